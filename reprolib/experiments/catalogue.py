@@ -16,6 +16,7 @@ from reprolib.experiments import (
     dcnn_graph_plans,
     dcnn_graphs,
     dcnn_limits,
+    dgcn,
     gcn,
     graph_sets,
     images,
@@ -70,6 +71,7 @@ CHAPTERS = {
         dcnn_graph_plans.GIN,
         dcnn_edges.EDGES,
     ],
+    "dgcn": [dgcn.TABLE, dgcn.CONTROLLED, dgcn.VARIATIONS],
 }
 EXPERIMENTS = {each.name: each for experiments in CHAPTERS.values() for each in experiments}
 
@@ -105,6 +107,7 @@ METHODS = {
         "graphs": Recipe(dcnn_graphs.GraphRecipe, dcnn_graphs.run),
         "edges": Recipe(dcnn_edges.EdgeRecipe, dcnn_edges.run, "auc"),
     },
+    "dgcn": {"nodes": Recipe(dgcn.DgcnRecipe, dgcn.run)},
 }
 
 

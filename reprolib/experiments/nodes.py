@@ -24,23 +24,31 @@ from reprolib.training.stopping import WindowedStopping, require_finite
 from reprolib.training.trace import Trace
 
 PLANETOID = ("cora", "citeseer", "pubmed")
+# Runs behind a headline figure, where a run costs more than GCN's.
+SEEDS = {"cora": 20, "citeseer": 20, "pubmed": 10}
 
 
 @dataclass(frozen=True)
-class FullBatchRecipe(Settings):
-    """The origins are those of the GCN paper. A method adds its model and its operator."""
+class NodeSettings(Settings):
+    """A recipe whose paper uses the Planetoid split."""
 
     split: NodeSplit = setting("planetoid", "paper", "how nodes are split")
+
+    @classmethod
+    def for_dataset(cls, name: str) -> Self:
+        return cls(name, "planetoid" if name in PLANETOID else "planetoid-random")
+
+
+@dataclass(frozen=True)
+class FullBatchRecipe(NodeSettings):
+    """The origins are those of the GCN paper. A method adds its model and its operator."""
+
     hidden: int = setting(16, "paper", "units in a hidden layer", 1)
     dropout: float = setting(0.5, "paper", "rate on the first and last layer's input", 0, 0.99)
     learning_rate: float = setting(0.01, "paper", "Adam's rate", 1e-8)
     weight_decay: float = setting(5e-4, "paper", "L2 penalty on the first layer", 0)
     max_epochs: int = setting(200, "paper", "most epochs", 1)
     window: int = setting(10, "paper", "epochs that early stopping averages; 0 for none", 0)
-
-    @classmethod
-    def for_dataset(cls, name: str) -> Self:
-        return cls(name, "planetoid" if name in PLANETOID else "planetoid-random")
 
     @property
     def reach(self) -> int:
@@ -135,10 +143,15 @@ def similarity(rows: Tensor) -> float:
     return 100 * normalize(rows).mean(dim=0).square().sum().item()
 
 
-def probe(recipe: FullBatchRecipe) -> Trace:
-    data, trace = load(recipe.dataset).subgraph(torch.arange(1500)), Trace()
+def small_problem(dataset: str) -> tuple[Data, Split]:
+    """What a probe trains on: part of a graph, in double precision."""
+    data = load(dataset).subgraph(torch.arange(1500))
     data.x = data.x.double()
-    split = make_split("planetoid-random", data, generator(0, "split"))
+    return data, make_split("planetoid-random", data, generator(0, "split"))
+
+
+def probe(recipe: FullBatchRecipe) -> Trace:
+    (data, split), trace = small_problem(recipe.dataset), Trace()
     training = set_up(recipe, prepare(recipe, data), split, 0)
     for _ in range(3):
         training.step(trace)

@@ -13,6 +13,7 @@ from reprolib.graph.operators import (
     random_walk,
     renormalized_adjacency,
 )
+from reprolib.graph.ppmi import ppmi_operator
 from reprolib.graph.sparse import SparseMatrix
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "fourier_basis",
     "laplacian",
     "normalized_laplacian",
+    "ppmi_operator",
     "random_walk",
     "renormalized_adjacency",
     "scaled_laplacian",

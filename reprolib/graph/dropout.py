@@ -1,14 +1,23 @@
 """Dropout for dense and sparse features."""
 
+from typing import TypeVar
+
 import torch
 from torch import Generator, Tensor
 
+from reprolib.errors import ReprolibError
 from reprolib.graph.sparse import SparseMatrix
 
+Features = TypeVar("Features", Tensor, SparseMatrix, Tensor | SparseMatrix)
 
-def dropout(
-    x: Tensor | SparseMatrix, rate: float, generator: Generator | None
-) -> Tensor | SparseMatrix:
+
+def checked_rate(rate: float) -> float:
+    if not 0 <= rate < 1:
+        raise ReprolibError(f"The dropout rate must be in [0, 1), not {rate}.")
+    return rate
+
+
+def dropout(x: Features, rate: float, generator: Generator | None) -> Features:
     """Dropping a zero changes nothing, so a sparse matrix draws only for its stored values."""
     if rate == 0:
         return x

@@ -5,6 +5,7 @@ from reprolib.methods.chebnet import ChebConv, ChebNet
 from reprolib.methods.dcnn import DCNN, DiffusionConv
 from reprolib.methods.dcnn_edges import EdgeDCNN
 from reprolib.methods.dcnn_graphs import GraphDCNN
+from reprolib.methods.dgcn import DGCN
 from reprolib.methods.gcn import GCN, GCNConv
 from reprolib.methods.neural_fp import NeuralFingerprint, NeuralFP, NeuralFPConv
 from reprolib.methods.patchy_san import PatchyConv, PatchySan
@@ -13,6 +14,7 @@ from reprolib.methods.spectral_network import SpectralConv, SpectralNetwork
 __all__ = [
     "AGCN",
     "DCNN",
+    "DGCN",
     "GCN",
     "AGCNConv",
     "ChebConv",

@@ -6,9 +6,8 @@ from typing import Any
 
 from torch import Generator, Tensor, nn
 
-from reprolib.errors import ReprolibError
 from reprolib.graph import SparseMatrix
-from reprolib.graph.dropout import dropout
+from reprolib.graph.dropout import checked_rate, dropout
 
 
 class ConvStack(nn.Module):
@@ -24,9 +23,7 @@ class ConvStack(nn.Module):
         residual: bool = False,
     ) -> None:
         super().__init__()
-        if not 0 <= dropout < 1:
-            raise ReprolibError(f"The dropout rate must be in [0, 1), not {dropout}.")
-        self.dropout, self.residual = dropout, residual
+        self.dropout, self.residual = checked_rate(dropout), residual
         self.convs = nn.ModuleList(conv(*width) for width in pairwise(widths))
 
     def reset_parameters(self, generator: Generator | None = None) -> None:

@@ -1,0 +1,36 @@
+"""Drawing neighbours and random walks, at a cost that does not depend on the size of the graph."""
+
+import torch
+from torch import Generator, Tensor
+
+from reprolib.graph.sparse import SparseMatrix
+
+
+class Sampler:
+    """Uniform draws, with replacement, from each node's neighbours. Weights are ignored.
+
+    A node with no neighbour draws itself.
+
+    Args:
+        a: The adjacency matrix, from :func:`adjacency`.
+    """
+
+    def __init__(self, a: SparseMatrix) -> None:
+        alone = a.pattern.compressed[0].diff() == 0
+        loops = alone.nonzero().flatten()
+        rows = torch.cat([a.pattern.rows, loops])
+        self._lists = torch.cat([a.pattern.columns, loops])[rows.argsort(stable=True)]
+        self._degrees = rows.bincount(minlength=a.shape[0])
+        self._starts = self._degrees.cumsum(dim=0) - self._degrees
+
+    def neighbours(self, nodes: Tensor, size: int, generator: Generator | None = None) -> Tensor:
+        """``size`` neighbours of each node, along a new last dimension."""
+        draws = torch.randint(2**31, (*nodes.shape, size), generator=generator, device=nodes.device)
+        return self._lists[self._starts[nodes, None] + draws % self._degrees[nodes, None]]
+
+    def walks(self, starts: Tensor, steps: int, generator: Generator | None = None) -> Tensor:
+        """A walk from each start, as ``(len(starts), steps + 1)`` nodes."""
+        visited = [starts]
+        for _ in range(steps):
+            visited.append(self.neighbours(visited[-1], 1, generator)[:, 0])
+        return torch.stack(visited, dim=1)
