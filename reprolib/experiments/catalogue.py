@@ -20,6 +20,7 @@ from reprolib.experiments import (
     gcn,
     graph_sets,
     images,
+    lgcn,
     neural_fp,
     neural_fp_baselines,
     neural_fp_readings,
@@ -72,6 +73,7 @@ CHAPTERS = {
         dcnn_edges.EDGES,
     ],
     "dgcn": [dgcn.TABLE, dgcn.CONTROLLED, dgcn.VARIATIONS],
+    "lgcn": [lgcn.TABLE, lgcn.RANDOM_SPLITS, lgcn.SUBGRAPHS, lgcn.SELECTIONS],
 }
 EXPERIMENTS = {each.name: each for experiments in CHAPTERS.values() for each in experiments}
 
@@ -108,6 +110,7 @@ METHODS = {
         "edges": Recipe(dcnn_edges.EdgeRecipe, dcnn_edges.run, "auc"),
     },
     "dgcn": {"nodes": Recipe(dgcn.DgcnRecipe, dgcn.run)},
+    "lgcn": {"nodes": Recipe(lgcn.LgcnRecipe, lgcn.run)},
 }
 
 

@@ -6,6 +6,7 @@ from reprolib.graph.degrees import DegreeGroups
 from reprolib.graph.diffusion import diffuse
 from reprolib.graph.fields import Fields
 from reprolib.graph.fourier import FourierBasis, fourier_basis
+from reprolib.graph.largest import NeighbourLists
 from reprolib.graph.operators import (
     adjacency,
     laplacian,
@@ -20,6 +21,7 @@ __all__ = [
     "DegreeGroups",
     "Fields",
     "FourierBasis",
+    "NeighbourLists",
     "PaddedGraphs",
     "SparseMatrix",
     "adjacency",

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from reprolib.graph.sparse import SparseMatrix
+from reprolib.graph.subgraphs import among
 
 
 class Field(NamedTuple):
@@ -38,15 +39,5 @@ def receptive_field(operator: SparseMatrix, targets: Tensor, layers: int, reach:
         nodes = torch.cat([nodes, frontier])
         sizes.append(len(nodes))
     inputs_then_outputs = sizes[::-reach]
-    operators = [_among(operator, nodes[:size]) for size in inputs_then_outputs[:-1]]
+    operators = [among(operator, nodes[:size]) for size in inputs_then_outputs[:-1]]
     return Field(nodes, operators, inputs_then_outputs[1:])
-
-
-def _among(operator: SparseMatrix, nodes: Tensor) -> SparseMatrix:
-    place = nodes.new_full((operator.shape[0],), -1)
-    place[nodes] = torch.arange(len(nodes), device=nodes.device)
-    rows = operator.take_rows(nodes)
-    columns = place[rows.pattern.columns]
-    inside = columns >= 0
-    entries = rows.pattern.rows[inside], columns[inside], rows.values[inside]
-    return SparseMatrix.from_entries(*entries, (len(nodes), len(nodes)))

@@ -7,6 +7,7 @@ from reprolib.methods.dcnn_edges import EdgeDCNN
 from reprolib.methods.dcnn_graphs import GraphDCNN
 from reprolib.methods.dgcn import DGCN
 from reprolib.methods.gcn import GCN, GCNConv
+from reprolib.methods.lgcn import LGCN, LGCNConv
 from reprolib.methods.neural_fp import NeuralFingerprint, NeuralFP, NeuralFPConv
 from reprolib.methods.patchy_san import PatchyConv, PatchySan
 from reprolib.methods.spectral_network import SpectralConv, SpectralNetwork
@@ -16,6 +17,7 @@ __all__ = [
     "DCNN",
     "DGCN",
     "GCN",
+    "LGCN",
     "AGCNConv",
     "ChebConv",
     "ChebNet",
@@ -23,6 +25,7 @@ __all__ = [
     "EdgeDCNN",
     "GCNConv",
     "GraphDCNN",
+    "LGCNConv",
     "NeuralFP",
     "NeuralFPConv",
     "NeuralFingerprint",
