@@ -59,15 +59,36 @@ def mirror() -> str | None:
     return os.environ.get("REPROLIB_MIRROR")
 
 
-@cache
+# PPI as it was rebuilt from its public sources, with 684 nodes' labels unknown. It has no URL of
+# its own, and is used only where it has been put by hand and the original is absent.
+STAND_INS = {
+    "ppi/ppi.zip": (
+        "ppi/ppi-rebuilt.zip",
+        "30ee0095bc26fcf670afb85165d9d8e3e05d22595db08d0499b1b01e7c168af6",
+    )
+}
+
+
 def files_of(dataset: str) -> tuple[File, ...]:
+    return tuple(map(_or_stand_in, _pinned(dataset)))
+
+
+def _or_stand_in(file: File) -> File:
+    if file.path not in STAND_INS or file.location.exists():
+        return file
+    stand_in = File(*STAND_INS[file.path], file.url)
+    return stand_in if stand_in.is_intact() else file
+
+
+@cache
+def _pinned(dataset: str) -> tuple[File, ...]:
     with Path(__file__).with_name("files.csv").open(encoding="utf-8") as table:
         rows = [row for row in csv.DictReader(table) if row["dataset"] == dataset]
     return tuple(File(row["path"], row["sha256"], row["url"]) for row in rows)
 
 
 def checksum(dataset: str) -> str:
-    """One digest for all of a data set's files. It opens none of them."""
+    """One digest for all of a data set's files, as a run here would read them."""
     digests = "".join(file.sha256 for file in files_of(dataset))
     return hashlib.sha256(digests.encode()).hexdigest()
 

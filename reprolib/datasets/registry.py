@@ -9,12 +9,12 @@ from typing import Literal
 import torch
 from torch_geometric.data import Data
 
-from reprolib.datasets import bundled, mnist, molecules, planetoid, signed, tu
+from reprolib.datasets import bundled, mnist, molecules, planetoid, ppi, signed, tu
 from reprolib.datasets.files import files_of
 from reprolib.errors import unknown
 from reprolib.graph import SparseMatrix
 
-Task = Literal["nodes", "graphs", "edges", "molecules", "assays", "images"]
+Task = Literal["nodes", "labels", "graphs", "edges", "molecules", "assays", "images"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,13 @@ SOURCES = {
     "cora": Source("Cora", "nodes", planetoid.read, f"Sen et al. 2008; {_PLANETOID}"),
     "citeseer": Source("Citeseer", "nodes", planetoid.read, f"Sen et al. 2008; {_PLANETOID}"),
     "pubmed": Source("Pubmed", "nodes", planetoid.read, f"Namata et al. 2012; {_PLANETOID}"),
+    "ppi": Source(
+        "PPI",
+        "labels",
+        ppi.read,
+        "Hamilton, Ying and Leskovec 2017; Zitnik and Leskovec 2017; Subramanian et al. 2005; "
+        "the Gene Ontology Consortium",
+    ),
     "mutag": Source("MUTAG", "graphs", bundled.mutag, _MUTAG),
     "ptc-mr": Source(
         "PTC_MR", "graphs", tu.read, f"Helma et al. 2001; Kriege and Mutzel 2012; {_TU}"
@@ -119,6 +126,8 @@ def load(name: str) -> Data:
 
     Molecules also have ``edge_attr``, their ``smiles``, and the ``rejected`` rows of their file.
     Their ``y`` is a measurement, or has a column for each assay with NaN where it is missing.
+
+    PPI's ``y`` has a row for each node and a column for each label, and ``graph`` is its tissue.
     """
     return _read(canonical(name)).clone()
 
@@ -140,12 +149,14 @@ def describe(name: str, pixels: SparseMatrix | None = None) -> dict[str, str | i
         data = Data(edge_index=edge_index, y=data.y, num_nodes=pixels.shape[0])
     ends = data.edge_index.sort(dim=0).values
     pairs = (ends[0] * data.num_nodes + ends[1])[ends[0] != ends[1]]
+    graphs = len(data.y) if "batch" in data else len(data.graph.unique()) if "graph" in data else 1
+    classes = data.y.size(1) if task == "labels" else int(data.y.nan_to_num().max()) + 1
     return {
         "name": canonical(name),
-        "graphs": len(data.y) if "batch" in data else 1,
+        "graphs": graphs,
         "nodes": data.num_nodes,
         "edges": len(pairs.unique()),
-        "classes": {"molecules": 0, "assays": 2}.get(task, int(data.y.nan_to_num().max()) + 1),
+        "classes": {"molecules": 0, "assays": 2}.get(task, classes),
     }
 
 

@@ -14,6 +14,7 @@ from reprolib.errors import ReprolibError
 NodeSplit = Literal[
     "thirds", "tenths", "tenths-in-order", "planetoid", "planetoid-random", "planetoid-unbalanced"
 ]
+GraphwiseSplit = Literal["by-graph"]
 ImageSplit = Literal["standard", "holdout"]
 
 
@@ -37,11 +38,17 @@ def make_split(name: str, data: Data, generator: Generator) -> Split:
     - ``planetoid``: the fixed split of Yang et al., with 20 training nodes a class.
     - ``planetoid-random``: at random, with the same numbers of nodes.
     - ``planetoid-unbalanced``: the same, but the training nodes are drawn regardless of class.
+    - ``by-graph``: PPI's fixed split, with 20 graphs for training and two for each of the others.
     - ``standard``: the makers' training and test images, with none for validation.
     - ``holdout``: the same, but the first twelfth of the training images validate.
     """
+    if ("graph" in data) != (name == "by-graph"):
+        raise ReprolibError("The split by-graph is for ppi, which has no other.")
     if name == "planetoid":
         return _planetoid(data)
+    if name == "by-graph":
+        masks, known = (data.train_mask, data.val_mask, data.test_mask), ~data.y.isnan().any(dim=1)
+        return Split(*((mask & known).nonzero().flatten() for mask in masks))
     if name in get_args(ImageSplit):
         train, test = ((data.test_mask == tested).nonzero().flatten() for tested in (False, True))
         held = len(train) // 12 if name == "holdout" else 0

@@ -21,6 +21,7 @@ from reprolib.experiments import (
     graph_sets,
     images,
     lgcn,
+    lgcn_ppi,
     neural_fp,
     neural_fp_baselines,
     neural_fp_readings,
@@ -73,7 +74,7 @@ CHAPTERS = {
         dcnn_edges.EDGES,
     ],
     "dgcn": [dgcn.TABLE, dgcn.CONTROLLED, dgcn.VARIATIONS],
-    "lgcn": [lgcn.TABLE, lgcn.RANDOM_SPLITS, lgcn.SUBGRAPHS, lgcn.SELECTIONS],
+    "lgcn": [lgcn.TABLE, lgcn.RANDOM_SPLITS, lgcn.SUBGRAPHS, lgcn.SELECTIONS, lgcn_ppi.PPI],
 }
 EXPERIMENTS = {each.name: each for experiments in CHAPTERS.values() for each in experiments}
 
@@ -110,7 +111,10 @@ METHODS = {
         "edges": Recipe(dcnn_edges.EdgeRecipe, dcnn_edges.run, "auc"),
     },
     "dgcn": {"nodes": Recipe(dgcn.DgcnRecipe, dgcn.run)},
-    "lgcn": {"nodes": Recipe(lgcn.LgcnRecipe, lgcn.run)},
+    "lgcn": {
+        "nodes": Recipe(lgcn.LgcnRecipe, lgcn.run),
+        "labels": Recipe(lgcn_ppi.LgcnPpiRecipe, lgcn_ppi.run, "micro_f1"),
+    },
 }
 
 

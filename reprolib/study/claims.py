@@ -49,7 +49,7 @@ def select(runs: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 def _judge(claim: Mapping[Any, Any], results: pd.DataFrame) -> dict[str, Any]:
     runs = select(results, dataset=claim["dataset"], **parse_assignments(claim["settings"].split()))
     scores = runs[claim["metric"]]
-    if len(runs) == 1 and claim["metric"] == "accuracy":
+    if len(runs) == 1 and claim["metric"] in ("accuracy", "micro_f1"):
         ours = binomial_interval(scores.item(), runs.test_size.item())
     else:
         ours = t_interval(scores)

@@ -18,6 +18,12 @@ def macro_f1(truth: ArrayLike, predicted: ArrayLike) -> float:
     return 100 * float(f1_score(truth, predicted, average="macro", zero_division=0))
 
 
+def micro_f1(truth: ArrayLike, predicted: ArrayLike) -> float:
+    """F1 with all labels pooled. Unlike accuracy, it gives nothing for a true negative."""
+    present, guessed = np.asarray(truth, dtype=bool), np.asarray(predicted, dtype=bool)
+    return 200 * float((present & guessed).sum() / max(present.sum() + guessed.sum(), 1))
+
+
 def class_scores(labels: Tensor, predicted: Tensor | np.ndarray, split: Split) -> dict[str, float]:
     """What a classifier's run reports, from its predictions for all examples."""
     truth, guess = labels.cpu(), torch.as_tensor(predicted, device="cpu")
