@@ -1,14 +1,16 @@
-"""Linear classifiers, with the strength of the penalty chosen on validation."""
+"""Linear classifiers. Where there is a choice of penalty, validation makes it."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal
 
 import numpy as np
+import torch
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from torch import Tensor
+from torch.nn.functional import one_hot
 
 from reprolib.datasets.splits import Split
 from reprolib.training.metrics import accuracy
@@ -55,3 +57,15 @@ def converged_logistic(features: np.ndarray, labels: Tensor, split: Split) -> It
     for c in (1e-3, 1e-2, 1e-1, 1, 10, 100):
         model = LogisticRegression(C=c, solver="newton-cholesky", tol=1e-6)
         yield fit_and_score(model, standardised, labels.numpy(), train)
+
+
+def sgd_logits(features: Tensor, labels: Tensor, seed: int) -> Callable[[Tensor], Tensor]:
+    """A logistic regression for each label, by five passes of SGD: scikit-learn's way in 2017."""
+    x, present = features.cpu().numpy(), labels if labels.dim() == 2 else one_hot(labels)
+    models = [
+        SGDClassifier("log_loss", max_iter=5, tol=None, random_state=seed).fit(x, column)
+        for column in present.cpu().numpy().T
+    ]
+    weights = torch.from_numpy(np.concatenate([model.coef_ for model in models])).to(features)
+    biases = torch.from_numpy(np.concatenate([model.intercept_ for model in models])).to(features)
+    return lambda rows: rows @ weights.T + biases

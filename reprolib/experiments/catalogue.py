@@ -19,9 +19,13 @@ from reprolib.experiments import (
     dgcn,
     gcn,
     graph_sets,
+    graphsage,
+    graphsage_plans,
     images,
     lgcn,
     lgcn_ppi,
+    monet,
+    monet_superpixels,
     neural_fp,
     neural_fp_baselines,
     neural_fp_readings,
@@ -75,6 +79,18 @@ CHAPTERS = {
     ],
     "dgcn": [dgcn.TABLE, dgcn.CONTROLLED, dgcn.VARIATIONS],
     "lgcn": [lgcn.TABLE, lgcn.RANDOM_SPLITS, lgcn.SUBGRAPHS, lgcn.SELECTIONS, lgcn_ppi.PPI],
+    "monet": [
+        monet.TABLE,
+        monet.UNNORMALIZED,
+        monet.RANDOM_SPLITS,
+        monet_superpixels.SUPERPIXEL_TABLE,
+    ],
+    "graphsage": [
+        graphsage_plans.SUPERVISED,
+        graphsage_plans.UNSUPERVISED,
+        graphsage_plans.BASELINES,
+        graphsage_plans.VARIATIONS,
+    ],
 }
 EXPERIMENTS = {each.name: each for experiments in CHAPTERS.values() for each in experiments}
 
@@ -114,6 +130,14 @@ METHODS = {
     "lgcn": {
         "nodes": Recipe(lgcn.LgcnRecipe, lgcn.run),
         "labels": Recipe(lgcn_ppi.LgcnPpiRecipe, lgcn_ppi.run, "micro_f1"),
+    },
+    "monet": {
+        "nodes": Recipe(monet.MonetRecipe, monet.run),
+        "images": Recipe(monet_superpixels.SuperpixelRecipe, monet_superpixels.run),
+    },
+    "graphsage": {
+        "nodes": Recipe(graphsage.SageRecipe, graphsage.run),
+        "labels": Recipe(graphsage.SageRecipe, graphsage.run, "micro_f1"),
     },
 }
 

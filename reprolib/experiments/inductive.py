@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, one_hot
 from torch_geometric.data import Data
+from torch_geometric.utils import index_to_mask
 
 from reprolib.datasets.splits import Split
 from reprolib.experiments.dcnn import CORA
@@ -40,4 +41,5 @@ def small_multilabel_problem(dataset: str) -> tuple[Data, Split]:
     data, split = small_problem(dataset)
     data.x, data.y = data.x[:, :50].contiguous(), one_hot(data.y).double()
     data.graph = torch.zeros(data.num_nodes, dtype=torch.long)
+    data.train_mask = ~index_to_mask(split.validation, data.num_nodes)
     return data, split

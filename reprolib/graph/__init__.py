@@ -1,5 +1,6 @@
 """Graph algebra: sparse matrices, and the operators that the methods are built from."""
 
+from reprolib.graph.blocks import Block, sample_blocks
 from reprolib.graph.buckets import PaddedGraphs
 from reprolib.graph.chebyshev import scaled_laplacian
 from reprolib.graph.degrees import DegreeGroups
@@ -14,17 +15,23 @@ from reprolib.graph.operators import (
     random_walk,
     renormalized_adjacency,
 )
+from reprolib.graph.patches import Patches, degree_patches
 from reprolib.graph.ppmi import ppmi_operator
+from reprolib.graph.sampling import Sampler
 from reprolib.graph.sparse import SparseMatrix
 
 __all__ = [
+    "Block",
     "DegreeGroups",
     "Fields",
     "FourierBasis",
     "NeighbourLists",
     "PaddedGraphs",
+    "Patches",
+    "Sampler",
     "SparseMatrix",
     "adjacency",
+    "degree_patches",
     "diffuse",
     "fourier_basis",
     "laplacian",
@@ -32,5 +39,6 @@ __all__ = [
     "ppmi_operator",
     "random_walk",
     "renormalized_adjacency",
+    "sample_blocks",
     "scaled_laplacian",
 ]

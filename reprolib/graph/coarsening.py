@@ -42,6 +42,26 @@ def match(a: SparseMatrix, order: Tensor) -> Tensor:
     return torch.tensor(pairs)
 
 
+def match_all(a: Tensor, real: Tensor, generator: Generator) -> tuple[Tensor, Tensor]:
+    """``match`` on many small graphs at once, which all visit their nodes in one random order.
+
+    Takes dense matrices ``(B, n, n)`` and which of their nodes are real. Returns padded pairs
+    ``(B, clusters, 2)`` and which of them are real. A node that stays single is its own partner.
+    """
+    graphs, free = torch.arange(len(a)), real.clone()
+    inverse, pairs, taken = 1 / a.sum(dim=2).clamp(min=1e-9), [], []
+    for node in torch.randperm(a.size(1), generator=generator).tolist():
+        taken.append(free[:, node].clone())
+        free[:, node] = False
+        gain, partner = _comparable(a[:, node] * (inverse[:, node, None] + inverse) * free).max(1)
+        partner = partner.where(taken[-1] & (gain > 0), node)
+        free[graphs, partner] = False
+        pairs.append(torch.stack([torch.full_like(partner, node), partner], dim=1))
+    found = torch.stack(taken, dim=1)
+    first = found.argsort(dim=1, descending=True, stable=True)[:, : int(found.sum(dim=1).max())]
+    return torch.stack(pairs, dim=1)[graphs[:, None], first], found.gather(1, first)
+
+
 def coarsen(a: SparseMatrix, levels: int, generator: Generator) -> Hierarchy:
     """Halve a graph ``levels`` times. It must be on the CPU.
 

@@ -27,14 +27,11 @@ def adjacency(
         edge_weight: ``M`` finite weights, none negative. The default is all ones.
         dtype: The type of the entries.
     """
-    if edge_index.dim() != 2 or len(edge_index) != 2:
-        raise ReprolibError(f"edge_index must have shape (2, M), not {tuple(edge_index.shape)}.")
+    require_nodes(edge_index, num_nodes)
     senders, receivers = edge_index
     weights = torch.ones_like(senders, dtype=dtype) if edge_weight is None else edge_weight
     if weights.shape != senders.shape:
         raise ReprolibError(f"{len(senders)} edges need {len(senders)} weights, in one dimension.")
-    outside = ((edge_index < 0) | (edge_index >= num_nodes)).any(dim=0)
-    _refuse(edge_index, outside, f"names a node outside 0 to {num_nodes - 1}")
     _refuse(edge_index, (weights < 0) | ~weights.isfinite(), "has a negative or non-finite weight")
     return SparseMatrix.from_entries(receivers, senders, weights.to(dtype), (num_nodes, num_nodes))
 
@@ -76,6 +73,13 @@ def normalized_laplacian(a: SparseMatrix) -> SparseMatrix:
 def renormalized_adjacency(a: SparseMatrix) -> SparseMatrix:
     r""":math:`\hat A`: the normalised adjacency of the graph with a loop added at every node."""
     return normalized_adjacency(a + identity_like(a))
+
+
+def require_nodes(edge_index: Tensor, num_nodes: int) -> None:
+    if edge_index.dim() != 2 or len(edge_index) != 2:
+        raise ReprolibError(f"edge_index must have shape (2, M), not {tuple(edge_index.shape)}.")
+    outside = ((edge_index < 0) | (edge_index >= num_nodes)).any(dim=0)
+    _refuse(edge_index, outside, f"names a node outside 0 to {num_nodes - 1}")
 
 
 def require_symmetric(matrix: SparseMatrix) -> None:

@@ -20,13 +20,18 @@ class Sampler:
         loops = alone.nonzero().flatten()
         rows = torch.cat([a.pattern.rows, loops])
         self._lists = torch.cat([a.pattern.columns, loops])[rows.argsort(stable=True)]
-        self._degrees = rows.bincount(minlength=a.shape[0])
-        self._starts = self._degrees.cumsum(dim=0) - self._degrees
+        self.degrees = rows.bincount(minlength=a.shape[0])
+        self._starts = self.degrees.cumsum(dim=0) - self.degrees
 
     def neighbours(self, nodes: Tensor, size: int, generator: Generator | None = None) -> Tensor:
         """``size`` neighbours of each node, along a new last dimension."""
         draws = torch.randint(2**31, (*nodes.shape, size), generator=generator, device=nodes.device)
-        return self._lists[self._starts[nodes, None] + draws % self._degrees[nodes, None]]
+        return self._lists[self._starts[nodes, None] + draws % self.degrees[nodes, None]]
+
+    def all_of(self, degree: int) -> Tensor:
+        """The neighbours of the nodes that have this many, a row for each."""
+        slots = torch.arange(degree, device=self.degrees.device)
+        return self._lists[self._starts[self.degrees == degree, None] + slots]
 
     def walks(self, starts: Tensor, steps: int, generator: Generator | None = None) -> Tensor:
         """A walk from each start, as ``(len(starts), steps + 1)`` nodes."""

@@ -162,7 +162,8 @@ class _Product(torch.autograd.Function):
         matrix, (dense,) = ctx.matrix, ctx.saved_tensors
         to_values = to_dense = None
         if ctx.needs_input_grad[1]:
-            pairs = upstream[matrix.pattern.rows] * dense[matrix.pattern.columns]
+            rows, columns = matrix.pattern.rows, matrix.pattern.columns
+            pairs = upstream.index_select(0, rows) * dense.index_select(0, columns)
             to_values = pairs if pairs.dim() == 1 else pairs.flatten(1).sum(dim=1)
         if ctx.needs_input_grad[2]:
             to_dense = matrix.T._times(upstream)

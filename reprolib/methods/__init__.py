@@ -7,7 +7,10 @@ from reprolib.methods.dcnn_edges import EdgeDCNN
 from reprolib.methods.dcnn_graphs import GraphDCNN
 from reprolib.methods.dgcn import DGCN
 from reprolib.methods.gcn import GCN, GCNConv
+from reprolib.methods.graphsage import GraphSAGE, SAGEConv
 from reprolib.methods.lgcn import LGCN, LGCNConv
+from reprolib.methods.monet import MoNet, PatchConv
+from reprolib.methods.monet_kernels import Gaussians
 from reprolib.methods.neural_fp import NeuralFingerprint, NeuralFP, NeuralFPConv
 from reprolib.methods.patchy_san import PatchyConv, PatchySan
 from reprolib.methods.spectral_network import SpectralConv, SpectralNetwork
@@ -24,13 +27,18 @@ __all__ = [
     "DiffusionConv",
     "EdgeDCNN",
     "GCNConv",
+    "Gaussians",
     "GraphDCNN",
+    "GraphSAGE",
     "LGCNConv",
+    "MoNet",
     "NeuralFP",
     "NeuralFPConv",
     "NeuralFingerprint",
+    "PatchConv",
     "PatchyConv",
     "PatchySan",
+    "SAGEConv",
     "SpectralConv",
     "SpectralNetwork",
 ]
