@@ -74,7 +74,7 @@ UNSUPERVISED = _experiment(
     "graphsage_unsupervised",
     "The same without labels, on a short schedule, a longer one, and untrained (Table 1)",
     {replace(SHORT, aggregator=name): 2 for name in get_args(Aggregator)}
-    | {replace(SHORT, steps=0): 2, LONGER: 2},
+    | {replace(SHORT, steps=0): 2, LONGER: 1},
 )
 BASELINES = Experiment(
     "graphsage_baselines",
@@ -88,6 +88,6 @@ VARIATIONS = _experiment(
     "graphsage_variations",
     "The mean aggregator with other sample sizes, longer training, and Algorithm 1's layer",
     {replace(PAPER, near=size, far=size): 2 for size in (2, 4, 8, 16, 32)}
-    | {replace(PAPER, epochs=epochs): 2 for epochs in (3, 30, 100)}
+    | {replace(PAPER, epochs=epochs): 2 for epochs in (20, 50)}
     | {replace(PAPER, as_released=False): 3, replace(PAPER, layers=1): 3},
 )

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 import torch
 from torch.testing import assert_close
@@ -38,7 +40,7 @@ def test_every_node_is_pooled_once_and_within_its_own_image():
     chosen = torch.tensor([7, 2, 3])
     batch = unions(levels, chosen)
     assert batch[0].batch.bincount().tolist() == (segments[chosen].amax(dim=(1, 2)) + 1).tolist()
-    for finer, coarser in zip(batch, batch[1:], strict=False):
+    for finer, coarser in pairwise(batch):
         pooled = torch.cat([row.unique() for row in coarser.children])
         assert pooled.sort().values.tolist() == list(range(len(finer.batch)))
         assert (finer.batch[coarser.children] == coarser.batch[:, None]).all()
