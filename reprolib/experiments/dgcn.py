@@ -104,7 +104,10 @@ class Training:
 
 
 def run(recipe: DgcnRecipe, seed: int, device: str) -> Outcome:
-    """``accuracy`` is at the epoch chosen on validation. The authors print the two ``noisy``."""
+    """``accuracy`` is at the epoch chosen on validation. The authors print the two ``noisy``.
+
+    ``classes`` counts those that end with a positive logit at some node.
+    """
     data = load(recipe.dataset)
     split = make_split(recipe.split, data, generator(seed, "split")).to(device)
     training = Training(recipe, data.to(device), split, seed)
@@ -122,7 +125,11 @@ def run(recipe: DgcnRecipe, seed: int, device: str) -> Outcome:
         "noisy_best_test": noisy.best_test,
         "confidence": 100 * logits.softmax(dim=1).amax(dim=1).mean().item(),
     }
-    return Outcome(scores, recipe.epochs, {"entries": len(training.partner.values)})
+    extras = {
+        "entries": len(training.partner.values),
+        "classes": int((logits > 0).any(dim=0).sum()),
+    }
+    return Outcome(scores, recipe.epochs, extras)
 
 
 def probe(recipe: DgcnRecipe) -> Trace:
@@ -169,4 +176,9 @@ VARIATIONS = _experiment(
             {"partner": "adjacency", "dropout": 0.0},
         ]
     },
+)
+LAST_RELU = _experiment(
+    "dgcn_last_relu",
+    "DGCN on Cora's Planetoid split, with and without the released code's ReLU on the logits",
+    {DgcnRecipe("cora", as_released=released): SEEDS["cora"] for released in (True, False)},
 )

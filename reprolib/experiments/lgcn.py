@@ -58,8 +58,13 @@ class View(NamedTuple):
 
 
 def nadam(model: LGCN, learning_rate: float, weight_decay: float) -> torch.optim.Optimizer:
+    """The momentum is 0.9 from the start, as in TensorFlow. PyTorch's default starts at half."""
     return torch.optim.NAdam(
-        model.parameters(), learning_rate, weight_decay=weight_decay, foreach=True
+        model.parameters(),
+        learning_rate,
+        weight_decay=weight_decay,
+        momentum_decay=1e3,
+        foreach=True,
     )
 
 
@@ -167,7 +172,7 @@ RANDOM_SPLITS = _experiment(
 SUBGRAPHS = _experiment(
     "lgcn_subgraphs",
     "Training on the whole graph, and on the sub-graphs of Algorithm 1 as written (Table 5)",
-    _plan(FEW, subgraph="whole") | _plan(FEW, subgraph="algorithm-1"),
+    _plan(FEW | {"pubmed": 1}, subgraph="whole") | _plan(FEW, subgraph="algorithm-1"),
 )
 SELECTIONS = _experiment(
     "lgcn_selection",
