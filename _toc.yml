@@ -17,6 +17,8 @@ parts:
       - file: chapters/patchy_san
       - file: chapters/dcnn
       - file: chapters/dcnn_graphs
+      - file: chapters/dgcn
+      - file: chapters/lgcn
   - caption: Across the methods
     chapters:
       - file: chapters/cost

@@ -16,7 +16,9 @@ from reprolib.datasets.splits import make_split
 from reprolib.experiments.chebnet import ChebNodeRecipe
 from reprolib.experiments.dcnn import NodeRecipe
 from reprolib.experiments.dcnn_limits import peak_megabytes
+from reprolib.experiments.dgcn import DgcnRecipe
 from reprolib.experiments.gcn import GcnRecipe
+from reprolib.experiments.lgcn import LgcnRecipe
 from reprolib.experiments.spectral_network import SpectralNodeRecipe
 from reprolib.graph import fourier_basis, normalized_laplacian, scaled_laplacian
 from reprolib.graph.neighbours import neighbour_graph, pixel_grid
@@ -33,6 +35,8 @@ MODELS = {
     "ChebNet": (ChebNodeRecipe, {"stock": peers.stock} | SPARSE),
     "GCN": (GcnRecipe, {"stock": peers.stock, "tuned": peers.tuned} | SPARSE),
     "DCNN": (NodeRecipe, {"dense": ours.dcnn_dense, "precomputed": ours.dcnn_sparse}),
+    "DGCN": (DgcnRecipe, {"two branches": ours.two_branches}),
+    "LGCN": (LgcnRecipe, {"all nodes": ours.all_nodes, "sub-graphs": ours.sub_graphs}),
 }
 # Pubmed's dense P* is 4.7 GB, and it has too many nodes for a Fourier basis.
 TOO_LARGE = {("pubmed", "dense"), ("pubmed", "Fourier basis")}
@@ -64,6 +68,9 @@ def epochs(name: str, device: str) -> Iterator[Row]:
         for row in side_by_side(built, device):
             if device == "cpu" and row["path"] in SPARSE:
                 row["kernels"] = profile_parts(built[row["path"]])
+            if row["path"] == "all nodes":
+                build = partial(ours.all_nodes, data.clone().to(device), split, recipe)
+                row["megabytes"] = peak(build, device)
             yield {"model": model, "dataset": name} | row
 
 

@@ -9,6 +9,7 @@ from torch_geometric.utils import to_undirected
 
 from benchmarks.peers import Epoch
 from reprolib.datasets.splits import Split
+from reprolib.experiments import dgcn, lgcn
 from reprolib.experiments.dcnn import NodeRecipe
 from reprolib.experiments.nodes import FullBatchRecipe, prepare, set_up
 from reprolib.graph import SparseMatrix, adjacency, random_walk, renormalized_adjacency
@@ -44,6 +45,23 @@ def on_random_graph(nodes: int, device: str) -> Epoch:
     everyone = torch.arange(nodes, device=device)
     split = Split(everyone, everyone[:0], everyone[:0])
     return FullBatch(model, lambda _: lambda: model(x, a_hat), everyone % 2, split, 0.01, 0).step
+
+
+def two_branches(data: Data, split: Split, recipe: dgcn.DgcnRecipe) -> Epoch:
+    """What ``reprolib train dgcn`` runs. The second loss needs every node."""
+    training = dgcn.Training(recipe, data, split, 0)
+    return lambda: (training.step(), training.logits())
+
+
+def sub_graphs(data: Data, split: Split, recipe: lgcn.LgcnRecipe) -> Epoch:
+    """What ``reprolib train lgcn`` runs."""
+    training = lgcn.Training(recipe, data, split, 0)
+    return lambda: (training.step(), training.accuracy(training.validation))
+
+
+def all_nodes(data: Data, split: Split, recipe: lgcn.LgcnRecipe) -> Epoch:
+    """The same on the whole graph."""
+    return sub_graphs(data, split, recipe.changed({"subgraph": "whole"}))
 
 
 def dcnn_sparse(data: Data, split: Split, recipe: NodeRecipe) -> Epoch:

@@ -50,7 +50,7 @@ compute = start(seeds=seeds, device=device, retrain=retrain)
 # ## The method
 #
 # `make bench` writes the timings to `data/benchmarks`, and this page reads them. An *epoch* is one pass
-# of training and then the validation loss, by each method's own recipe. Contenders run the same model in
+# of training and then of validation, by each method's own recipe. Contenders run the same model in
 # one process, on one thread. They take turns for seven rounds, so that a slow spell hits them all, and we
 # report the median round. Work that is done once, before the first epoch, is left out. Even the ratios depend on the
 # processor, so expect others on yours.
@@ -75,12 +75,20 @@ PATHS = {
     "receptive field": "ours, receptive field",
     "precomputed": "ours, diffused once",
     "Fourier basis": "ours, 300 frequencies",
+    "two branches": "ours, two branches",
+    "all nodes": "ours, whole graph",
+    "sub-graphs": "ours, sub-graphs",
 }
 epochs["label"] = epochs.model + ": " + epochs.path.map(PATHS)
 labels = list(epochs.label.unique())
 devices, datasets = epochs.device.unique(), epochs.dataset.unique()
 figure, axes = panels(
-    len(devices), len(datasets), 3.6 * len(devices), sharex=True, sharey=True, squeeze=False
+    len(devices),
+    len(datasets),
+    0.32 * len(labels) * len(devices),
+    sharex=True,
+    sharey=True,
+    squeeze=False,
 )
 for panel, ((where, dataset), rows) in zip(
     axes.flat, epochs.groupby(["device", "dataset"]), strict=True
@@ -107,7 +115,7 @@ show("epochs", figure)
 # %% [markdown]
 # ```{glue:figure} epochs
 # :name: fig-cost-epochs
-# :alt: Horizontal bars of time per epoch on a logarithmic scale, for four methods and their peers. For ChebNet, GCN and DCNN our bars are shorter by one or two orders of magnitude.
+# :alt: Horizontal bars of time per epoch on a logarithmic scale, for the methods that classify nodes and their peers. For ChebNet, GCN and DCNN our bars are shorter by one or two orders of magnitude.
 #
 # Time for an epoch, on a logarithmic scale. Whiskers span the rounds. Pubmed is too large for a Fourier
 # basis, and for DCNN's dense tensor. DCNN trains on a third of the nodes in minibatches, so its epoch

@@ -40,8 +40,8 @@ table(
 #
 # ## Fetched
 #
-# The others are downloaded on first use, from URLs that are pinned to a commit in
-# `reprolib/datasets/files.csv`. Several of those are third parties' copies. Every file is checked by
+# The others are downloaded on first use, from URLs in
+# `reprolib/datasets/files.csv`. All but PPI's are pinned to a commit, and several are third parties' copies. Every file is checked by
 # its sha256 before it is parsed, so half a download or an error page is never read as data.
 #
 # | Variable | Effect |
@@ -67,4 +67,13 @@ table(
 # - `esol` is Delaney's cleaned file of 1,128 rows. `cep` is the first 20,000 rows of its file, as in the Neural FP paper.
 # - MNIST's pixels are scaled to [0, 1]. `mnist-5k` has 500 images of each digit, of which we set 100
 #   aside for testing. Its scores cannot be set beside published ones.
+# - PPI's 24 tissues are one graph of many components, with 121 yes-or-no labels a node. See below.
 # - A Bitcoin rating is a directed edge, whose class is its sign. Its size and time are not used.
+#
+# ## Two copies of PPI
+#
+# A download gives you the archive that DGL distributes. We have not run on it: its checksum is a third
+# party's record. Our runs used a copy that was rebuilt from the public sources, in the same layout and with the same
+# nodes, edges, features and split. It lacks the labels of 684 of the 56,944 nodes, or 1.2%. Those nodes
+# pass messages, and are left out of the loss and the score. The record's checksum says which copy a run used. The
+# rebuilt one is read from `ppi/ppi-rebuilt.zip` in the cache or mirror, and only if `ppi/ppi.zip` is absent.

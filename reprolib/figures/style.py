@@ -30,6 +30,8 @@ METHODS = {
     "Neural FP": (SKY, "v"),
     "PATCHY-SAN": (ORANGE, "D"),
     "DCNN": (BLUE, "o"),
+    "DGCN": (PINK, "v"),
+    "LGCN": (RED, "^"),
     "l1 logistic": (ORANGE, "v"),
     "l2 logistic": (GREY, "^"),
     "KED": (GREEN, "s"),

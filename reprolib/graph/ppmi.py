@@ -3,6 +3,7 @@
 import torch
 from torch import Generator, Tensor
 
+from reprolib.errors import ReprolibError
 from reprolib.graph.operators import identity_like, normalized_adjacency
 from reprolib.graph.sampling import Sampler
 from reprolib.graph.sparse import Pattern, SparseMatrix
@@ -45,6 +46,8 @@ def ppmi_operator(
         shift: Keep only the pairs that meet this many times as often as by chance.
         generator: The source of the walks, on the matrix's device.
     """
+    if steps < 1 or walks < 1 or not shift > 0:
+        raise ReprolibError("steps and walks must be at least 1, and shift must be positive.")
     starts = torch.arange(a.shape[0], device=a.values.device).repeat_interleave(walks)
     visited = Sampler(a + identity_like(a)).walks(starts, steps, generator)
     return normalized_adjacency(ppmi(cooccurrences(visited, a.shape[0]), shift)).to(a.values)

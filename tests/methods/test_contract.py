@@ -15,10 +15,13 @@ from reprolib.figures.graphs import undirected
 from reprolib.methods import (
     AGCN,
     DCNN,
+    DGCN,
     GCN,
+    LGCN,
     ChebNet,
     EdgeDCNN,
     GraphDCNN,
+    LGCNConv,
     NeuralFingerprint,
     NeuralFP,
     PatchyConv,
@@ -68,6 +71,11 @@ CASES = (
         "dcnn": Case(lambda: DCNN(3, 2), "nodes"),
         "dcnn-edges": Case(lambda: EdgeDCNN(3, 3, 2), "edges"),
         "dcnn-directed-edges": Case(lambda: EdgeDCNN(3, 3, 2, directed=True), "edges"),
+        "dgcn": Case(lambda: DGCN(3, 2).eval(), "nodes"),
+        "dgcn-as-released": Case(lambda: DGCN(3, 2, as_released=True).eval(), "nodes"),
+        "lgcl": Case(lambda: LGCNConv(3, 2, k=3), "nodes"),
+        "lgcn": Case(lambda: LGCN(3, 2, 4, k=3).eval(), "nodes", depends_on_batch=True),
+        "lgcn-gcn-layers": Case(lambda: LGCN(3, 2, 4, layer="gcn").eval(), "nodes"),
         "gcn-residual": Case(lambda: GCN(3, 2, 4, layers=4, residual=True).eval(), "nodes"),
     }
     | {

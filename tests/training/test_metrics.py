@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from reprolib.datasets.splits import Split
-from reprolib.training.metrics import class_scores, ranking_scores
+from reprolib.training.metrics import class_scores, micro_f1, ranking_scores
 
 
 def test_class_scores_by_hand():
@@ -17,3 +17,9 @@ def test_the_threshold_comes_from_validation_alone():
     scores = ranking_scores(labels, np.c_[0 * margin, margin], Split(*torch.arange(6).split(2)))
     assert scores["auc"] == 100
     assert scores["macro_f1"] == pytest.approx(100 / 3)
+
+
+def test_micro_f1_gives_nothing_for_absent_labels():
+    truth = [[1, 0], [0, 0], [0, 0], [0, 1]]
+    assert micro_f1(truth, np.zeros((4, 2))) == 0
+    assert micro_f1(truth, np.ones((4, 2))) == pytest.approx(40)
