@@ -8,7 +8,7 @@ from functools import partial
 
 import torch
 
-from benchmarks import fields, filters, ours, peers
+from benchmarks import fields, filters, ours, peers, sampling
 from benchmarks.timing import profile_parts, side_by_side
 from reprolib import ReprolibError, paths
 from reprolib.datasets import load
@@ -18,7 +18,9 @@ from reprolib.experiments.dcnn import NodeRecipe
 from reprolib.experiments.dcnn_limits import peak_megabytes
 from reprolib.experiments.dgcn import DgcnRecipe
 from reprolib.experiments.gcn import GcnRecipe
+from reprolib.experiments.graphsage import SageRecipe
 from reprolib.experiments.lgcn import LgcnRecipe
+from reprolib.experiments.monet import MonetRecipe
 from reprolib.experiments.spectral_network import SpectralNodeRecipe
 from reprolib.graph import fourier_basis, normalized_laplacian, scaled_laplacian
 from reprolib.graph.neighbours import neighbour_graph, pixel_grid
@@ -37,6 +39,8 @@ MODELS = {
     "DCNN": (NodeRecipe, {"dense": ours.dcnn_dense, "precomputed": ours.dcnn_sparse}),
     "DGCN": (DgcnRecipe, {"two branches": ours.two_branches}),
     "LGCN": (LgcnRecipe, {"all nodes": ours.all_nodes, "sub-graphs": ours.sub_graphs}),
+    "MoNet": (MonetRecipe, {"patches": ours.patches}),
+    "GraphSAGE": (SageRecipe, {"sampled": ours.sampled}),
 }
 # Pubmed's dense P* is 4.7 GB, and it has too many nodes for a Fourier basis.
 TOO_LARGE = {("pubmed", "dense"), ("pubmed", "Fourier basis")}
@@ -99,8 +103,17 @@ def scaling(device: str) -> Iterator[Row]:
         yield {"nodes": nodes, "edges": 2 * nodes, "megabytes": peak(build, device)} | timing
 
 
+def sampled_steps(device: str) -> Iterator[Row]:
+    for nodes in SIZES:
+        print(f"{device}: GraphSAGE on {nodes:,} nodes", file=sys.stderr)
+        steps = sampling.steps(nodes, device)
+        for row in side_by_side(steps, device):
+            megabytes = peak(partial(steps.get, row["path"]), device)
+            yield {"nodes": nodes, "megabytes": megabytes} | row
+
+
 def peak(build: partial[peers.Epoch], device: str) -> float:
-    """The most memory in tensors while the graph is built and trained for two epochs."""
+    """The most memory in the tensors that are made by ``build`` and by two of its epochs."""
 
     def work() -> None:
         epoch = build()
@@ -109,8 +122,9 @@ def peak(build: partial[peers.Epoch], device: str) -> float:
     if device == "cpu":
         return peak_megabytes(work)
     torch.cuda.reset_peak_memory_stats()
+    before = torch.cuda.memory_allocated()
     work()
-    return torch.cuda.max_memory_allocated() / 1e6
+    return (torch.cuda.max_memory_allocated() - before) / 1e6
 
 
 def main() -> None:
@@ -124,6 +138,7 @@ def main() -> None:
                 "batches": side_by_side(filters.deep_networks(device), device),
                 "grids": list(grids(device)),
                 "scaling": list(scaling(device)),
+                "sampling": list(sampled_steps(device)),
                 "fields": list(fields.rates()) if device == "cpu" else [],
             }
         path = paths.DATA / "benchmarks" / f"{device}.json"

@@ -9,7 +9,7 @@ from torch_geometric.utils import to_undirected
 
 from benchmarks.peers import Epoch
 from reprolib.datasets.splits import Split
-from reprolib.experiments import dgcn, lgcn
+from reprolib.experiments import dgcn, graphsage, lgcn, monet
 from reprolib.experiments.dcnn import NodeRecipe
 from reprolib.experiments.nodes import FullBatchRecipe, prepare, set_up
 from reprolib.graph import SparseMatrix, adjacency, random_walk, renormalized_adjacency
@@ -62,6 +62,24 @@ def sub_graphs(data: Data, split: Split, recipe: lgcn.LgcnRecipe) -> Epoch:
 def all_nodes(data: Data, split: Split, recipe: lgcn.LgcnRecipe) -> Epoch:
     """The same on the whole graph."""
     return sub_graphs(data, split, recipe.changed({"subgraph": "whole"}))
+
+
+def patches(data: Data, split: Split, recipe: monet.MonetRecipe) -> Epoch:
+    """What ``reprolib train monet`` runs, if it validated after every epoch."""
+    training, _ = monet.set_up(recipe, data, split, 0)
+    return lambda: (training.step(), training.validation_loss())
+
+
+def sampled(data: Data, split: Split, recipe: graphsage.SageRecipe) -> Epoch:
+    """What ``reprolib train graphsage`` runs, if it validated after every epoch."""
+    training = graphsage.Training(recipe, data, split, 0)
+
+    def epoch() -> None:
+        for loss in training.supervised_losses():
+            training.step(loss)
+        training.embeddings(split.validation, training.whole)
+
+    return epoch
 
 
 def dcnn_sparse(data: Data, split: Split, recipe: NodeRecipe) -> Epoch:

@@ -78,6 +78,8 @@ PATHS = {
     "two branches": "ours, two branches",
     "all nodes": "ours, whole graph",
     "sub-graphs": "ours, sub-graphs",
+    "patches": "ours, receptive field",
+    "sampled": "ours, sampled",
 }
 epochs["label"] = epochs.model + ": " + epochs.path.map(PATHS)
 labels = list(epochs.label.unique())

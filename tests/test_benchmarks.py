@@ -50,7 +50,7 @@ def test_a_small_benchmark_writes_every_part_that_the_book_reads(monkeypatch, tm
     (tmp_path / "benchmarks").mkdir()
     bench.main()
     written = json.loads((tmp_path / "benchmarks" / "cpu.json").read_bytes())
-    for part in ("epochs", "batches", "grids", "scaling", "fields"):
+    for part in ("epochs", "batches", "grids", "scaling", "sampling", "fields"):
         assert {(row["path"], *row) for row in written[part]} == {
             (row["path"], *row) for row in published[part]
         }

@@ -67,6 +67,8 @@ def test_train_picks_the_recipe_for_the_task(reprolib, dataset, line):
         ("spectral-network --dataset cora-linqs --set max_epochs=40", "planetoid-random", 2708),
         ("chebnet --dataset mnist-5k --set network=gc10 --set epochs=1", "holdout", 784),
         ("spectral-network --dataset mnist-5k --set epochs=1", "standard", 400),
+        ("monet --dataset cora-linqs --set epochs=40", "planetoid-random", 2708),
+        ("graphsage --dataset cora-linqs --set epochs=8", "planetoid-random", 2708),
     ],
 )
 def test_the_spectral_methods_train_on_nodes_and_images(reprolib, command, split, nodes):

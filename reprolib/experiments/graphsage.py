@@ -94,6 +94,8 @@ class Training:
             turns = torch.arange(size, device=starts.device)
             ends = walks[turns, 1 + turns % WALK_STEPS]
             starts, ends = starts[ends != starts], ends[ends != starts]
+            if not len(starts):
+                continue
             negatives = noise.multinomial(NEGATIVES, True, generator=self.random)
             z = self.embed(torch.cat([starts, ends, negatives]), self.seen)
             yield proximity_loss(*z.split([len(starts), len(ends), NEGATIVES]))

@@ -49,6 +49,12 @@ class SuperpixelRecipe(Settings):
     batch_size: int = setting(64, "ours", "images in a minibatch", 1)
     epochs: int = setting(5, "ours", "epochs; the best on validation is tested", 1)
 
+    def graph(self, seed: int) -> SparseMatrix:
+        """The first digit's adjacency matrix, whatever the seed."""
+        data = load(self.dataset)
+        finest, *_ = unions(as_graphs(data.x[:1], data.y[:1]).levels, torch.tensor([0]))
+        return _links(finest, data.x)
+
 
 class Digits(NamedTuple):
     intensities: Tensor
@@ -107,9 +113,12 @@ def spacing(depth: int) -> float:
 def _operator(recipe: SuperpixelRecipe, level: Union, depth: int, like: Tensor) -> Any:
     if recipe.filter == "monet":
         return polar_patches(level.pattern, level.places.to(like) / spacing(depth))
-    links = SparseMatrix(level.pattern, (level.pattern.rows != level.pattern.columns).to(like))
     # The scaled Laplacian, with the bound 2 for its largest eigenvalue.
-    return -1 * normalized_adjacency(links)
+    return -1 * normalized_adjacency(_links(level, like))
+
+
+def _links(level: Union, like: Tensor) -> SparseMatrix:
+    return SparseMatrix(level.pattern, (level.pattern.rows != level.pattern.columns).to(like))
 
 
 def logits(

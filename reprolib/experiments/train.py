@@ -9,6 +9,7 @@ from typing import Any
 from reprolib.datasets.registry import describe
 from reprolib.experiments.catalogue import find_recipe
 from reprolib.experiments.images import ImageRecipe
+from reprolib.experiments.monet_superpixels import SuperpixelRecipe
 from reprolib.study.execution import Compute, execute_in_order
 from reprolib.study.experiment import Task
 
@@ -18,7 +19,8 @@ def train_method(
 ) -> dict[str, Any]:
     """The object that ``reprolib train --json`` prints."""
     recipe, settings = find_recipe(method, dataset, changes)
-    counts = describe(dataset, settings.graph(0) if isinstance(settings, ImageRecipe) else None)
+    on_images = isinstance(settings, ImageRecipe | SuperpixelRecipe)
+    counts = describe(dataset, settings.graph(0) if on_images else None)
     start = time.perf_counter()
     runs = execute_in_order(recipe.run, [Task(settings, seed) for seed in range(seeds)], compute)
     scores = [run.outcome.scores[recipe.metric] for run in runs]

@@ -21,7 +21,9 @@ from reprolib.methods import (
     ChebNet,
     EdgeDCNN,
     GraphDCNN,
+    GraphSAGE,
     LGCNConv,
+    MoNet,
     NeuralFingerprint,
     NeuralFP,
     PatchyConv,
@@ -30,6 +32,7 @@ from reprolib.methods import (
 )
 from reprolib.methods.dcnn_graphs import Nonlinearity, Readout
 from reprolib.methods.gcn import RULES
+from reprolib.methods.graphsage import AGGREGATORS
 
 
 class Case(NamedTuple):
@@ -76,6 +79,11 @@ CASES = (
         "lgcl": Case(lambda: LGCNConv(3, 2, k=3), "nodes"),
         "lgcn": Case(lambda: LGCN(3, 2, 4, k=3).eval(), "nodes", depends_on_batch=True),
         "lgcn-gcn-layers": Case(lambda: LGCN(3, 2, 4, layer="gcn").eval(), "nodes"),
+        "monet": Case(lambda: MoNet(3, 2, 4).eval(), "nodes"),
+        "monet-many-kernels": Case(
+            lambda: MoNet(3, 2, 16, kernels=12, normalized=False).eval(), "nodes"
+        ),
+        "graphsage-algorithm-1": Case(lambda: GraphSAGE(3, 2, 12, as_released=False), "nodes"),
         "gcn-residual": Case(lambda: GCN(3, 2, 4, layers=4, residual=True).eval(), "nodes"),
     }
     | {
@@ -83,6 +91,14 @@ CASES = (
             lambda r=rule: GCN(3, 2, propagation=r).eval(), "nodes", "chebyshev" in rule
         )
         for rule in RULES
+    }
+    | {
+        f"graphsage-{name}": Case(
+            lambda n=name: GraphSAGE(3, 2, 6, aggregator=n).eval(),
+            "nodes",
+            depends_on_order=name == "lstm",
+        )
+        for name in AGGREGATORS
     }
     | {
         f"dcnn-{readout}-{place}": Case(
