@@ -63,13 +63,15 @@ def test_train_picks_the_recipe_for_the_task(reprolib, dataset, line):
     ("command", "split", "nodes"),
     [
         ("gcn --dataset cora-linqs --set max_epochs=40", "planetoid-random", 2708),
+        ("dgcn --dataset cora-linqs --set epochs=25", "planetoid-random", 2708),
+        ("lgcn --dataset cora-linqs --set max_epochs=15", "planetoid-random", 2708),
         ("chebnet --dataset cora-linqs --set max_epochs=40", "planetoid-random", 2708),
         ("spectral-network --dataset cora-linqs --set max_epochs=40", "planetoid-random", 2708),
         ("chebnet --dataset mnist-5k --set network=gc10 --set epochs=1", "holdout", 784),
         ("spectral-network --dataset mnist-5k --set epochs=1", "standard", 400),
     ],
 )
-def test_the_spectral_methods_train_on_nodes_and_images(reprolib, command, split, nodes):
+def test_the_methods_train_on_nodes_and_images(reprolib, command, split, nodes):
     report = json.loads(reprolib(f"train {command} --seeds 1 --json")[1])
     assert (report["split"], report["dataset"]["nodes"]) == (split, nodes)
     assert report["mean"] > 55
