@@ -74,7 +74,14 @@ CHAPTERS = {
         dcnn_edges.EDGES,
     ],
     "dgcn": [dgcn.TABLE, dgcn.CONTROLLED, dgcn.VARIATIONS, dgcn.LAST_RELU],
-    "lgcn": [lgcn.TABLE, lgcn.RANDOM_SPLITS, lgcn.SUBGRAPHS, lgcn.SELECTIONS, lgcn_ppi.PPI],
+    "lgcn": [
+        lgcn.TABLE,
+        lgcn.RANDOM_SPLITS,
+        lgcn.SUBGRAPHS,
+        lgcn.SELECTIONS,
+        lgcn.WATCHING_TEST,
+        lgcn_ppi.PPI,
+    ],
 }
 EXPERIMENTS = {each.name: each for experiments in CHAPTERS.values() for each in experiments}
 

@@ -115,11 +115,15 @@ class Training:
         return View(self.features.take_rows(nodes), operators, first, self.labels[targets])
 
 
-def run(recipe: LgcnRecipe, seed: int, device: str) -> Outcome:
-    """``authors_rule`` is the best test score of the epochs that reached the validation record."""
+def _set_up(recipe: LgcnRecipe, seed: int, device: str) -> Training:
     data = load(recipe.dataset)
     split = make_split(recipe.split, data, generator(seed, "split")).to(device)
-    training, selection, steps = Training(recipe, data.to(device), split, seed), Selection(), []
+    return Training(recipe, data.to(device), split, seed)
+
+
+def run(recipe: LgcnRecipe, seed: int, device: str) -> Outcome:
+    """``authors_rule`` is the best test score of the epochs that reached the validation record."""
+    training, selection, steps = _set_up(recipe, seed, device), Selection(), []
     while len(steps) < recipe.max_epochs and selection.waited <= recipe.patience:
         start = time.perf_counter()
         training.step()
@@ -137,6 +141,18 @@ def run(recipe: LgcnRecipe, seed: int, device: str) -> Outcome:
         "step_ms": round(1000 * sorted(steps)[len(steps) // 2], 2),
     }
     return Outcome(scores, len(steps), extras)
+
+
+def run_watching_test(recipe: LgcnRecipe, seed: int, device: str) -> Outcome:
+    """What one revision of the authors' code prints. The test set also decides when to stop."""
+    training, best, best_epoch = _set_up(recipe, seed, device), 0.0, 0
+    for epoch in range(1, recipe.max_epochs + 1):
+        training.step()
+        if (test := training.accuracy(training.test)) > best:
+            best, best_epoch = test, epoch
+        elif epoch - best_epoch > recipe.patience:
+            break
+    return Outcome({"best_test": best}, epoch)
 
 
 def probe(recipe: LgcnRecipe) -> Trace:
@@ -178,4 +194,12 @@ SELECTIONS = _experiment(
     "lgcn_selection",
     "Other values of k, and selection that keeps negative values, on Cora (Figure 5)",
     {LgcnRecipe("cora", k=k): 5 for k in (2, 4, 16, 32)} | _plan({"cora": 5}, nonnegative=False),
+)
+WATCHING_TEST = Experiment(
+    "lgcn_watching_test",
+    "LGCN's highest test accuracy over all epochs, which is no result but may explain one",
+    run_watching_test,
+    _plan(dict.fromkeys(PLANETOID, 5)),
+    probe,
+    {"dataset": CORA},
 )
