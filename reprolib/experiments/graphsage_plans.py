@@ -73,7 +73,7 @@ SUPERVISED = _experiment(
 UNSUPERVISED = _experiment(
     "graphsage_unsupervised",
     "The same without labels, on a short schedule, a longer one, and untrained (Table 1)",
-    {replace(SHORT, aggregator=name): 2 for name in get_args(Aggregator)}
+    {replace(SHORT, aggregator=name): 1 if name == "lstm" else 2 for name in get_args(Aggregator)}
     | {replace(SHORT, steps=0): 2, LONGER: 1},
 )
 BASELINES = Experiment(
@@ -88,6 +88,6 @@ VARIATIONS = _experiment(
     "graphsage_variations",
     "The mean aggregator with other sample sizes, longer training, and Algorithm 1's layer",
     {replace(PAPER, near=size, far=size): 2 for size in (2, 4, 8, 16, 32)}
-    | {replace(PAPER, epochs=epochs): 2 for epochs in (20, 50)}
-    | {replace(PAPER, as_released=False): 3, replace(PAPER, layers=1): 3},
+    | {replace(PAPER, epochs=20): 2, replace(PAPER, epochs=50): 1}
+    | {replace(PAPER, as_released=False): 2, replace(PAPER, layers=1): 2},
 )

@@ -158,5 +158,5 @@ UNNORMALIZED = _experiment(
 RANDOM_SPLITS = _experiment(
     "monet_random_splits",
     "MoNet and GCN on shared random splits of Cora",
-    {_recipe("cora", model, split="planetoid-random"): 8 for model in get_args(Model)[:2]},
+    {_recipe("cora", model, split="planetoid-random"): 6 for model in get_args(Model)[:2]},
 )

@@ -32,6 +32,7 @@ METHODS = {
     "DCNN": (BLUE, "o"),
     "DGCN": (PINK, "v"),
     "LGCN": (RED, "^"),
+    "GraphSAGE": (SKY, "D"),
     "l1 logistic": (ORANGE, "v"),
     "l2 logistic": (GREY, "^"),
     "KED": (GREEN, "s"),
