@@ -19,6 +19,8 @@ parts:
       - file: chapters/dcnn_graphs
       - file: chapters/dgcn
       - file: chapters/lgcn
+      - file: chapters/monet
+      - file: chapters/graphsage
   - caption: Across the methods
     chapters:
       - file: chapters/cost

@@ -121,7 +121,7 @@ show("epochs", figure)
 #
 # Time for an epoch, on a logarithmic scale. Whiskers span the rounds. Pubmed is too large for a Fourier
 # basis, and for DCNN's dense tensor. DCNN trains on a third of the nodes in minibatches, so its epoch
-# is more work than the others'.
+# is more work than the others'. DGCN's second loss needs every node, so it cannot be cut to a receptive field.
 # ```
 #
 # *Stock* is torch-geometric's layers with dense features and a list of edges, and with GCN's

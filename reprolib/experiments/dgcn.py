@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import torch
@@ -147,7 +147,7 @@ def _experiment(
 
 
 RANDOM_CORA = DgcnRecipe("cora", "planetoid-random")
-CONTROLS = [{}, {"weight": 0.0}, {"partner": "adjacency"}]
+CONTROLS: list[dict[str, object]] = [{}, {"weight": 0.0}, {"partner": "adjacency"}]
 
 TABLE = _experiment(
     "dgcn_table",
@@ -167,13 +167,13 @@ VARIATIONS = _experiment(
     "dgcn_variations",
     "Longer walks, other shapes of λ(t), and other readings of the method, on Cora",
     {
-        RANDOM_CORA.changed(changes): 10
-        for changes in [
-            *({"steps": steps} for steps in (2, 3, 5, 7, 10)),
-            *({"ramp": ramp} for ramp in get_args(Ramp)[1:]),
-            {"loss": "cross-entropy"},
-            {"as_released": False},
-            {"partner": "adjacency", "dropout": 0.0},
+        recipe: 10
+        for recipe in [
+            *(replace(RANDOM_CORA, steps=steps) for steps in (2, 3, 5, 7, 10)),
+            *(replace(RANDOM_CORA, ramp=ramp) for ramp in get_args(Ramp)[1:]),
+            replace(RANDOM_CORA, loss="cross-entropy"),
+            replace(RANDOM_CORA, as_released=False),
+            replace(RANDOM_CORA, partner="adjacency", dropout=0.0),
         ]
     },
 )

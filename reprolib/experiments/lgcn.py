@@ -77,8 +77,9 @@ class Training:
         a = adjacency(data.edge_index, data.num_nodes, dtype=data.x.dtype)
         self.a_hat = renormalized_adjacency(a)
         shape = data.num_features, int(data.y.max()) + 1, recipe.hidden, recipe.layers
-        blocks = recipe.growth, recipe.k, recipe.dropout, recipe.layer, recipe.nonnegative
-        self.model = LGCN(*shape, *blocks)
+        self.model = LGCN(
+            *shape, recipe.growth, recipe.k, recipe.dropout, recipe.layer, recipe.nonnegative
+        )
         self.model.reset_parameters(generator(seed, "weights"))
         self.model.to(data.x)
         self.optimiser = nadam(self.model, recipe.learning_rate, recipe.weight_decay)
@@ -123,7 +124,8 @@ def _set_up(recipe: LgcnRecipe, seed: int, device: str) -> Training:
 
 def run(recipe: LgcnRecipe, seed: int, device: str) -> Outcome:
     """``authors_rule`` is the best test score of the epochs that reached the validation record."""
-    training, selection, steps = _set_up(recipe, seed, device), Selection(), []
+    training, selection = _set_up(recipe, seed, device), Selection()
+    steps: list[float] = []
     while len(steps) < recipe.max_epochs and selection.waited <= recipe.patience:
         start = time.perf_counter()
         training.step()

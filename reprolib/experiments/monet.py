@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, Self, get_args
 
 import torch
-from torch import Generator, Tensor, nn
+from torch import Generator, Tensor
 from torch.nn.functional import normalize
 from torch_geometric.data import Data
 
@@ -28,6 +28,7 @@ from reprolib.training.stopping import require_finite
 from reprolib.training.trace import Trace
 
 Model = Literal["monet", "gcn", "dcnn"]
+Network = MoNet | GCN | DCNN
 Scorer = Callable[[Tensor], Callable[[], Tensor]]
 
 
@@ -52,7 +53,7 @@ class MonetRecipe(nodes.NodeSettings):
         return super().for_dataset(name).changed(pubmed if name == "pubmed" else {})
 
 
-def _monet(recipe: MonetRecipe, data: Data, random: Generator) -> tuple[nn.Module, Scorer]:
+def _monet(recipe: MonetRecipe, data: Data, random: Generator) -> tuple[Network, Scorer]:
     shape = data.num_features, int(data.y.max()) + 1, recipe.hidden
     model = MoNet(*shape, recipe.kernels, recipe.dimensions, recipe.dropout, recipe.normalized)
     a = adjacency(data.edge_index, data.num_nodes, dtype=data.x.dtype)
@@ -70,14 +71,14 @@ def _monet(recipe: MonetRecipe, data: Data, random: Generator) -> tuple[nn.Modul
     return model, scorer
 
 
-def _gcn(recipe: MonetRecipe, data: Data, random: Generator) -> tuple[nn.Module, Scorer]:
+def _gcn(recipe: MonetRecipe, data: Data, random: Generator) -> tuple[Network, Scorer]:
     model = GCN(data.num_features, int(data.y.max()) + 1, recipe.hidden, dropout=recipe.dropout)
     a_hat = renormalized_adjacency(adjacency(data.edge_index, data.num_nodes, dtype=data.x.dtype))
     problem = nodes.Problem(SparseMatrix.from_dense(normalize(data.x, p=1)), a_hat, data.y)
     return model, partial(nodes.scorer, model, problem, 1, random)
 
 
-def _dcnn(recipe: MonetRecipe, data: Data, random: Generator) -> tuple[nn.Module, Scorer]:
+def _dcnn(recipe: MonetRecipe, data: Data, random: Generator) -> tuple[Network, Scorer]:
     model = DCNN(data.num_features, int(data.y.max()) + 1)
     diffused = model.diffuse(normalize(data.x, p=1), data.edge_index)
     return model, lambda targets: partial(model.classify, diffused[targets])
@@ -85,7 +86,7 @@ def _dcnn(recipe: MonetRecipe, data: Data, random: Generator) -> tuple[nn.Module
 
 def set_up(
     recipe: MonetRecipe, data: Data, split: Split, seed: int
-) -> tuple[FullBatch[nn.Module], Scorer]:
+) -> tuple[FullBatch[Network], Scorer]:
     build = {"monet": _monet, "gcn": _gcn, "dcnn": _dcnn}[recipe.model]
     model, scorer = build(recipe, data, generator(seed, "training", data.x.device))
     model.reset_parameters(generator(seed, "weights"))
@@ -93,7 +94,7 @@ def set_up(
     return FullBatch(model.to(data.x), scorer, data.y, split, *rates), scorer
 
 
-def trained(recipe: MonetRecipe, seed: int, device: str) -> tuple[nn.Module, Outcome]:
+def run(recipe: MonetRecipe, seed: int, device: str) -> Outcome:
     data = load(recipe.dataset)
     split = make_split(recipe.split, data, generator(seed, "split")).to(device)
     training, scorer = set_up(recipe, data.to(device), split, seed)
@@ -113,11 +114,7 @@ def trained(recipe: MonetRecipe, seed: int, device: str) -> tuple[nn.Module, Out
         "validation": selection.validation,
         "last": selection.last,
     }
-    return training.model, Outcome(scores, recipe.epochs)
-
-
-def run(recipe: MonetRecipe, seed: int, device: str) -> Outcome:
-    return trained(recipe, seed, device)[1]
+    return Outcome(scores, recipe.epochs)
 
 
 def probe(recipe: MonetRecipe) -> Trace:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, cast, get_args
 
 import torch
 from torch import Generator, Tensor, nn
@@ -101,7 +101,7 @@ def network(recipe: SuperpixelRecipe, random: Generator) -> SuperpixelNetwork:
         nn.init.normal_(convs[-1].weight, std=(2 / fan_in) ** 0.5, generator=random)
     head = DenseHead([MAPS[-1], 128, CLASSES], recipe.dropout)
     for layer in head.layers:
-        reset_dense(layer, random)
+        reset_dense(cast(nn.Linear, layer), random)
     return SuperpixelNetwork(convs, MAPS, head)
 
 

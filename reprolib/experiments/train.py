@@ -19,8 +19,8 @@ def train_method(
 ) -> dict[str, Any]:
     """The object that ``reprolib train --json`` prints."""
     recipe, settings = find_recipe(method, dataset, changes)
-    on_images = isinstance(settings, ImageRecipe | SuperpixelRecipe)
-    counts = describe(dataset, settings.graph(0) if on_images else None)
+    pixels = settings.graph(0) if isinstance(settings, ImageRecipe | SuperpixelRecipe) else None
+    counts = describe(dataset, pixels)
     start = time.perf_counter()
     runs = execute_in_order(recipe.run, [Task(settings, seed) for seed in range(seeds)], compute)
     scores = [run.outcome.scores[recipe.metric] for run in runs]

@@ -93,7 +93,7 @@ class SAGEConv(nn.Module):
         _glorot(self, generator)
         if isinstance(self.aggregate, Lstm):
             # TensorFlow's LSTM, which the authors used, starts with its forget gate open.
-            nn.init.ones_(self.aggregate.lstm.bias_hh_l0.chunk(4)[1])
+            nn.init.ones_(self.aggregate.lstm.get_parameter("bias_hh_l0").chunk(4)[1])
 
     def forward(self, x: Tensor, edge_index: Tensor | Block) -> Tensor:
         block = edge_index if isinstance(edge_index, Block) else self._whole(x, edge_index)

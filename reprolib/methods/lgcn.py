@@ -6,7 +6,7 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.nn.functional import conv2d, conv_transpose1d
 
-from reprolib.errors import unknown
+from reprolib.errors import ReprolibError, unknown
 from reprolib.graph import NeighbourLists, SparseMatrix, renormalized_adjacency
 from reprolib.graph.dropout import checked_rate, dropout
 from reprolib.graph.operators import prepared
@@ -60,6 +60,8 @@ class LGCNConv(nn.Module):
         lists, rate = edge_index, self.dropout * self.training
         if not isinstance(lists, NeighbourLists):
             lists = NeighbourLists(prepared(lambda a: a, x, lists, edge_weight), self.k)
+        elif lists.k != self.k:
+            raise ReprolibError(f"The lists were prepared for k = {lists.k}, not {self.k}.")
         grid = lists.grid(x, self.nonnegative)
         if rate == 0:
             weight, bias = self.collapsed()

@@ -80,5 +80,7 @@ def test_a_hub_does_not_widen_the_other_nodes_tables():
 def test_bad_arguments_are_named():
     with pytest.raises(ReprolibError, match="k must be at least 1"):
         LGCNConv(3, 2, k=0)(torch.ones(2, 3), undirected([(0, 1)]))
+    with pytest.raises(ReprolibError, match="prepared for k = 3"):
+        LGCNConv(3, 2)(torch.ones(2, 3), NeighbourLists(adjacency(undirected([(0, 1)]), 2), 3))
     with pytest.raises(ReprolibError, match="lgcl"):
         LGCN(3, 2, layer="dense")
