@@ -106,7 +106,7 @@ class Training:
 def run(recipe: DgcnRecipe, seed: int, device: str) -> Outcome:
     """``accuracy`` is at the epoch chosen on validation. The authors print the two ``noisy``.
 
-    ``classes`` counts those that end with a positive logit at some node.
+    ``classes`` counts those that the last weights predict for some node.
     """
     data = load(recipe.dataset)
     split = make_split(recipe.split, data, generator(seed, "split")).to(device)
@@ -127,7 +127,7 @@ def run(recipe: DgcnRecipe, seed: int, device: str) -> Outcome:
     }
     extras = {
         "entries": len(training.partner.values),
-        "classes": int((logits > 0).any(dim=0).sum()),
+        "classes": len(logits.argmax(dim=1).unique()),
     }
     return Outcome(scores, recipe.epochs, extras)
 
@@ -166,16 +166,16 @@ CONTROLLED = _experiment(
 VARIATIONS = _experiment(
     "dgcn_variations",
     "Longer walks, other shapes of λ(t), and other readings of the method, on Cora",
-    {
-        recipe: 10
-        for recipe in [
+    dict.fromkeys(
+        [
             *(replace(RANDOM_CORA, steps=steps) for steps in (2, 3, 5, 7, 10)),
             *(replace(RANDOM_CORA, ramp=ramp) for ramp in get_args(Ramp)[1:]),
             replace(RANDOM_CORA, loss="cross-entropy"),
             replace(RANDOM_CORA, as_released=False),
             replace(RANDOM_CORA, partner="adjacency", dropout=0.0),
-        ]
-    },
+        ],
+        10,
+    ),
 )
 LAST_RELU = _experiment(
     "dgcn_last_relu",
