@@ -87,7 +87,7 @@ BASELINES = Experiment(
 VARIATIONS = _experiment(
     "graphsage_variations",
     "The mean aggregator with other sample sizes, longer training, and Algorithm 1's layer",
-    {replace(PAPER, near=size, far=size): 1 if size == 32 else 2 for size in (2, 4, 8, 16, 32)}
-    | {replace(PAPER, epochs=20): 1, replace(PAPER, epochs=50): 1}
+    {replace(PAPER, near=size, far=size): 2 for size in (2, 4, 8, 16, 32)}
+    | {replace(PAPER, epochs=20): 2, replace(PAPER, epochs=50): 1}
     | {replace(PAPER, as_released=False): 2, replace(PAPER, layers=1): 2},
 )
