@@ -190,7 +190,7 @@ RANDOM_SPLITS = _experiment(
 SUBGRAPHS = _experiment(
     "lgcn_subgraphs",
     "Training on the whole graph, and on the sub-graphs of Algorithm 1 as written (Table 5)",
-    _plan(FEW | {"pubmed": 1}, subgraph="whole") | _plan(FEW, subgraph="algorithm-1"),
+    _plan(FEW, subgraph="whole") | _plan(FEW, subgraph="algorithm-1"),
 )
 SELECTIONS = _experiment(
     "lgcn_selection",
