@@ -14,8 +14,8 @@ from reprolib.graph import Block
 
 MEAN_DEGREE = 20
 FEATURES = 50
-# Above this a step on the whole graph needs more memory than the book allows a run.
-LARGEST_WHOLE = 100_000
+# Above this a step on the whole graph takes many seconds, and shows nothing new.
+LARGEST_WHOLE = 10_000
 
 
 def steps(nodes: int, device: str) -> dict[str, Epoch]:

@@ -89,7 +89,6 @@ CHAPTERS = {
     "monet": [
         monet.TABLE,
         monet.UNNORMALIZED,
-        monet.RANDOM_SPLITS,
         monet_superpixels.SUPERPIXEL_TABLE,
     ],
     "graphsage": [

@@ -152,8 +152,3 @@ UNNORMALIZED = _experiment(
     "MoNet with its kernels as the paper writes them, not summing to one",
     {_recipe(name, "monet", normalized=False): 5 for name in DATASETS},
 )
-RANDOM_SPLITS = _experiment(
-    "monet_random_splits",
-    "MoNet and GCN on shared random splits of Cora",
-    {_recipe("cora", model, split="planetoid-random"): 6 for model in get_args(Model)[:2]},
-)
