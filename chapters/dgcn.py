@@ -1,0 +1,505 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # DGCN: two views that must agree
+#
+# {doc}`GCN <gcn>` assumes that neighbours are alike. It has no way to say that two nodes are alike because they
+# sit in the same part of the graph, and its loss never mentions the unlabelled nodes, which are nearly all of them.
+# Can one idea mend both?
+#
+# The dual graph convolutional network (DGCN) of {cite:t}`zhuang2018` runs one GCN on two matrices, the adjacency
+# matrix and one made from random walks, and asks the two outputs to agree at every node. In short:
+#
+# - **We fall short of the published accuracies.** The released recipe gives {glue:text}`cora`% on Cora,
+#   {glue:text}`citeseer`% on Citeseer and {glue:text}`pubmed`% on Pubmed, against {glue:text}`papers`. Part of the gap
+#   comes from runs that lose a whole class, and part would close if the epoch were chosen on the test set.
+# - **Asking for agreement helps on Cora,** by {glue:text}`gain` points. On the other two sets it does little or nothing.
+# - **The gain is not global.** The released walks take one step. The adjacency matrix does as well in their place,
+#   and we find no clear gain from longer walks.
+
+# %% tags=["parameters"]
+seeds = 2  # live runs of each kind
+device = "auto"  # auto, cpu or cuda
+jobs = 1  # runs at a time
+scheduler = ""  # the address of a Dask cluster to run them on
+retrain = False  # also rerun every recorded experiment of this chapter
+
+# %% tags=["hide-input"]
+import math
+
+import networkx as nx
+import pandas as pd
+import torch
+from torch.testing import assert_close
+
+from reprolib.book.page import live, quote, recorded, show, show_retrained, start
+from reprolib.datasets import load
+from reprolib.experiments.dgcn import RAMPS, DgcnRecipe, run
+from reprolib.figures import graphs, tables
+from reprolib.figures.curves import plot_curve, plot_intervals
+from reprolib.figures.style import (
+    BLACK,
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    look,
+    panels,
+    shared_legend,
+)
+from reprolib.graph import adjacency, ppmi_operator, renormalized_adjacency
+from reprolib.graph.operators import identity_like
+from reprolib.graph.ppmi import cooccurrences, ppmi
+from reprolib.graph.sampling import Sampler
+from reprolib.study.claims import judge, read_claims, select
+from reprolib.study.statistics import compare, t_interval
+
+compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
+random = torch.Generator().manual_seed(0)
+
+# %% [markdown]
+# ## The derivation
+#
+# The paper names two assumptions. *Local consistency* says that neighbours have the same class, and $\hat A$ builds it
+# in. *Global consistency* says that nodes with similar surroundings have the same class. It needs a matrix of its own.
+#
+# ### Step 1: count who meets whom
+#
+# Give every node a loop, and start $n$ random walks of $H$ steps from each. Whenever nodes $i$ and $j$ are on one walk, add
+# 1 to $O_{ij}$ and to $O_{ji}$. A node that meets itself adds 1 to $O_{ii}$. The *co-occurrence matrix* $O$ is symmetric, and zero
+# for nodes more than $H$ hops apart.
+#
+# ### Step 2: discount the popular
+#
+# A hub meets everyone, so a large count says little. Let $o_i = \sum_j O_{ij}$ and $T = \sum_i o_i$. Draw one of the $T$
+# meetings at random. It is $(i, j)$ with probability $O_{ij} / T$. If the two ends were independent, that would be
+# $(o_i / T)(o_j / T)$. The logarithm of the ratio is the *pointwise mutual information*. Pairs that never meet would get
+# $-\infty$, so only its positive part is kept:
+#
+# $$ Q_{ij} = \max\Bigl( 0,\; \log \frac{O_{ij}\, T}{o_i\, o_j} \Bigr). $$ (eq-ppmi)
+#
+# This is the **PPMI matrix**, borrowed from the study of words that share sentences. It is as sparse as $O$, symmetric and not
+# negative. So it is the adjacency matrix of another graph on the same nodes, and we can normalise it like one. With $D_Q$ for its row sums,
+#
+# $$ \hat Q = D_Q^{-1/2}\, Q\, D_Q^{-1/2} . $$ (eq-ppmi-operator)
+
+# %% tags=["hide-input", "remove-output"]
+factions = nx.get_node_attributes(nx.karate_club_graph(), "club")
+order = torch.tensor(sorted(factions, key=factions.get))
+club = adjacency(graphs.karate_club(), 34)
+pictured = {
+    r"$\hat A$": renormalized_adjacency(club),
+    r"$\hat Q$, one step": ppmi_operator(club, steps=1, generator=random),
+    r"$\hat Q$, five steps": ppmi_operator(club, steps=5, generator=random),
+}
+figure, axes = panels(1, 3, height=2.6, sharey=True)
+for panel, (title, matrix) in zip(axes, pictured.items(), strict=True):
+    image = panel.imshow(matrix.to_dense()[order][:, order], cmap="Blues", vmin=0, vmax=0.35)
+    panel.axhline(16.5, color=GREY, lw=0.6), panel.axvline(16.5, color=GREY, lw=0.6)
+    panel.set(title=title, xlabel="member")
+    panel.grid(visible=False)
+axes[0].set_ylabel("member")
+figure.colorbar(image, ax=axes, label="weight", shrink=0.8, extend="max")
+show("matrices", figure)
+
+# %% [markdown]
+# ```{glue:figure} matrices
+# :name: fig-dgcn-matrices
+# :alt: Three 34 by 34 matrices of the karate club. The one-step PPMI matrix has entries only where the adjacency matrix does. The five-step one has more entries, nearly all inside the two factions' blocks.
+#
+# The karate club's operators, with its members sorted into the two factions that it split into. One-step walks only reweigh
+# the friendships. Longer walks join members who are not friends, nearly always within a faction.
+# ```
+#
+# ### Step 3: one network, two branches
+#
+# Run the network {eq}`eq-gcn-network` on each operator, **with the same weights**:
+#
+# $$
+# \begin{aligned}
+# p^A &= \operatorname{softmax}\bigl( \hat A \operatorname{ReLU}(\hat A X W_0)\, W_1 \bigr), \\
+# p^Q &= \operatorname{softmax}\bigl( \hat Q \operatorname{ReLU}(\hat Q X W_0)\, W_1 \bigr).
+# \end{aligned}
+# $$ (eq-dgcn-branches)
+#
+# ### Step 4: make them agree
+#
+# The labelled nodes $\mathcal L$ train the first branch. All $N$ nodes then pay for any difference between the two:
+#
+# $$
+# \ell = -\frac{1}{|\mathcal L|} \sum_{i \in \mathcal L} \log p^A_{i y_i}
+# \;+\; \lambda(t)\, \frac1N \sum_{i} \bigl\lVert p^A_i - p^Q_i \bigr\rVert^2 .
+# $$ (eq-dgcn-loss)
+#
+# The second term needs no labels. It favours weights whose answer does not depend on which view of the neighbourhood they are
+# given. It is also zero for a network that gives every node the same answer, and an untrained one nearly does. So its weight
+# starts small, and rises over the first $t_0$ epochs:
+#
+# $$ \lambda(t) = \lambda_{\max} \exp\bigl( -5\, (1 - t / t_0)^2 \bigr) \quad \text{for } t < t_0 . $$ (eq-dgcn-ramp)
+#
+# Predictions come from $p^A$ alone. A trained DGCN *is* a GCN. The second branch has only changed which weights it ended with.
+#
+# ## By hand
+#
+# What does $Q$ look like when the walks take one step? Let every node have degree $d$. A walk picks each of its $d + 1$ options
+# equally often, and an edge is walked from both ends. On average, then, $O_{ij} = 2n / (d + 1)$ on an edge and $O_{ii} = n / (d + 1)$.
+# All $o_i$ equal $n (2d + 1) / (d + 1)$, and $T = N o_i$. Put these in {eq}`eq-ppmi`:
+#
+# $$ Q_{ij} = \log \frac{2N}{2d + 1} \;\text{ on an edge}, \qquad Q_{ii} = \log \frac{N}{2d + 1} . $$ (eq-ppmi-regular)
+#
+# On a ring of six nodes these are $\log \frac{12}{5}$ and $\log \frac65$. Many walks give the same.
+
+# %%
+ring = graphs.undirected([(i, (i + 1) % 6) for i in range(6)])
+A = adjacency(ring, 6)
+walks = Sampler(A + identity_like(A)).walks(torch.arange(6).repeat(50_000), 1, random)
+Q = ppmi(cooccurrences(walks, 6)).to_dense().float()
+
+by_hand = math.log(12 / 5) * A.to_dense() + math.log(6 / 5) * torch.eye(6)
+assert_close(Q, by_hand, atol=0.03, rtol=0)
+
+# %% tags=["hide-input", "remove-output"]
+places = [(math.cos(i * math.pi / 3), math.sin(i * math.pi / 3)) for i in range(6)]
+rows = {
+    r"$\hat A$": renormalized_adjacency(A).to_dense()[0],
+    r"$Q$": Q[0],
+    r"$\hat Q$": Q[0] / Q[0].sum(),
+}
+figure, axes = panels(1, 3, height=2.3)
+for panel, (title, row) in zip(axes, rows.items(), strict=True):
+    labels = [f"{value:.2f}" if value else "0" for value in row]
+    graphs.draw_signal(panel, ring, places, row, labels=labels, size=640, limit=1.2)
+    panel.set_title(title, pad=12)
+show("by-hand", figure)
+
+# %% [markdown]
+# ```{glue:figure} by-hand
+# :name: fig-dgcn-by-hand
+# :alt: Three rings of six nodes, showing the rightmost node's row of each matrix. All three are zero beyond its two neighbours.
+#
+# The rightmost node's row in each matrix. After one step, PPMI gives the same three nodes other weights.
+# ```
+#
+# Now let $N$ grow. Both entries in {eq}`eq-ppmi-regular` become $\log N$ plus a constant, so $Q$ tends to a multiple of $A + I$, and
+# $\hat Q$ tends to $\hat A$. **On a large graph, one-step PPMI is nearly the adjacency matrix.** Degrees that vary change only the
+# constants. On Cora, the cosine between the two operators is {glue:text}`cosine`.
+#
+# ## The code
+#
+# All the walks advance together, one step at a time.
+#
+# ```{literalinclude} ../reprolib/graph/sampling.py
+# :pyobject: Sampler.walks
+# :dedent:
+# ```
+#
+# Only pairs that met are stored, so {eq}`eq-ppmi` never makes an $N \times N$ array.
+#
+# ```{literalinclude} ../reprolib/graph/ppmi.py
+# :pyobject: ppmi
+# ```
+#
+# The branches {eq}`eq-dgcn-branches` share the product $X W_0$. Each draws its own dropout mask.
+#
+# ```{literalinclude} ../reprolib/methods/dgcn.py
+# :pyobject: DGCN.branches
+# :dedent:
+# ```
+#
+# This cell trains it now, briefly, on the bundled Cora, beside two controls. One has no second loss. The other has $\hat A$ in both branches,
+# so that they differ only in their dropout.
+
+# %%
+CONTROLS = {"DGCN": {}, "λ = 0": {"weight": 0.0}, "Â twice": {"partner": "adjacency"}}
+recipe = DgcnRecipe("cora-linqs", "planetoid-random", epochs=150)
+fresh = live(run, [recipe.changed(changes) for changes in CONTROLS.values()], seeds, compute)
+
+
+# %% tags=["hide-input"]
+def variant(runs, dataset, **changes):
+    """The runs that differ from the released recipe in these settings and no others."""
+    settings = DgcnRecipe.defaults() | runs[["split", "epochs"]].iloc[0].to_dict() | changes
+    return select(runs, dataset=dataset, **settings)
+
+
+by_seed = pd.DataFrame(
+    {name: variant(fresh, "cora-linqs", **changes).accuracy for name, changes in CONTROLS.items()}
+)
+by_seed = by_seed.T.rename(columns="split {}".format).reset_index(names="Model")
+tables.table(by_seed, "Trained in this build, for 150 epochs: test accuracy (%).")
+
+# %% [markdown]
+# ## The reproduction
+#
+# ### Protocol
+#
+# We could not read the paper's full text. The method above and the published figures are **secondary**: they come from surveys that
+# quote it. We did read the authors' code, `ZhuangCY/DGCN`, and we follow that. The data and the split are those of {doc}`gcn`, but the
+# features are not scaled.
+
+# %% tags=["hide-input"]
+tables.settings_table(DgcnRecipe, "The recipe, with the source of each setting.")
+
+# %% [markdown]
+# The code departs from the method as it is described in four ways.
+#
+# - **The walks take one step** (`Test.py`).
+# - **The first loss is the squared error** of the probabilities, and not the cross-entropy (`Model.py`).
+# - **The logits pass through a ReLU**, and dropout is neither rescaled nor switched off for testing (`layers.py`).
+# - **It prints the best test accuracy of all epochs**, as well as the last. We do not know which of them the paper reports.
+#
+# Our figure is the test accuracy at the epoch that is best on validation, with dropout off.
+#
+# ### The published figures
+
+# %% tags=["hide-input"]
+DATA = {"cora": "Cora", "citeseer": "Citeseer", "pubmed": "Pubmed"}
+fixed = recorded("dgcn_table")
+judged = judge(read_claims().query("paper == 'dgcn'"), {"dgcn_table": fixed}).set_index("dataset")
+tables.claims_table(
+    judged,
+    "Test accuracy (%) on the Planetoid split. The paper's figures are as surveys quote them.",
+    Data=judged.index.to_series().map(DATA),
+)
+
+# %% [markdown]
+# All three means are low. Before we blame the paper, here is every way of reading the same runs.
+
+# %% tags=["hide-input"]
+READINGS = {
+    "accuracy": "chosen on validation (ours)",
+    "last": "last",
+    "noisy_last": "last, with dropout on",
+    "best_test": "best on test",
+    "noisy_best_test": "best on test, with dropout on",
+}
+readings = {
+    label: {name: variant(fixed, dataset)[score] for dataset, name in DATA.items()}
+    for score, label in READINGS.items()
+} | {
+    "λ = 0, chosen on validation": {
+        name: variant(fixed, dataset, weight=0).accuracy for dataset, name in DATA.items()
+    },
+    "the paper": {name: judged.published[dataset] for dataset, name in DATA.items()},
+}
+caption = "Test accuracy (%) by the choice of epoch. The two best-on-test rows are not results."
+tables.scores_table(readings, caption, heading="Epoch")
+
+# %% [markdown]
+# Looking at the test set adds {glue:text}`peeking` points. With it, Citeseer and Pubmed come within a point of the paper. Cora's
+# interval is wide for another reason: {glue:text}`lost_runs` of its {glue:text}`cora_runs` runs lose a class, as
+# {ref}`the last section <dgcn-lost-class>` shows. The authors fix the seed of their weights, so they may never have met such a
+# run. Our other runs average {glue:text}`whole`, or {glue:text}`whole_peeking` at their best test epochs. Even so, {glue:text}`left` points are left
+# on each set, and their cause is unknown. We reread the code, and a test holds our training step to its formula.
+#
+# ### Is the gain global?
+#
+# The fair control for the second loss is the same code without it. If the gain came from global information, it would also vanish
+# with $\hat A$ in place of $\hat Q$. We test both on shared random splits.
+
+# %% tags=["hide-input"]
+shuffled = recorded("dgcn_controls")
+leads = {
+    f"{name}: {control}": variant(shuffled, dataset).accuracy
+    - variant(shuffled, dataset, **changes).accuracy
+    for control, changes in list(CONTROLS.items())[1:]
+    for dataset, name in DATA.items()
+}
+contests = compare(leads)
+tables.comparison_table(
+    contests, "DGCN beats", "DGCN's lead over its controls on shared random splits, in points."
+)
+
+# %% [markdown]
+# **It is not.** On Cora the second loss is worth having. But on all three sets, PPMI and the plain adjacency matrix are well within a point of each
+# other. With $\hat A$ twice, the loss asks only that two dropout masks agree, and that gives nearly all of the gain.
+#
+# One-step walks could not have been global, by {eq}`eq-ppmi-regular`. Do longer ones help?
+
+# %% tags=["hide-input", "remove-output"]
+varied = recorded("dgcn_variations")
+splits = varied.seed.unique()
+released = variant(shuffled, "cora").loc[splits]
+lengths = [released, *(variant(varied, "cora", steps=h) for h in varied.steps.unique() if h > 1)]
+control = variant(shuffled, "cora", weight=0).loc[splits]
+walked = pd.concat(
+    runs.assign(accuracy=runs.accuracy - control.accuracy, last=runs["last"] - control["last"])
+    for runs in lengths
+)
+figure, axes = panels(1, 2, height=2.7)
+for panel, score in zip(axes, ["accuracy", "last"], strict=True):
+    plot_curve(panel, walked, "steps", score, **look("DGCN"))
+    panel.axhline(0, color=BLACK, lw=0.8)
+    panel.set(xlabel="steps in a walk, $H$", xticks=walked.steps.unique())
+axes[0].set(title="epoch chosen on validation", ylabel="gain over λ = 0 (points)")
+axes[1].set(title="last epoch")
+show("lengths", figure)
+
+# %% [markdown]
+# ```{glue:figure} lengths
+# :name: fig-dgcn-lengths
+# :alt: The gain over no second loss against the length of the walks. At the chosen epoch it is small and positive at every length. At the last epoch it is positive for one step and negative for longer walks.
+#
+# Longer walks on Cora, with 95% intervals over {glue:text}`splits` shared random splits. At the chosen epoch, no length stands out. By the
+# last epoch, longer walks have done harm. The two scales differ.
+# ```
+#
+# Going from one step to ten changes the score by {glue:text}`ten_steps` points, and stores {glue:text}`fill` times as many entries. The weight $\lambda_{\max}$ and the
+# rate were set for one step, and we did not tune them again, so a gain under other settings is not ruled out.
+#
+# ### The shape of $\lambda(t)$
+
+# %% tags=["hide-input", "remove-output"]
+figure, (left, right) = panels(1, 2, height=2.7)
+ramped = {"gaussian": released} | {r: variant(varied, "cora", ramp=r) for r in list(RAMPS)[1:]}
+for ramp, colour, dashes in zip(
+    RAMPS, [PINK, BLUE, ORANGE, GREEN, BLACK], ["-", "--", "-.", ":", "-"], strict=True
+):
+    weights = [
+        recipe.changed({"ramp": ramp}).weight_at(epoch) for epoch in range(fixed.epochs.max())
+    ]
+    left.plot(weights, dashes, color=colour, label=ramp)
+left.set(xlabel="epoch, $t$", ylabel=r"$\lambda(t)$")
+left.legend(loc="center right")
+for score, shift, style in [
+    ("accuracy", -0.13, {"color": PINK, "marker": "v", "label": "chosen"}),
+    ("last", 0.13, {"color": GREY, "marker": "s", "label": "last"}),
+]:
+    gains = {ramp: runs[score] - control[score] for ramp, runs in ramped.items()}
+    plot_intervals(right, gains, shift, **style)
+right.axvline(0, color=BLACK, lw=0.8)
+right.set(xlabel="gain over λ = 0 (points)")
+right.legend(loc="upper left")
+show("ramps", figure)
+
+# %% [markdown]
+# ```{glue:figure} ramps
+# :name: fig-dgcn-ramps
+# :alt: Five schedules for the weight of the second loss, and the gain of each with its interval. The three rising schedules gain about the same, and the constant one is the least certain.
+#
+# Five schedules, and what each gains on the same splits of Cora, with 95% intervals. The released one, {eq}`eq-dgcn-ramp`, is called
+# Gaussian. The three that rise are hard to tell apart. A constant weight is erratic.
+# ```
+#
+# The table has three more readings of the method. In the last, the two branches are equal and the second loss is zero. Each of them changes which runs lose a
+# class, and that swamps the comparison.
+
+# %% tags=["hide-input"]
+OTHERS = {
+    "cross-entropy as the first loss": {"loss": "cross-entropy"},
+    "no ReLU on the logits, rescaled dropout": {"as_released": False},
+    "Â twice and no dropout": {"partner": "adjacency", "dropout": 0.0},
+}
+changes = {
+    name: variant(varied, "cora", **settings).accuracy - released.accuracy
+    for name, settings in OTHERS.items()
+}
+tables.comparison_table(
+    compare(changes),
+    "Beats the released recipe",
+    "Changes on shared random splits of Cora, in points.",
+)
+
+# %% [markdown]
+# (dgcn-lost-class)=
+# ## Where it breaks
+#
+# A ReLU on the logits is a trap. If a class's logit is below zero at all of that class's labelled nodes, the ReLU passes it no gradient from them, and
+# nothing else pulls it up. The class is lost. This can be so from the start, or come about in the first few large steps.
+
+# %% tags=["hide-input", "remove-output"]
+relu = recorded("dgcn_last_relu")
+with_relu, without = (select(relu, as_released=flag) for flag in (True, False))
+figure, panel = panels(height=2)
+for row, runs in enumerate([with_relu, without]):
+    spread = row + (runs.index / runs.index.max() - 0.5) / 2
+    for kept, style in [
+        (True, {"color": PINK, "marker": "v", "label": "every class predicted"}),
+        (False, {"color": BLACK, "marker": "o", "label": "a class lost"}),
+    ]:
+        chosen = (runs.classes == 7) == kept
+        panel.scatter(runs.accuracy[chosen], spread[chosen], s=16, **style)
+panel.axvline(judged.published["cora"], color=BLACK, linestyle=":", label="paper")
+panel.set(yticks=[0, 1], yticklabels=["as released", "no last ReLU"], ylim=(1.5, -0.5))
+panel.set(xlabel="test accuracy (%)")
+shared_legend(figure)
+show("lost", figure)
+
+# %% [markdown]
+# ```{glue:figure} lost
+# :name: fig-dgcn-lost
+# :alt: The accuracy of single runs with and without the last ReLU. With it, the runs that lost a class lie about twelve points below the rest. Without it there are none.
+#
+# Each mark is one seed on Cora's Planetoid split. A class is *lost* if the last weights predict it for no node.
+# ```
+#
+# Without that ReLU, and with dropout rescaled, no run loses a class, and the mean is {glue:text}`repaired`. That is why the library's `DGCN`
+# leaves it out unless it is asked for. We found this after seeing the test scores, so the verdicts above stay with the released recipe.
+#
+# ### Common misreadings
+#
+# - **DGCN is not an ensemble.** The branches share their weights, and only one of them predicts.
+# - **A matrix made from random walks need not be global.** It reaches exactly as far as the walks do.
+# - **The published GCN is not the control.** It has another optimiser, loss, width and scaling of the features. Any of those could move the score as much as the second loss does.
+#
+# ## Exercises
+#
+# **1.** A *shifted* PPMI subtracts $\log k$ inside the maximum in {eq}`eq-ppmi`. On the ring of six, which $k$ remove the loops but keep the edges? What is $\hat Q$ then?
+#
+# ```{dropdown} Answer
+# By {eq}`eq-ppmi-regular`, $\frac65 \le k < \frac{12}{5}$. All that is left is a multiple of $A$, so $\hat Q = S$.
+# ```
+#
+# **2.** What happens to $Q$ as the walks become very long, on a connected graph?
+#
+# ```{dropdown} Answer
+# Most pairs on a long walk are far apart in time, and the walk forgets where it was. So their two ends are nearly independent, the ratio in
+# {eq}`eq-ppmi` comes close to 1, and its logarithm close to 0. The information is in the pairs that are close in time, and longer walks only dilute them.
+# ```
+#
+# **3.** With $\hat A$ in both branches, show that the expected second loss at a node is twice the variance of its prediction under dropout.
+#
+# ```{dropdown} Answer
+# The two predictions $p$ and $p'$ are independent draws with one mean $m$. Then
+# $\mathbb E \lVert p - p' \rVert^2 = \mathbb E \lVert p - m \rVert^2 + \mathbb E \lVert p' - m \rVert^2$, as the cross term vanishes.
+# So the loss asks for predictions that noise does not move, at unlabelled nodes too.
+# ```
+
+# %% tags=["remove-input"]
+cora = load("cora-linqs")
+a = adjacency(cora.edge_index, cora.num_nodes)
+operators = renormalized_adjacency(a), ppmi_operator(a, generator=random)
+peeking = [
+    (variant(fixed, name).noisy_best_test - variant(fixed, name).accuracy).mean() for name in DATA
+]
+whole = with_relu.query("classes == 7")
+peeked = {name: variant(fixed, name) for name in DATA} | {"cora": whole}
+left = [judged.published[name] - runs.noisy_best_test.mean() for name, runs in peeked.items()]
+quote(
+    **judged["mean"],
+    papers="{}, {} and {}".format(*judged.published),
+    gain=contests.difference["Cora: λ = 0"],
+    peeking=f"{min(peeking):.1f} to {max(peeking):.1f}",
+    left=f"{min(left):.1f} to {max(left):.1f}",
+    whole=whole.accuracy.mean(),
+    whole_peeking=whole.noisy_best_test.mean(),
+    ten_steps=t_interval(lengths[-1].accuracy - released.accuracy),
+    repaired=t_interval(without.accuracy),
+)
+quote(
+    ".0f",
+    lost_runs=len(with_relu) - len(whole),
+    cora_runs=len(with_relu),
+    splits=len(splits),
+    fill=lengths[-1].entries.mean() / released.entries.mean(),
+)
+quote(".3f", cosine=torch.cosine_similarity(*(m.to_dense().flatten() for m in operators), dim=0))
+if retrain:
+    show_retrained("dgcn", compute)
