@@ -30,7 +30,7 @@ from reprolib.training.selection import percent_right
 from reprolib.training.stopping import require_finite
 from reprolib.training.trace import Trace
 
-Filter = Literal["monet", "chebyshev", "chebyshev-with-places"]
+Filter = Literal["monet", "chebyshev"]
 
 SUPERPIXELS = 75
 # The value at which SLIC returns about as many superpixels as it is asked for.
@@ -89,7 +89,7 @@ def digits(dataset: str) -> Digits:
 
 def network(recipe: SuperpixelRecipe, random: Generator) -> SuperpixelNetwork:
     convs: list[Any] = []
-    widths = [3 if recipe.filter == "chebyshev-with-places" else 1, *MAPS]
+    widths = [1, *MAPS]
     for inputs, maps in zip(widths, MAPS, strict=False):
         if recipe.filter == "monet":
             draws = torch.rand(recipe.kernels, 2, generator=random)
@@ -130,8 +130,6 @@ def logits(
 ) -> Tensor:
     levels, like = unions(graphs.levels, images), graphs.intensities
     x = graphs.intensities.flatten()[levels[0].children]
-    if recipe.filter == "chebyshev-with-places":
-        x = torch.cat([x, levels[0].places.to(like) / SIDE - 0.5], dim=1)
     operators = [_operator(recipe, level, depth, like) for depth, level in enumerate(levels)]
     return model(x, levels, operators, random)
 
@@ -184,7 +182,7 @@ def run(recipe: SuperpixelRecipe, seed: int, device: str) -> Outcome:
 
 def probe(recipe: SuperpixelRecipe) -> Trace:
     data, trace, few = load(recipe.dataset), Trace(), torch.arange(10)
-    graphs = as_graphs(data.x[::500], data.y[::500])
+    graphs = as_graphs(data.x[:10], data.y[:10])
     graphs = graphs._replace(intensities=graphs.intensities.double())
     fit(recipe.changed({"epochs": 3}), graphs, Split(few, few, few), 0, trace)
     return trace

@@ -32,10 +32,10 @@ def test_each_model_learns_on_the_schedule(model, device):
 @pytest.fixture(scope="module")
 def graphs():
     data = load("mnist-5k")
-    return monet_superpixels.as_graphs(data.x[::125], data.y[::125])
+    return monet_superpixels.as_graphs(data.x[:40], data.y[:40])
 
 
-@pytest.mark.parametrize("name", ["monet", "chebyshev", "chebyshev-with-places"])
+@pytest.mark.parametrize("name", ["monet", "chebyshev"])
 def test_a_digit_is_unaffected_by_its_batch_and_only_chebnet_is_blind_to_a_turn(name, graphs):
     recipe, some = SuperpixelRecipe("mnist-5k", filter=name), torch.tensor([3, 30, 7])
     model = monet_superpixels.network(recipe, torch.Generator()).eval()

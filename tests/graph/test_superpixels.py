@@ -34,7 +34,7 @@ def test_matching_many_graphs_at_once_is_matching_each(seed):
 
 
 def test_every_node_is_pooled_once_and_within_its_own_image():
-    images = load("mnist-5k").x[::500].view(-1, 28, 28).double()
+    images = load("mnist-5k").x[:10].view(-1, 28, 28).double()
     segments = torch.from_numpy(segment(images.numpy(), 75, 0.33)).long()
     _, levels = superpixel_levels(images, segments, torch.Generator())
     chosen = torch.tensor([7, 2, 3])
