@@ -1,0 +1,447 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # GraphSAGE: sample and aggregate
+#
+# The methods so far need the whole graph, or at least all of a node's surroundings, for every step. What if the graph has millions of nodes, and new ones arrive after training?
+#
+# {cite:t}`hamilton2017` learn a *function* from a node's neighbourhood to its embedding, and feed it a random sample of fixed size. They call it GraphSAGE. In short:
+#
+# - **With labels, it does at least as well as published.** On PPI the mean aggregator scores {glue:text}`mean`% micro-F1, against {glue:text}`mean_paper`. Three of the four
+#   aggregators land well above the paper, and we do not know why. Their order is the paper's.
+# - **Without labels, we find no gain from training.** The embeddings score {glue:text}`unsupervised`%, an untrained network's {glue:text}`untrained`%, and predicting every label {glue:text}`floor`%.
+# - **The cost of a step levels off.** On a million nodes it takes {glue:text}`million_ms` ms and {glue:text}`million_mb` MB.
+
+# %% tags=["parameters"]
+seeds = 2  # live runs of each kind
+device = "auto"  # auto, cpu or cuda
+jobs = 1  # runs at a time
+scheduler = ""  # the address of a Dask cluster to run them on
+retrain = False  # also rerun every recorded experiment of this chapter
+
+# %% tags=["hide-input"]
+import pandas as pd
+import torch
+from torch.testing import assert_close
+
+from reprolib.book.page import benchmark, live, quote, recorded, show, show_retrained, start
+from reprolib.experiments.graphsage import SageRecipe, run
+from reprolib.experiments.graphsage_plans import LONGER, SHORT
+from reprolib.figures import graphs, tables
+from reprolib.figures.style import BLACK, BLUE, GREY, ORANGE, SKY, look, panels, shared_legend
+from reprolib.graph import Sampler, adjacency, sample_blocks
+from reprolib.methods import SAGEConv
+from reprolib.study.claims import judge, read_claims, select
+
+compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
+random = torch.manual_seed(0)
+
+# %% [markdown]
+# ## The derivation
+#
+# ### Step 1: what a neighbourhood costs
+#
+# {doc}`DCNN <dcnn>` describes node $i$ by its rows of $P^h X$. Stored densely, the powers of $P$ take $N^2 H$ numbers. Sparse products avoid that, but even one node's row needs every node within $H$ hops. If degrees are
+# about $d$, that is about $d^H$ nodes. With one hub nearby it is much of the graph.
+#
+# But {eq}`eq-expected-view` is an expectation, and an expectation can be estimated. Draw $S$ neighbours of $i$ uniformly, with replacement, and call them $\mathcal S(i)$. Then
+#
+# $$
+# \mathbb E\Bigl[ \frac1S \sum_{j \in \mathcal S(i)} X_j \Bigr] = (P X)_i , \qquad
+# \operatorname{Var}\Bigl[ \frac1S \sum_{j \in \mathcal S(i)} X_{jk} \Bigr] = \frac{\sigma_{ik}^2}{S} ,
+# $$ (eq-sampled-mean)
+#
+# where $\sigma_{ik}^2$ is the variance of feature $k$ among $i$'s neighbours. The error depends on $S$, and not on the degree.
+#
+# ### Step 2: aggregate, combine, normalise
+#
+# Write $h_i$ for node $i$'s row of a layer's input. The layer summarises the sample in one vector $a_i$, sets that beside the node's own, and scales the result to unit length:
+#
+# $$
+# a_i = \operatorname{AGG}\bigl( \{ h_j : j \in \mathcal S(i) \} \bigr), \qquad
+# h_i' = f\bigl( [h_i, a_i]\, W \bigr), \qquad
+# Z_i = h_i' \,/\, \lVert h_i' \rVert .
+# $$ (eq-sage)
+#
+# No weight belongs to a particular node, so the layer applies to nodes and graphs that it has never seen. That is what *inductive* means. The paper has four aggregators.
+#
+# | Name | $a_i$ | |
+# |---|---|---|
+# | mean | $\frac1S \sum_j h_j$ | no weights of its own |
+# | pool | $\max_j \operatorname{ReLU}(h_j W_\text{pool} + b)$ | the maximum is taken entry by entry |
+# | LSTM | the last state of an LSTM that reads the $h_j$ | it depends on their order, so that is random |
+# | GCN | $\frac{1}{S + 1} \bigl( h_i + \sum_j h_j \bigr)$ | and $h_i' = f(a_i W)$, with no $h_i$ beside it |
+#
+# ### Step 3: work backwards from the batch
+#
+# The last layer needs the $B$ target nodes and $S_2$ neighbours of each. The layer before must compute all of those, and needs $S_1$ neighbours of each. So a step of a two-layer network reads at most
+#
+# $$ B\, (1 + S_2)(1 + S_1) $$ (eq-sample-bound)
+#
+# rows of $X$. The size of the graph does not appear. The paper's $B = 512$, $S_2 = 10$ and $S_1 = 25$ make {glue:text}`bound`.
+#
+# ### Step 4: a loss, with labels or without
+#
+# With labels, a linear layer on $Z_i$ gives class scores, and the loss is the cross-entropy. If a node can have many labels, each gets a logistic loss of its own.
+#
+# Without labels, the graph itself is the teacher. Let $j$ be a node met on a short random walk from $i$. Let $n_1, \dots, n_Q$ be *negative samples*, drawn from all nodes in proportion to $d^{3/4}$. Train a
+# logistic regression to tell the true pair from the false ones by the dot product alone:
+#
+# $$ \ell = -\log \operatorname{sigmoid}(Z_i \cdot Z_j) - \sum_{q=1}^{Q} \log \operatorname{sigmoid}(-Z_i \cdot Z_{n_q}) . $$ (eq-proximity-loss)
+#
+# The first term pulls nearby nodes together. The second keeps all nodes from ending at one point. A classifier is fitted to the embeddings afterwards.
+#
+# ## By hand
+#
+# Node 0 has the value 6, and its four neighbours have 0, 0, 1 and 3. With weights of 1, the mean aggregator gives the pair $(6, 1)$. The GCN aggregator gives the one number $10 / 5 = 2$, from which neither can be recovered.
+
+# %%
+edges = graphs.undirected([(0, 1), (0, 2), (0, 3), (0, 4), (4, 5)])
+X = torch.tensor([[6.0], [0], [0], [1], [3], [2]])
+
+mean, gcn = SAGEConv(1, 2, "mean", separate=True), SAGEConv(1, 1, "gcn")
+for weight in [*mean.parameters(), *gcn.parameters()]:
+    weight.data.fill_(1)
+assert mean(X, edges)[0].tolist() == [6, 1]
+assert gcn(X, edges)[0].tolist() == [2]
+
+# %% [markdown]
+# The neighbours' variance is $(1 + 1 + 0 + 4) / 4 = 1.5$. So by {eq}`eq-sampled-mean`, samples of three should have mean 1 and variance 0.5.
+
+# %%
+sampler = Sampler(adjacency(edges, 6))
+nodes, (block,) = sample_blocks(sampler, torch.zeros(50_000, dtype=torch.long), [3], random)
+estimates = mean(X[nodes], block)[:, 1].detach()
+assert_close([estimates.mean().item(), estimates.var().item()], [1.0, 0.5], atol=0.02, rtol=0)
+
+# %% tags=["hide-input", "remove-output"]
+places = [(0, 0), (-1, 1), (1, 1), (-1, -1), (0.7, -1), (2, -1.3)]
+figure, (left, right) = panels(1, 2, height=2.3, width_ratios=[1, 1.5])
+fills = [ORANGE, SKY, SKY, SKY, SKY, "white"]
+graphs.draw_graph(left, edges, places, fills, labels=X.int().flatten().tolist())
+values, counts = (3 * estimates).round().unique(return_counts=True)
+right.bar(values / 3, 100 * counts / len(estimates), width=0.25, color=SKY)
+right.axvline(1, color=BLACK, linestyle=":", label="mean of all four")
+right.set(xlabel="mean of three sampled neighbours", ylabel="samples (%)")
+right.legend()
+show("by-hand", figure)
+
+# %% [markdown]
+# ```{glue:figure} by-hand
+# :name: fig-sage-by-hand
+# :alt: A six-node graph with a value at each node, and a histogram of the mean of three sampled neighbours of its centre, spread from 0 to 3 around 1.
+#
+# The values on the graph, and what node 0 hears from three draws. A single sample can be far off, but on average it is right.
+# ```
+#
+# ## The code
+#
+# All the neighbour lists lie end to end in one vector. A draw is a start plus a random offset, so a whole batch is a few tensor operations on either device.
+#
+# ```{literalinclude} ../reprolib/graph/sampling.py
+# :pyobject: Sampler.neighbours
+# :dedent:
+# ```
+#
+# Step 3 keeps each node once, however often it is drawn.
+#
+# ```{literalinclude} ../reprolib/graph/blocks.py
+# :pyobject: sample_blocks
+# :lines: 1-3,12-
+# ```
+#
+# So the pooling aggregator multiplies each distinct node by $W_\text{pool}$ once, and gathers afterwards.
+#
+# ```{literalinclude} ../reprolib/methods/graphsage.py
+# :pyobject: Pool
+# ```
+#
+# The layer is {eq}`eq-sage`. Since $[h_i, a_i]\, W$ is a sum of two products, nothing need be concatenated first.
+#
+# ```{literalinclude} ../reprolib/methods/graphsage.py
+# :pyobject: SAGEConv.forward
+# :dedent:
+# ```
+#
+# ```{literalinclude} ../reprolib/methods/graphsage.py
+# :pyobject: proximity_loss
+# ```
+#
+# This cell trains small networks now on the bundled Cora. The validation and test nodes are taken out of the graph until training is over.
+
+# %%
+recipe = SageRecipe("cora-linqs", "planetoid-random", hidden=64, near=5, far=5, epochs=12)
+NAMES = {"gcn": "GCN", "mean": "mean", "lstm": "LSTM", "pool": "pool"}
+recipes = [recipe.changed({"aggregator": name}) for name in NAMES]
+fresh = live(run, recipes, seeds, compute)
+
+# %% tags=["hide-input"]
+fresh["Aggregator"] = fresh.aggregator.map(NAMES)
+by_seed = fresh.pivot(index="Aggregator", columns="seed", values="accuracy")
+by_seed = by_seed.loc[fresh.Aggregator.unique()].rename(columns="split {}".format)
+tables.table(by_seed.reset_index(), "Trained in this build: test accuracy (%) on unseen nodes.")
+
+# %% [markdown]
+# ## The reproduction
+#
+# ### Protocol
+#
+# We reproduce the PPI columns of the paper's Table 1. Its citation data is not public, and we leave out Reddit for its size. PPI is the set of protein networks from {doc}`lgcn`: twenty graphs for training, two for validation and two
+# for testing, with 121 labels a node. A test in the repository fills the other graphs with NaN, and checks that training never notices. Two things should be known about every score below.
+#
+# - **{doc}`Our copy <manual/data>` lacks {glue:text}`unlabelled`% of the labels.** Those nodes pass messages, and are neither trained on nor scored.
+# - **The test graphs are new, but their proteins mostly are not.** A gene is a node in many tissues, with the same labels in each. In our copy, {glue:text}`repeated`% of the test nodes have a row of 121 labels that some training node has too.
+#   A model can score by recognising a gene from its neighbours.
+
+# %% tags=["hide-input"]
+tables.settings_table(SageRecipe, "The recipe, with the source of each setting.")
+
+# %% [markdown]
+# Where the paper and its code, `williamleif/GraphSAGE`, differ, we follow the code. It gives $h_i$ and $a_i$ half of the outputs each, where {eq}`eq-sage` mixes them (`aggregators.py`). Its last layer has no ReLU, and only that layer is
+# normalised. We use its default rate and its smaller aggregators, of 512 units for pooling and 128 for the LSTM, where the paper chooses these on validation.
+#
+# Our sampler differs in four ways. It draws from all neighbours, where the authors first fix a list of 128. In the first layer a target draws 25 neighbours like any other node, as in the paper's
+# Algorithm 2, where the code reuses its 10. A node that is drawn twice is computed once. And a node with no neighbour hears itself, not zeros.
+#
+# ### With labels
+
+# %% tags=["hide-input"]
+results = {
+    name: recorded(name)
+    for name in ("graphsage_supervised", "graphsage_unsupervised", "graphsage_baselines")
+}
+supervised, unsupervised, baselines = results.values()
+judged = judge(read_claims().query("paper == 'graphsage'"), results).set_index("id")
+tables.claims_table(
+    judged.query("experiment != 'graphsage_unsupervised'"),
+    "Micro-F1 (%) on PPI's test graphs. The interval of the one LSTM run is that of the test set.",
+)
+
+# %% [markdown]
+# The order is the paper's: LSTM, pool, mean, and GCN far behind. Keeping a node apart from its neighbours is worth more than any choice among the other three. A step takes {glue:text}`mean_ms` ms with the mean,
+# {glue:text}`pool_ms` with pooling and {glue:text}`lstm_ms` with the LSTM.
+#
+# Those three score {glue:text}`surplus` points more than published. **The cause is unknown.** It is not a leak from the test graphs, by the test above, and the missing labels are too few. Our sampler is a candidate, since it
+# is less noisy than the authors' and the score is sensitive to that noise, as we shall see. We have not tested this.
+#
+# ### Without labels
+#
+# One epoch of the authors' walks is about 17,000 steps of 512 pairs, which would take hours with the LSTM. We take {glue:text}`short_steps` steps of 128 pairs at a hundred times their rate, and declared that not comparable beforehand. Walks
+# have up to four steps, and a batch shares $Q = 20$ negatives. Then a logistic regression is fitted to each label by five passes of SGD, as scikit-learn did by default at the time.
+
+# %% tags=["hide-input"]
+tables.claims_table(
+    judged.query("experiment == 'graphsage_unsupervised'"),
+    "Micro-F1 (%) of embeddings learned without labels.",
+)
+
+# %% [markdown]
+# These figures mean little without a floor. If a share $p$ of all labels is present, then predicting every label has precision $p$ and recall 1, and so scores $2p / (1 + p)$.
+
+# %% tags=["hide-input", "remove-output"]
+GUESSES = {
+    "coin": "a fair coin",
+    "random": "a draw by label frequency",
+    "features": "own features only",
+    "all-positive": "every label",
+}
+groups = {
+    "no graph": {label: select(baselines, baseline=name) for name, label in GUESSES.items()},
+    "no labels": {"mean, untrained": select(unsupervised, steps=0)}
+    | {
+        label: select(unsupervised, aggregator=name, steps=SHORT.steps)
+        for name, label in NAMES.items()
+    }
+    | {"mean, longer": select(unsupervised, steps=LONGER.steps)},
+    "with labels": {label: select(supervised, aggregator=name) for name, label in NAMES.items()},
+}
+figure, panel = panels(height=4)
+ticks = []
+for (group, members), colour, marker in zip(
+    groups.items(), [GREY, ORANGE, BLUE], "s^o", strict=True
+):
+    for label, runs in members.items():
+        panel.plot(runs.micro_f1, [len(ticks)] * len(runs), marker, color=colour, label=group)
+        ticks.append(label)
+floor = groups["no graph"]["every label"].micro_f1.mean()
+panel.axvline(floor, color=BLACK, linestyle=":")
+panel.set(
+    yticks=range(len(ticks)),
+    yticklabels=ticks,
+    ylim=(len(ticks) - 0.5, -0.5),
+    xlabel="micro-F1 (%)",
+)
+shared_legend(figure)
+show("floor", figure)
+
+# %% [markdown]
+# ```{glue:figure} floor
+# :name: fig-sage-floor
+# :alt: Micro-F1 of baselines, of embeddings learned without labels, and of supervised networks. The embeddings learned without labels lie a few points above the line for predicting every label, and the supervised mean, LSTM and pool networks far above it.
+#
+# Every run on PPI, one mark each. The dotted line is the score for predicting every label.
+# ```
+#
+# That floor is {glue:text}`floor`. It is above both of the paper's baselines, and within {glue:text}`above_floor` points of every figure that it publishes without labels. Our embeddings are at about the paper's level.
+# But **an untrained network does as well**, at {glue:text}`untrained`. Random sums of a neighbourhood's features already tell the classifier what the trained ones do. A run of the mean aggregator with {glue:text}`longer_steps` steps of 512 pairs, a
+# tenth of the authors' epoch at ten times their rate, scores {glue:text}`longer_score`.
+#
+# ### Larger samples, and longer training
+
+# %% tags=["hide-input", "remove-output"]
+varied, usual = recorded("graphsage_variations"), select(supervised, aggregator="mean")
+sized = varied.query("near == far")
+longer = pd.concat([varied.query("epochs != 10"), usual])
+figure, axes = panels(1, 3, height=2.6)
+for panel, runs, x, score in [
+    (axes[0], sized, "near", "micro_f1"),
+    (axes[1], sized, "near", "step_ms"),
+    (axes[2], longer, "epochs", "micro_f1"),
+]:
+    means = runs.groupby(x)[score].mean()
+    panel.plot(means, color=look("GraphSAGE")["color"])
+    panel.plot(runs[x], runs[score], linestyle="none", **look("GraphSAGE"))
+    panel.set_xscale("log")
+    panel.set_xticks(means.index, map(str, means.index))
+    panel.minorticks_off()
+axes[0].set(xlabel="sample size, $S_1 = S_2$", ylabel="micro-F1 (%)")
+axes[1].set(xlabel="sample size, $S_1 = S_2$", ylabel="time a step (ms)", ylim=(0, None))
+axes[2].set(xlabel="epochs", ylabel="micro-F1 (%)")
+show("sweeps", figure)
+
+# %% [markdown]
+# ```{glue:figure} sweeps
+# :name: fig-sage-sweeps
+# :alt: Three curves for the mean aggregator. The score rises with the sample size, and so does the time. The score keeps rising with the epochs.
+#
+# The mean aggregator with labels, one mark a run. The same sample size is used in training and in testing.
+# ```
+#
+# Each doubling of the sample adds {glue:text}`doubling` points. From 2 to 32 the step becomes {glue:text}`sample_cost` times as slow, far less than {eq}`eq-sample-bound` allows, because large samples overlap. The paper finds
+# diminishing returns on its citation data. On PPI we do not see them by 32, which is about the mean degree.
+#
+# Ten epochs are not convergence. Fifty give {glue:text}`fifty`, against {glue:text}`mean`. The form of the layer matters more: the paper's own {eq}`eq-sage` scores {glue:text}`algorithm_1` in ten epochs, well above the released code's.
+# One layer in place of two scores only {glue:text}`one_layer`. These figures rest on one or two runs each.
+#
+# ### The cost of a step
+#
+# Here is one training step of the mean aggregator on random graphs with a mean degree of 20 and 50 features. Memory is what the step allocates. The graph and its features are stored beside that, and do grow.
+
+# %% tags=["hide-input", "remove-output"]
+steps = benchmark("sampling").query("device == 'cpu'")
+sampled, whole = (steps[steps.path == path].set_index("nodes") for path in ("sampled", "whole"))
+figure, axes = panels(1, 2, height=2.8)
+for panel, (column, label) in zip(
+    axes, {"ms": "time a step (ms)", "megabytes": "memory (MB)"}.items(), strict=True
+):
+    panel.loglog(sampled[column], **look("GraphSAGE") | {"label": "512 sampled targets"})
+    panel.loglog(whole[column], "s--", color=GREY, label="the whole graph")
+    panel.set(xlabel="nodes, $N$", ylabel=label)
+axes[0].vlines(sampled.index, sampled.fastest, sampled.slowest, color=look("GraphSAGE")["color"])
+shared_legend(figure)
+show("scaling", figure)
+
+# %% [markdown]
+# ```{glue:figure} scaling
+# :name: fig-sage-scaling
+# :alt: Time and memory of a step against the number of nodes, on logarithmic axes. The whole-graph lines rise in proportion. The sampled lines rise at first and then level off.
+#
+# A step on the whole graph grows with it, and a sampled step levels off. Bars span the rounds of the benchmark, which {doc}`cost` describes.
+# ```
+#
+# From 100,000 nodes to a million, the time changes by a factor of {glue:text}`time_factor` and the memory by {glue:text}`memory_factor`. On the smaller graphs a step is cheaper, because the
+# draws keep meeting the same nodes. The bound {eq}`eq-sample-bound` is approached from below.
+#
+# ## Where it breaks
+#
+# A sample finds what is common, and misses what is rare. Say that a node's class depends on one particular neighbour out of $d$. A sample of $S$ contains it with probability
+#
+# $$ 1 - (1 - 1/d)^S . $$ (eq-sample-hit)
+#
+# The maximum is the aggregator that ought to notice such a neighbour, and it can do so only that often. Unlike the mean, it is biased under sampling.
+
+
+# %%
+def noticed(degree, size=10, trials=4000):
+    star = Sampler(adjacency(graphs.undirected([(0, 1 + j) for j in range(degree)]), degree + 1))
+    drawn = star.neighbours(torch.zeros(trials, dtype=torch.long), size, random)
+    return (drawn == 1).any(dim=1).float().mean().item()
+
+
+found = {degree: noticed(degree) for degree in (3, 10, 30, 100, 300)}
+
+# %% tags=["hide-input"]
+columns = {
+    "Degree": list(found),
+    "Found (%)": [100 * share for share in found.values()],
+    "By the formula (%)": [100 * (1 - (1 - 1 / degree) ** 10) for degree in found],
+}
+tables.table(pd.DataFrame(columns), "How often ten draws include the one neighbour that matters.")
+
+# %% [markdown]
+# PPI's mean degree is near 30. A sampled network also answers differently each time it is asked. Where the graph allows it, give the trained layers `edge_index`, and they use every neighbour.
+#
+# ### Common misreadings
+#
+# - **The formula that is usually quoted as "mean" is the GCN variant.** The paper prints $f\bigl( \operatorname{mean}(\{h_i\} \cup \{h_j\})\, W \bigr)$ under the heading of the mean aggregator. But the row *mean* of its table
+#   keeps $h_i$ apart, and scores {glue:text}`misreading` points more in our runs.
+# - **$S_1 = 25$ is not the first hop.** It belongs to the first *layer*, which works furthest from the target. The target draws 10.
+# - **Sampling is not what makes it inductive.** GCN's weights belong to no node either. Sampling bounds the cost.
+#
+# ## Exercises
+#
+# **1.** The sampled mean is unbiased. Is the output of a sampled layer?
+#
+# ```{dropdown} Answer
+# No. The ReLU is convex, so by Jensen's inequality noise in its input raises its expected output. The normalisation is not linear either. The bias shrinks as $S$ grows.
+# ```
+#
+# **2.** With $S = 25$ in every layer, at what depth can one target reach more rows than PPI has nodes?
+#
+# ```{dropdown} Answer
+# By {eq}`eq-sample-bound` it reads up to $26^l$ rows. That is 17,576 for three layers and 456,976 for four, against 56,944 nodes. The bound is free of $N$, but exponential in the depth.
+# ```
+#
+# **3.** The embeddings in {eq}`eq-proximity-loss` have unit length. How small can the loss get?
+#
+# ```{dropdown} Answer
+# Every dot product lies in $[-1, 1]$, so each of the $Q + 1$ terms is at least $\log(1 + e^{-1}) \approx 0.31$. The classifier can never be confident. In fact random negatives cannot all point away from each node, so their terms stay near $\log 2$.
+# ```
+
+# %% tags=["remove-input"]
+scores, by_size = judged["mean"], sized.groupby("near")[["micro_f1", "step_ms"]].mean()
+surplus = (scores - judged.published)[
+    [f"graphsage-ppi-{name}" for name in ("mean", "lstm", "pool")]
+]
+step_ms = supervised.groupby("aggregator").step_ms.median()
+quote(",.0f", **step_ms.add_suffix("_ms"), longer_steps=LONGER.steps)
+quote(
+    unlabelled=100 * baselines.unlabelled.max() / baselines.nodes.max(),
+    repeated=baselines.repeated.max(),
+    misreading=scores["graphsage-ppi-mean"] - scores["graphsage-ppi-gcn"],
+    floor=floor,
+    mean_paper=judged.published["graphsage-ppi-mean"],
+    surplus=f"{surplus.min():.1f} to {surplus.max():.1f}",
+    unsupervised=scores["graphsage-ppi-mean-unsupervised"],
+    untrained=groups["no labels"]["mean, untrained"].micro_f1.mean(),
+    longer_score=groups["no labels"]["mean, longer"].micro_f1.mean(),
+    above_floor=judged.query("experiment == 'graphsage_unsupervised'").published.max() - floor,
+    mean=scores["graphsage-ppi-mean"],
+    doubling=f"{by_size.micro_f1.diff().min():.1f} to {by_size.micro_f1.diff().max():.1f}",
+    sample_cost=by_size.step_ms[32] / by_size.step_ms[2],
+    fifty=select(varied, epochs=50).micro_f1.mean(),
+    algorithm_1=select(varied, as_released=False).micro_f1.mean(),
+    one_layer=select(varied, layers=1).micro_f1.mean(),
+    time_factor=sampled.ms[10**6] / sampled.ms[10**5],
+    memory_factor=sampled.megabytes[10**6] / sampled.megabytes[10**5],
+)
+quote(".0f", million_ms=sampled.ms[10**6], million_mb=sampled.megabytes[10**6])
+quote(",", bound=512 * 11 * 26, short_steps=SHORT.steps)
+if retrain:
+    show_retrained("graphsage", compute)
