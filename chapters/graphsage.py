@@ -15,7 +15,7 @@
 #
 # - **With labels, it does at least as well as published.** On PPI the mean aggregator scores {glue:text}`mean`% micro-F1, against {glue:text}`mean_paper`. Three of the four
 #   aggregators land well above the paper, and we do not know why. Their order is the paper's.
-# - **Without labels, we find no gain from training.** The embeddings score {glue:text}`unsupervised`%, an untrained network's {glue:text}`untrained`%, and predicting every label {glue:text}`floor`%.
+# - **Without labels, we find no gain from training.** On our short schedule the embeddings score {glue:text}`unsupervised`%, an untrained network's {glue:text}`untrained`%, and predicting every label {glue:text}`floor`%.
 # - **The cost of a step levels off.** On a million nodes it takes {glue:text}`million_ms` ms and {glue:text}`million_mb` MB.
 
 # %% tags=["parameters"]
@@ -71,7 +71,7 @@ random = torch.manual_seed(0)
 #
 # No weight belongs to a particular node, so the layer applies to nodes and graphs that it has never seen. That is what *inductive* means. The paper has four aggregators.
 #
-# | Name | $a_i$ | |
+# | Name | $a_i$ | Note |
 # |---|---|---|
 # | mean | $\frac1S \sum_j h_j$ | no weights of its own |
 # | pool | $\max_j \operatorname{ReLU}(h_j W_\text{pool} + b)$ | the maximum is taken entry by entry |
@@ -278,10 +278,10 @@ panel.set(
     xlabel="micro-F1 (%)",
 )
 shared_legend(figure)
-show("floor", figure)
+show("all-runs", figure)
 
 # %% [markdown]
-# ```{glue:figure} floor
+# ```{glue:figure} all-runs
 # :name: fig-sage-floor
 # :alt: Micro-F1 of baselines, of embeddings learned without labels, and of supervised networks. The embeddings learned without labels lie a few points above the line for predicting every label, and the supervised mean, LSTM and pool networks far above it.
 #
@@ -323,7 +323,7 @@ show("sweeps", figure)
 # The mean aggregator with labels, one mark a run. The same sample size is used in training and in testing.
 # ```
 #
-# Each doubling of the sample adds {glue:text}`doubling` points. From 2 to 32 the step becomes {glue:text}`sample_cost` times as slow, far less than {eq}`eq-sample-bound` allows, because large samples overlap. The paper finds
+# Each doubling of the sample adds {glue:text}`doubling` points. From 2 to 32 the step becomes {glue:text}`sample_cost` times as slow, far less than {eq}`eq-sample-bound` allows. The paper finds
 # diminishing returns on its citation data. On PPI we do not see them by 32, which is about the mean degree.
 #
 # Ten epochs are not convergence. Fifty give {glue:text}`fifty`, against {glue:text}`mean`. The form of the layer matters more: the paper's own {eq}`eq-sage` scores {glue:text}`algorithm_1` in ten epochs, well above the released code's.

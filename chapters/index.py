@@ -25,11 +25,13 @@
 # | {doc}`PATCHY-SAN <patchy_san>` | Put each neighbourhood in order. | We mostly land below the paper. On MUTAG, choosing epochs on test data would close the gap. |
 # | {doc}`DCNN <dcnn>` | Weigh what a random walk sees at each step. | Two hops are enough to classify nodes. |
 # | {doc}`DCNN on whole graphs <dcnn_graphs>` | Average that over the nodes. | It fails. We separate the causes, and repair what can be repaired. |
+# | {doc}`DGCN <dgcn>` | Make two views of the graph agree. | Agreement can help. The "global" view is nearly the adjacency matrix. |
+# | {doc}`LGCN <lgcn>` | Sort each feature among the neighbours. | No better than GCN layers. The authors' code picks its score on the test set. |
+# | {doc}`MoNet <monet>` | Give each neighbour a position. | MONET_FINDING |
+# | {doc}`GraphSAGE <graphsage>` | Sample the neighbourhood. | The cost of a step is bounded. Without labels, an untrained network does as well. |
 # | {doc}`What it costs <cost>` | Touch only what reaches the loss. | An epoch of GCN takes milliseconds on one core. |
 #
-# Four more methods are planned: DGCN, LGCN, MoNet and GraphSAGE.
-#
-# ## The results so far
+# ## The results
 #
 # Each published figure that we test gets a verdict, by {doc}`a rule <manual/record>` that was fixed before
 # the runs. A figure is *reproduced* when our whole 95% interval lies within a tolerance of it. Misses are
@@ -49,6 +51,10 @@ PAPERS = {
     "neural-fp": "Neural FP",
     "patchy-san": "PATCHY-SAN",
     "dcnn": "DCNN",
+    "dgcn": "DGCN",
+    "lgcn": "LGCN",
+    "monet": "MoNet",
+    "graphsage": "GraphSAGE",
 }
 VERDICTS = ["reproduced", "consistent", "better", "worse", "inconclusive", "not comparable"]
 claims = recorded_claims()
