@@ -89,6 +89,7 @@ CHAPTERS = {
     "monet": [
         monet.TABLE,
         monet.UNNORMALIZED,
+        monet.GENTLER,
         monet_superpixels.SUPERPIXEL_TABLE,
     ],
     "graphsage": [

@@ -152,3 +152,11 @@ UNNORMALIZED = _experiment(
     "MoNet with its kernels as the paper writes them, not summing to one",
     {_recipe(name, "monet", normalized=False): 5 for name in DATASETS},
 )
+GENTLER = _experiment(
+    "monet_gentler",
+    "MoNet at the rate and the penalty of GCN's recipe, for 300 epochs",
+    {
+        _recipe(name, "monet", learning_rate=0.01, weight_decay=5e-4, epochs=300): 10
+        for name in DATASETS
+    },
+)
