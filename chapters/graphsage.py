@@ -356,7 +356,7 @@ show("scaling", figure)
 # ```
 #
 # From 100,000 nodes to a million, the time changes by a factor of {glue:text}`time_factor` and the memory by {glue:text}`memory_factor`. On the smaller graphs a step is cheaper, because the
-# draws keep meeting the same nodes. The bound {eq}`eq-sample-bound` is approached from below.
+# draws keep meeting the same nodes. The bound {eq}`eq-sample-bound` is approached from below. The rows that are fetched also stop fitting in the processor's cache.
 #
 # ## Where it breaks
 #

@@ -27,7 +27,7 @@
 # | {doc}`DCNN on whole graphs <dcnn_graphs>` | Average that over the nodes. | It fails. We separate the causes, and repair what can be repaired. |
 # | {doc}`DGCN <dgcn>` | Make two views of the graph agree. | Agreement can help. The "global" view is nearly the adjacency matrix. |
 # | {doc}`LGCN <lgcn>` | Sort each feature among the neighbours. | No better than GCN layers. The authors' code picks its score on the test set. |
-# | {doc}`MoNet <monet>` | Give each neighbour a position. | MONET_FINDING |
+# | {doc}`MoNet <monet>` | Give each neighbour a position. | It wins where positions are real, and does not beat GCN on citations. |
 # | {doc}`GraphSAGE <graphsage>` | Sample the neighbourhood. | The cost of a step is bounded. Without labels, an untrained network does as well. |
 # | {doc}`What it costs <cost>` | Touch only what reaches the loss. | An epoch of GCN takes milliseconds on one core. |
 #

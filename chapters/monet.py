@@ -1,0 +1,486 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # MoNet: give each neighbour a position
+#
+# Every method so far had its own way of deciding how much a neighbour counts: by its degree, its distance in steps, or its rank. Are these different ideas, or one idea with different settings?
+#
+# {cite:t}`monti2017` show that most are one. Give each neighbour a position relative to the node, and let a few functions of that position weigh it. If the functions are Gaussians that can
+# move, the result is their mixture model network, MoNet. In short:
+#
+# - **A CNN, GCN and DCNN are exact special cases** of its patch operator. We check each to rounding error.
+# - **On citation networks we fall short, and find no lead over GCN.** MoNet scores {glue:text}`cora`% on Cora and {glue:text}`pubmed`% on Pubmed, against the paper's
+#   {glue:text}`papers`. The paper's own lead is one test node.
+# - **Where neighbours have real positions, it wins clearly.** On digits as superpixels it scores {glue:text}`digits_monet`%, and ChebNet {glue:text}`digits_chebnet`%.
+
+# %% tags=["parameters"]
+seeds = 2  # live runs of each kind
+device = "auto"  # auto, cpu or cuda
+jobs = 1  # runs at a time
+scheduler = ""  # the address of a Dask cluster to run them on
+retrain = False  # also rerun every recorded experiment of this chapter
+
+# %% tags=["hide-input"]
+from functools import partial
+
+import pandas as pd
+import torch
+from matplotlib.patches import Ellipse
+from scipy import stats
+from torch.testing import assert_close
+
+from reprolib.book.page import live, quote, recorded, show, show_retrained, start
+from reprolib.datasets import load
+from reprolib.datasets.splits import Split
+from reprolib.experiments import monet_superpixels as superpixels
+from reprolib.experiments.monet import MonetRecipe, run
+from reprolib.figures import graphs, tables
+from reprolib.figures.style import BLACK, BLUE, GREY, panels
+from reprolib.graph import adjacency, degree_patches, random_walk
+from reprolib.graph.neighbours import pixel_grid
+from reprolib.graph.patches import polar_patches
+from reprolib.graph.superpixels import unions
+from reprolib.methods import DiffusionConv, Gaussians, GCNConv, PatchConv
+from reprolib.methods.monet_kernels import anisotropic, degree_product, geodesic, taps
+from reprolib.study.claims import judge, read_claims, select
+from reprolib.study.statistics import t_interval
+from reprolib.training.seeds import generator
+
+compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
+_ = torch.manual_seed(0)
+
+# %% [markdown]
+# ## The derivation
+#
+# ### Step 1: read a CNN differently
+#
+# A $3 \times 3$ filter does two things at each pixel. It *extracts* nine numbers, one from each offset. Then it *combines* them with nine learned weights. Only the extraction needs a grid.
+#
+# ### Step 2: pseudo-coordinates
+#
+# On a graph, choose a neighbourhood $\mathcal N(i)$ for each node, and give each $k$ in it a vector $u_{ik} \in \R^d$. These **pseudo-coordinates** take the place of the offset. They can be anything that means the same at
+# every node: a distance and an angle, two degrees, or the chances that a walk gets from $i$ to $k$.
+#
+# ### Step 3: the patch operator
+#
+# Choose $J$ *kernels* $w_j$, which are functions of the coordinates. Each extracts one weighted sum from the neighbourhood:
+#
+# $$ (D_j X)_i = \sum_{k \in \mathcal N(i)} w_j(u_{ik})\, X_k , \qquad j = 0, \dots, J - 1 . $$ (eq-patch)
+#
+# This is the **patch operator**. A node may have two neighbours or two hundred, and its patch has $J$ rows all the same. So we can combine them as a CNN does, with a matrix for each:
+#
+# $$ Z = f\Bigl( \sum_{j} D_j X W_j \Bigr). $$ (eq-monet)
+#
+# Each $D_j$ is a sparse $N \times N$ matrix. So this is the form of {eq}`eq-chebnet` again, with kernels in place of polynomials.
+#
+# ### Step 4: learn the kernels
+#
+# Earlier methods fixed $w_j$ by hand. MoNet makes each a Gaussian, whose mean $\mu_j$ and spreads $\sigma_j$ are learned along with $W_j$:
+#
+# $$ w_j(u) = \exp\Bigl( -\frac12 \sum_{m=0}^{d-1} \frac{(u_m - \mu_{jm})^2}{\sigma_{jm}^2} \Bigr). $$ (eq-gaussian-kernel)
+#
+# That adds only $2Jd$ parameters. A citation network has no geometry, so there the paper starts from the degrees, and learns a change of coordinates too:
+#
+# $$ u_{ik} = \tanh\bigl( B\, (d_i^{-1/2},\, d_k^{-1/2})^\top + b \bigr). $$ (eq-degree-coordinates)
+#
+# The sum {eq}`eq-patch` grows with the degree. The authors' code is reported to divide each row of $D_j$ by its sum, which the paper does not mention. We call that *normalising* the kernels.
+#
+# ## By hand
+#
+# The claim that other methods are special cases can be tested. One class, `PatchConv`, takes any neighbourhood and any weight function.
+#
+# | Method | Neighbourhood | Coordinates $u_{ik}$ | Kernel $w_j(u)$ |
+# |---|---|---|---|
+# | CNN | the $3 \times 3$ pixels | the offset | 1 at offset $j$, else 0 |
+# | GCN | neighbours and the node | $(d_i^{-1/2}, d_k^{-1/2})$, counting a loop | $u_0 u_1$, with $J = 1$ |
+# | DCNN | all within $H$ hops | $(P^0_{ik}, \dots, P^H_{ik})$ | $u_j$ |
+#
+# **GCN** first, on the two triangles. With their loops, nodes 2 and 3 have degree 4 and the others 3.
+
+# %%
+edges = graphs.undirected([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
+A, X = adjacency(edges, 6), torch.randn(6, 3)
+
+patch, gcn = PatchConv(3, 2, degree_product, kernels=1), GCNConv(3, 2)
+patch.weight.data = gcn.weight.data[None]
+assert_close(patch(X, degree_patches(A)), gcn(X, edges))
+
+# %% tags=["hide-input", "remove-output"]
+pattern, u = degree_patches(A)
+of_node_2 = pattern.rows == 2
+labels = [""] * 6
+for neighbour, (own, other) in zip(pattern.columns[of_node_2], u[of_node_2], strict=True):
+    labels[neighbour] = f"{own:.2f}\n{other:.2f}"
+weights = torch.zeros(6).index_put((pattern.columns[of_node_2],), u[of_node_2].prod(dim=1))
+places = [(0, 1), (0, -1), (1.5, 0), (3.3, 0), (4.8, 1), (4.8, -1)]
+figure, (left, right) = panels(1, 2, height=2)
+graphs.draw_graph(left, edges, places, labels=labels, size=900)
+texts = [f"{weight:.2g}" for weight in weights]
+graphs.draw_signal(right, edges, places, weights, labels=texts, size=900, limit=0.8)
+left.set_title("coordinates, $u_{2k}$", pad=12), right.set_title("weights, $u_0 u_1$", pad=12)
+show("by-hand", figure)
+
+# %% [markdown]
+# ```{glue:figure} by-hand
+# :name: fig-monet-by-hand
+# :alt: Two copies of a six-node graph. The first gives the two coordinates of each node in the patch of node 2, and the second their product.
+#
+# The patch of node 2, at the left end of the bridge. The product of the coordinates is its row of $\hat A$, as in {numref}`fig-gcn-by-hand`.
+# ```
+#
+# **DCNN** weighs each feature at each hop by one number, and sets the results side by side. So its $W_j$ is a diagonal block, with zeros beside it.
+
+# %%
+dcnn, P = DiffusionConv(3, hops=2), random_walk(A).to_dense()
+dcnn.weight.data.normal_()
+powers = torch.stack([P.matrix_power(h) for h in range(3)], dim=2)
+reached = powers.any(dim=2)
+
+patch = PatchConv(3, 9, lambda u: u, kernels=3)
+patch.weight.data = dcnn.weight.data.flatten().diag().view(3, 3, 9)
+ours = patch(X, reached.nonzero().T.flip(0), powers[reached])
+assert_close(ours.tanh(), dcnn(X, edges).flatten(1))
+
+# %% [markdown]
+# **A CNN**, on a $5 \times 5$ image. A pixel at the border has fewer neighbours, which comes to the same as padding with zeros.
+
+# %%
+pixels, offsets = pixel_grid(5).float(), pixel_grid(3).float() - 1
+near = (torch.cdist(pixels, pixels, p=torch.inf) <= 1).nonzero().T
+image, u = torch.randn(25, 1), pixels[near[0]] - pixels[near[1]]
+
+patch = PatchConv(1, 1, partial(taps, offsets=offsets), kernels=9)
+cnn = torch.conv2d(image.view(1, 5, 5), patch.weight.view(1, 1, 3, 3), padding=1).view(25, 1)
+assert_close(patch(image, near, u), cnn)
+
+# %% [markdown]
+# These are cases of the patch operator. They are not cases of the *Gaussian* kernels, which can only come near them. Put a Gaussian on each offset, and the error against the CNN falls as the spread does.
+
+# %% tags=["hide-input"]
+errors = {}
+for spread in (1, 0.5, 0.3, 0.2):
+    patch.weigh = Gaussians(offsets, spread)
+    errors[f"σ = {spread}"] = [f"{(patch(image, near, u) - cnn).norm() / cnn.norm():.0e}"]
+tables.table(
+    pd.DataFrame(errors), "The relative error of nine Gaussians against the CNN, with σ in pixels."
+)
+
+# %% [markdown]
+# Two earlier networks for curved surfaces fit the same frame. Both use polar coordinates $(\rho, \theta)$ around the node, measured along the surface. The **geodesic CNN** fixes a Gaussian at each of several radii
+# and angles. The **anisotropic CNN** centres every kernel on the node, and squeezes it along one direction $\theta_j$:
+#
+# $$ w_j(\rho, \theta) = \exp\Bigl( -\tfrac12 \rho^2 \bigl( \alpha \cos^2 (\theta - \theta_j) + \sin^2 (\theta - \theta_j) \bigr) \Bigr). $$ (eq-anisotropic)
+
+# %%
+angles = torch.arange(6) * torch.pi / 3
+KERNELS = {
+    "geodesic CNN": partial(
+        geodesic, radii=torch.tensor([0.6, 1.3]), angles=angles, spreads=torch.tensor([0.25, 0.35])
+    ),
+    "anisotropic CNN": partial(anisotropic, angles=angles / 2, anisotropy=16),
+}
+polar = polar_patches(pattern, torch.tensor(places))
+for weigh, kernels in zip(KERNELS.values(), [12, 6], strict=True):
+    assert PatchConv(3, 2, weigh, kernels)(X, polar).isfinite().all()
+
+
+# %% tags=["hide-input", "remove-output"]
+def draw_kernels(panel, weigh, reach=2.0):
+    """Where each kernel has half its largest weight. Rows run downwards, as in an image."""
+    down, right = torch.meshgrid(*[torch.linspace(-reach, reach, 161)] * 2, indexing="ij")
+    u = torch.stack([down.hypot(right), right.atan2(down)], dim=2).flatten(0, 1)
+    for j, weights in enumerate(weigh(u).detach().T.unflatten(1, down.shape)):
+        panel.contour(right, down, weights, [0.5], colors=f"C{j % 7}", linewidths=1.1)
+    panel.plot(0, 0, "+", color=BLACK, markersize=8)
+    panel.set(aspect="equal", xlabel="offset across", ylim=(reach, -reach))
+
+
+figure, axes = panels(1, 2, height=3, sharey=True)
+for panel, (name, weigh) in zip(axes, KERNELS.items(), strict=True):
+    draw_kernels(panel, weigh)
+    panel.set_title(name)
+axes[0].set_ylabel("offset down")
+show("fixed", figure)
+
+# %% [markdown]
+# ```{glue:figure} fixed
+# :name: fig-monet-fixed
+# :alt: Contours of fixed kernels around a central node. The geodesic ones are twelve cells in two rings. The anisotropic ones are six narrow ellipses through the centre.
+#
+# Two sets of fixed kernels, each outlined where its weight is one half. The geodesic ones tile the neighbourhood like a dartboard. The anisotropic ones cannot tell a direction from its opposite.
+# ```
+#
+# ## The code
+#
+# The layer is {eq}`eq-monet`, in one of two orders. With few kernels it multiplies by the $W_j$ first, so that narrow rows travel along the edges. With many kernels on small patches it extracts the patches first.
+#
+# ```{literalinclude} ../reprolib/methods/monet.py
+# :pyobject: PatchConv.forward
+# :dedent:
+# ```
+#
+# ```{literalinclude} ../reprolib/methods/monet_kernels.py
+# :pyobject: gaussians
+# ```
+#
+# This cell trains it now, briefly, on the bundled Cora.
+
+# %%
+recipe = MonetRecipe("cora-linqs", "planetoid-random", epochs=150)
+fresh = live(run, [recipe, recipe.changed({"normalized": False})], seeds, compute)
+
+# %% tags=["hide-input"]
+KINDS = {True: "normalised", False: "as the paper writes them"}
+by_seed = fresh.pivot(index="normalized", columns="seed", values="accuracy").loc[list(KINDS)]
+by_seed = by_seed.rename(index=KINDS, columns="split {}".format).reset_index(names="Kernels")
+tables.table(by_seed, "Trained in this build, for 150 epochs: test accuracy (%).")
+
+# %% [markdown]
+# ## The reproduction
+#
+# ### Citation networks
+#
+# The data and the split are those of {doc}`gcn`. The paper gives its schedule, but not the network's depth or width, $J$, or which epoch it tests. We could not get the authors' code. For the network we follow the
+# reimplementation of {cite:t}`shchur2018`, which is also our source for what that code does: two layers that share their kernels. We test the epoch that is best on validation.
+
+# %% tags=["hide-input"]
+tables.settings_table(
+    MonetRecipe, "The recipe, with the source of each setting. Pubmed's penalty is 0.05."
+)
+
+# %% [markdown]
+# The paper retrains GCN and DCNN on this schedule, each with its own authors' penalty, and so do we. Both are the networks of their own chapters, trained here on the cross-entropy.
+
+# %% tags=["hide-input"]
+DATA = {"cora": "Cora", "pubmed": "Pubmed"}
+results = {name: recorded(name) for name in ("monet_table", "monet_superpixels")}
+fixed, on_digits = results.values()
+judged = judge(read_claims().query("paper == 'monet'"), results).set_index("id")
+table_4 = judged.query("table == 'Table 4'")
+tables.claims_table(
+    table_4, "Test accuracy (%) on the Planetoid split.", Data=table_4.dataset.map(DATA)
+)
+
+# %% [markdown]
+# MoNet is low on both sets, and GCN is below its own figures of {doc}`gcn`. DCNN is low on Cora and high on Pubmed. Our layer equals the dense formula and torch-geometric's, so we suspect the
+# settings that the paper leaves open. A rate of 0.1 is large, and on Pubmed it is never cut: MoNet's last epoch there averages only {glue:text}`pubmed_last`. After seeing this we also tried GCN's rate and penalty, for 300 epochs. That gives
+# {glue:text}`gentler_cora` on Cora and {glue:text}`gentler_pubmed` on Pubmed. The verdicts stay with the paper's schedule, and the cause of the misses is unknown. We did not try updating the kernels and the filters in turn, as that reimplementation does.
+#
+# ### What could these runs detect?
+#
+# In the paper MoNet leads GCN by a tenth of a point. The test set has 1,000 nodes, so that is one node. Take two methods with $n$ runs each, and standard deviations $s_1$ and $s_2$ over seeds. A test at the 5% level
+# finds a true difference $\delta$ four times in five if
+#
+# $$ \delta \;\ge\; (t_{0.975} + t_{0.8}) \sqrt{(s_1^2 + s_2^2) / n} , $$ (eq-detectable)
+#
+# where the $t$ are quantiles of Student's distribution.
+
+# %% tags=["hide-input"]
+rows = []
+for dataset, name in DATA.items():
+    monet, gcn = (
+        select(fixed, dataset=dataset, model=model).accuracy for model in ("monet", "gcn")
+    )
+    variance, n = monet.var() + gcn.var(), len(monet)
+    detectable = stats.t.ppf([0.975, 0.8], 2 * n - 2).sum() * (variance / n) ** 0.5
+    lead = judged.published[f"monet-{dataset}"] - judged.published[f"monet-{dataset}-gcn"]
+    needed = stats.norm.ppf([0.975, 0.8]).sum() ** 2 * variance / lead**2
+    rows.append(
+        (
+            name,
+            n,
+            f"{t_interval(monet - gcn):+.2f}",
+            f"{detectable:.2f}",
+            f"{lead:.2f}",
+            f"{needed:,.0f}",
+        )
+    )
+columns = [
+    "Data",
+    "Runs",
+    "Our lead [95% interval]",
+    "Detectable",
+    "Paper's lead",
+    "Runs to detect it",
+]
+power = pd.DataFrame(rows, columns=columns)
+tables.table(power, "MoNet's lead over GCN on the Planetoid split, in points.")
+
+# %% [markdown]
+# Our runs could detect a lead of about a point, and they find none. The paper's seeds vary about half as much as ours, but its 50 runs were still too few for a tenth of a point. And seeds are the smaller part: another test
+# set would move both scores by more.
+
+# %% [markdown]
+# ### Normalising the kernels
+
+# %% tags=["hide-input"]
+plain = recorded("monet_unnormalized")
+rows = {}
+for dataset, name in DATA.items():
+    without = select(plain, dataset=dataset).accuracy
+    normalised = select(fixed, dataset=dataset, model="monet").accuracy[without.index]
+    rows[name] = {
+        "Normalised": normalised,
+        "As written": without,
+        "Difference": normalised - without,
+    }
+tables.scores_table(rows, f"Test accuracy (%) on the same {plain.seed.nunique()} seeds.")
+
+# %% [markdown]
+# On this schedule the step that the paper leaves out matters a great deal. Without it the runs are erratic, and the worst scores {glue:text}`worst_plain`. With so few of them, the size of the loss is uncertain.
+#
+# ### Digits as superpixels
+#
+# {doc}`ChebNet <chebnet>` saw every digit on the same grid. The paper's harder test gives each digit its own graph. The image is cut into *superpixels*, which are patches of similar brightness, and those that touch are joined. A node's
+# feature is its mean brightness. Its neighbours' coordinates are their distance and angle.
+
+# %% tags=["hide-input", "remove-output"]
+few = load("mnist-5k")
+images, labels = few.x[:1250], few.y[:1250]
+digits = superpixels.as_graphs(images, labels)
+figure, axes = panels(2, 4, height=3.7)
+for row, digit in zip(axes, [int((labels == each).nonzero()[0]) for each in (3, 7)], strict=True):
+    row[0].imshow(images[digit].view(28, 28), cmap="Greys")
+    row[0].set_axis_off()
+    levels = unions(digits.levels, torch.tensor([digit]))
+    shades = digits.intensities.flatten()
+    for panel, level, size in zip(row[1:], levels, [28, 70, 150], strict=True):
+        shades = shades[level.children].amax(dim=1)
+        links = torch.stack([level.pattern.rows, level.pattern.columns])
+        graphs.draw_graph(
+            panel, links, level.places.flip(1), shades, size=size, cmap="Greys", vmin=0, vmax=1
+        )
+        panel.set(xlim=(-0.5, 27.5), ylim=(27.5, -0.5), title=f"{len(shades)} nodes")
+show("graphs", figure)
+
+# %% [markdown]
+# ```{glue:figure} graphs
+# :name: fig-monet-graphs
+# :alt: A three and a seven, each as an image, as a graph of about 75 superpixels, and as two coarser graphs.
+#
+# Two digits, their graphs, and the coarser graphs that the second and third layers work on. A coarse node is shaded by its darkest child.
+# ```
+#
+# The paper does not say how it cut its images. We use SLIC {cite:p}`achanta2012`, which gives {glue:text}`superpixels` superpixels a digit on average. The network has three convolutions, with Graclus pooling by four between them, as in the
+# paper. The widths of 16, 32 and 64, the batch normalisation and the mean over the last nodes are ours. We train for five epochs, where the paper has about 64. So only the trend can be compared.
+
+# %% tags=["hide-input"]
+tables.settings_table(superpixels.SuperpixelRecipe, "The recipe for superpixels.")
+
+# %% tags=["hide-input"]
+table_2 = judged.query("table == 'Table 2'")
+tables.claims_table(
+    table_2,
+    "Test accuracy (%) on MNIST as 75 superpixels. The intervals are those of the test set.",
+)
+
+# %% [markdown]
+# The trend holds: MoNet leads by {glue:text}`digits_lead` points, and in the paper by {glue:text}`digits_paper_lead`. Both have 25 matrices a layer, and one run each. But this is not only a contest between filters. MoNet is told
+# in which direction each neighbour lies, and ChebNet only that it touches.
+#
+# What do the kernels learn? This cell trains a network on {glue:text}`live_digits` of the bundled digits.
+
+# %%
+brief = superpixels.SuperpixelRecipe("mnist-5k", epochs=8)
+order = torch.randperm(len(labels), generator=generator(0, "split"))
+split = Split(*order.tensor_split([950, 1050]))
+model = superpixels.fit(brief, digits, split, seed=0)
+
+# %% tags=["hide-input", "remove-output"]
+untrained = superpixels.network(brief, generator(0, "weights"))
+figure, axes = panels(1, 3, height=2.9, sharey=True)
+levels = unions(digits.levels, split.test[:12])
+for depth, (panel, level) in enumerate(zip(axes, levels, strict=True)):
+    met = polar_patches(level.pattern, level.places / superpixels.spacing(depth)).coordinates
+    panel.plot(*met[:1500].T, ".", color=GREY, markersize=1, alpha=0.6)
+    before, after = (each.convs[depth].weigh.requires_grad_(False) for each in (untrained, model))
+    for old, new, spreads in zip(before.means, after.means, after.log_spreads.exp(), strict=True):
+        panel.add_patch(Ellipse(new.tolist(), *spreads.tolist(), fill=False, color=BLUE, lw=0.8))
+        panel.plot(*torch.stack([old, new]).T, color=BLACK, lw=0.8)
+    panel.plot(*after.means.T, "o", color=BLUE, markersize=2.5)
+    panel.set(title=f"layer {depth + 1}", xlabel="distance, in spacings", xlim=(-0.5, 2.2))
+axes[0].set_ylabel("angle (radians)")
+show("learned", figure)
+
+# %% [markdown]
+# ```{glue:figure} learned
+# :name: fig-monet-learned
+# :alt: The 25 learned kernels of each of three layers as ellipses in the plane of distance and angle, over a cloud of the coordinates that occur. Short lines join each to where it started.
+#
+# The kernels after that short training. Each ellipse reaches half a standard deviation, and a black line leads back to where its mean started. Grey dots are the coordinates of real neighbours. The means move only a little, so the random start decides much of the layout.
+# ```
+#
+# ## Where it breaks
+#
+# MoNet is only as good as its coordinates. An angle is measured from some direction, so the network is tied to that direction. Turn the digits' positions, and leave their graphs and features as they are.
+
+
+# %% tags=["hide-input", "remove-output"]
+def turned(degrees):
+    cos, sin = (f(torch.tensor(degrees * torch.pi / 180)) for f in (torch.cos, torch.sin))
+    rotation = torch.tensor([[cos, -sin], [sin, cos]])
+    levels = [level._replace(places=level.places @ rotation) for level in digits.levels]
+    return superpixels.accuracy(brief, model, digits._replace(levels=levels), split.test)
+
+
+turns = {degrees: turned(degrees) for degrees in (0, 15, 30, 45, 60, 90, 135, 180)}
+tables.table(
+    pd.DataFrame({f"{degrees}°": [score] for degrees, score in turns.items()}),
+    f"Accuracy (%) of the network just trained, on {len(split.test)} other digits that are turned.",
+)
+
+# %% [markdown]
+# It falls from {glue:text}`upright`% to {glue:text}`sideways`% at a quarter turn. ChebNet would not notice. For digits that is a fair price, since a 6 is a turned 9. But a molecule or a curved surface has no *up*. And a citation network offers
+# nothing but degrees, so there MoNet can learn little more than another way to normalise.
+#
+# ### Common misreadings
+#
+# - **$J$ is not the number of neighbours.** It counts kernels, and each kernel weighs every neighbour.
+# - **The Gaussians are not a probability model.** Nothing is fitted by likelihood, and nothing need integrate to one.
+# - **The kernels are not attention.** They depend on the coordinates, and never on the nodes' features.
+#
+# ## Exercises
+#
+# **1.** On a graph where all nodes have one degree, what does MoNet with {eq}`eq-degree-coordinates` and normalised kernels reduce to?
+#
+# ```{dropdown} Answer
+# All pairs have the same coordinates, so every normalised $D_j$ is the mean over a node and its neighbours, which there is $\hat A$. The layer is a GCN layer with $W = \sum_j W_j$.
+# ```
+#
+# **2.** Which coordinates and kernels make ChebNet a case of {eq}`eq-monet`?
+#
+# ```{dropdown} Answer
+# As for DCNN: take all nodes within $K$ hops, $u_{ik} = \bigl( T_0(\tilde L)_{ik}, \dots, T_K(\tilde L)_{ik} \bigr)$ and $w_j(u) = u_j$. Any layer that is a sum of fixed matrices times $X W_j$ fits in this way.
+# ```
+#
+# **3.** Two neighbours lie at the angles $\pi - 0.01$ and $-\pi + 0.01$. What does {eq}`eq-gaussian-kernel` make of them, and how could you mend it?
+#
+# ```{dropdown} Answer
+# They are almost at the same place, but it takes them to be $2\pi$ apart. Wrap the difference from $\mu_j$ into $[-\pi, \pi)$, as our geodesic kernels do, or use Cartesian offsets.
+# ```
+
+# %% tags=["remove-input"]
+gentler = recorded("monet_gentler")
+on_superpixels = table_2.set_index("method")[["mean", "published"]]
+leads = on_superpixels.loc["MoNet"] - on_superpixels.loc["ChebNet"]
+quote(
+    **{f"gentler_{name}": t_interval(select(gentler, dataset=name).accuracy) for name in DATA},
+    pubmed_last=select(fixed, dataset="pubmed", model="monet")["last"].mean(),
+    worst_plain=plain.accuracy.min(),
+    digits_lead=leads["mean"],
+    digits_paper_lead=leads["published"],
+    superpixels=on_digits.superpixels.mean(),
+    digits_monet=judged["mean"]["monet-superpixels-75"],
+    digits_chebnet=judged["mean"]["monet-superpixels-75-chebnet"],
+    **{dataset: judged["mean"][f"monet-{dataset}"] for dataset in DATA},
+    papers="{} and {}".format(*(judged.published[f"monet-{dataset}"] for dataset in DATA)),
+)
+quote(".0f", live_digits=len(split.train), upright=turns[0], sideways=turns[90])
+if retrain:
+    show_retrained("monet", compute)
