@@ -237,7 +237,7 @@ fresh = live(run, [recipe, recipe.changed({"normalized": False})], seeds, comput
 
 # %% tags=["hide-input"]
 KINDS = {True: "normalised", False: "as the paper writes them"}
-by_seed = fresh.pivot(index="normalized", columns="seed", values="accuracy").loc[list(KINDS)]
+by_seed = fresh.pivot(index="normalized", columns="seed", values="accuracy").iloc[::-1]
 by_seed = by_seed.rename(index=KINDS, columns="split {}".format).reset_index(names="Kernels")
 tables.table(by_seed, "Trained in this build, for 150 epochs: test accuracy (%).")
 
@@ -333,7 +333,7 @@ for dataset, name in DATA.items():
 tables.scores_table(rows, f"Test accuracy (%) on the same {plain.seed.nunique()} seeds.")
 
 # %% [markdown]
-# On this schedule the step that the paper leaves out matters a great deal. Without it the runs are erratic, and the worst scores {glue:text}`worst_plain`. With so few of them, the size of the loss is uncertain.
+# On this schedule the step that the paper leaves out seems to matter a great deal. Without it the runs are erratic, and the worst scores {glue:text}`worst_plain`. With so few of them, the size of the loss is uncertain.
 #
 # ### Digits as superpixels
 #
@@ -421,7 +421,7 @@ show("learned", figure)
 # MoNet is only as good as its coordinates. An angle is measured from some direction, so the network is tied to that direction. Turn the digits' positions, and leave their graphs and features as they are.
 
 
-# %% tags=["hide-input", "remove-output"]
+# %% tags=["hide-input"]
 def turned(degrees):
     cos, sin = (f(torch.tensor(degrees * torch.pi / 180)) for f in (torch.cos, torch.sin))
     rotation = torch.tensor([[cos, -sin], [sin, cos]])

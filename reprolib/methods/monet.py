@@ -61,9 +61,8 @@ class PatchConv(nn.Module):
             edge_index = Patches.from_edges(edge_index, edge_attr, x.shape[0])
         pattern, w = edge_index.pattern, self.weigh(edge_index.coordinates)
         if self.normalized:
-            w = w / totals(w, pattern.rows, pattern.shape[0]).clamp(min=1e-20).index_select(
-                0, pattern.rows
-            )
+            sums = totals(w, pattern.rows, pattern.shape[0]).clamp(min=1e-20)
+            w = w / sums.index_select(0, pattern.rows)
         if isinstance(x, Tensor) and self._padding_pays(pattern):
             return _patches(pattern, w, x).flatten(1) @ self.weight.flatten(0, 1)
         mixed = (x @ self.weight.transpose(0, 1).flatten(1)).chunk(len(self.weight), dim=1)
