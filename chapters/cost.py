@@ -53,7 +53,7 @@ compute = start(seeds=seeds, device=device, retrain=retrain)
 # of training and then of validation, by each method's own recipe. Contenders run the same model in
 # one process, on one thread. They take turns for seven rounds, so that a slow spell hits them all, and we
 # report the median round. Work that is done once, before the first epoch, is left out. Even the ratios depend on the
-# processor, so expect others on yours. The CPU figures were measured while the other core was training.
+# processor, so expect others on yours.
 
 # %% tags=["hide-input"]
 epochs = benchmark("epochs")
