@@ -796,7 +796,7 @@ show("by-size", figure)
 # %%
 recipe = GraphRecipe("mutag", **REPAIR)
 split = recipe.draw_split(mutag, seed=0)
-predicted, _ = predict(recipe, mutag, split, seed=0)
+predicted = predict(recipe, mutag, split, seed=0)[0].argmax(dim=1)
 wrong = split.test[predicted[split.test] != mutag.y[split.test]]
 
 # %% tags=["hide-input", "remove-output"]

@@ -1,7 +1,21 @@
 """Graph convolutions, derived, reimplemented and tested against their papers."""
 
+from typing import TYPE_CHECKING, Any
+
 from reprolib.errors import ReprolibError
 
-__all__ = ["ReprolibError", "__version__"]
+if TYPE_CHECKING:
+    from reprolib.api import Result, train
+
+__all__ = ["ReprolibError", "Result", "__version__", "train"]
 
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    """These need PyTorch, which ``reprolib --help`` should not wait for."""
+    if name in ("Result", "train"):
+        from reprolib import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module 'reprolib' has no attribute {name!r}")

@@ -1,6 +1,5 @@
 """The ``reprolib`` command. Each command imports what it needs, so that ``--help`` is quick."""
 
-import json
 import sys
 from itertools import islice
 from pathlib import Path
@@ -144,33 +143,56 @@ def claims(as_json: Json = False) -> None:
         console.print_claims(judged)
 
 
+def _data(metavar: str, text: str) -> Any:
+    return Option(metavar=metavar, help=text, rich_help_panel="Data")
+
+
+def _column(text: str) -> Any:
+    return Option(metavar="NAME", help=text, rich_help_panel="Columns of your files")
+
+
 @app.command()
 def train(
-    method: Annotated[str, Argument(metavar="METHOD", help="A method, such as dcnn.")],
-    dataset: Annotated[str, Option(metavar="NAME", help="A data set, such as cora-linqs.")],
+    method: Annotated[str, Argument(metavar="METHOD", help="A method, such as gcn.")],
+    dataset: Annotated[str | None, _data("NAME", "A data set, such as cora-linqs.")] = None,
+    nodes: Annotated[Path | None, _data("FILE", "Your nodes: id, label and features.")] = None,
+    edges: Annotated[Path | None, _data("FILE", "Your edges: source and target.")] = None,
+    tu: Annotated[Path | None, _data("DIR", "Your graphs, in the TU format.")] = None,
+    smiles: Annotated[Path | None, _data("FILE", "Your molecules.")] = None,
+    target: Annotated[str | None, _data("COLUMN", "What to predict for the molecules.")] = None,
+    id_column: Annotated[str, _column("Ids of nodes or molecules.")] = "id",
+    label_column: Annotated[str, _column("The nodes' classes.")] = "label",
+    split_column: Annotated[str, _column("train, val or test.")] = "split",
+    source_column: Annotated[str, _column("One end of an edge.")] = "source",
+    target_column: Annotated[str, _column("Its other end.")] = "target",
+    weight_column: Annotated[str, _column("Its weight.")] = "weight",
+    smiles_column: Annotated[str, _column("The SMILES strings.")] = "smiles",
+    ignore: Annotated[list[str] | None, _column("No feature. May be repeated.")] = None,
     seeds: Annotated[int, Option(min=1, help="Number of runs.")] = 5,
-    split: Annotated[str | None, Option(metavar="NAME", help="Default: the paper's.")] = None,
+    split: Annotated[str | None, Option(metavar="NAME", help="How to split the data.")] = None,
     changes: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting.")
     ] = None,
+    predictions: Annotated[Path | None, Option(metavar="FILE", help="Write them as CSV.")] = None,
     as_json: Json = False,
     device: Device = "auto",
     jobs: Jobs = 1,
     scheduler: Scheduler = "",
 ) -> None:
-    """Train a method by its paper's recipe, and report its test score."""
-    from reprolib import console
-    from reprolib.datasets.registry import rejected_rows
-    from reprolib.experiments.train import train_method
+    """Train a method on a data set or on your own files, and report its test score."""
+    from reprolib.datasets.own.columns import Columns
+    from reprolib.datasets.own.request import Files
     from reprolib.study.settings import parse_assignments
+    from reprolib.train_command import run
 
+    names = id_column, label_column, split_column, source_column, target_column, weight_column
+    files = Files(
+        nodes, edges, tu, smiles, target, Columns(*names, smiles_column, (*(ignore or []),))
+    )
     values = parse_assignments(changes or []) | ({"split": split} if split else {})
-    report = train_method(method, dataset, values, seeds, _compute(device, jobs, scheduler))
-    console.print_rejected(rejected_rows(dataset))
-    if as_json:
-        print(json.dumps(report, indent=2))
-    else:
-        console.print_training(report)
+    compute = _compute(device, jobs, scheduler)
+    if not run(method, dataset, files, values, seeds, compute, predictions, as_json):
+        raise typer.Exit(130)
 
 
 def _compute(device: str, jobs: int, scheduler: str) -> "Compute":

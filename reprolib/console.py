@@ -31,19 +31,26 @@ def print_claims(judged: pd.DataFrame) -> None:
     print_table(shown[["id", "published", "ours", "runs", "verdict"]])
 
 
-def print_rejected(rows: list[str]) -> None:
-    if rows:
-        heading = f"Left out {len(rows)} rows that RDKit cannot read as a molecule:"
-        print(heading, *rows, sep="\n  ", file=sys.stderr)
+def print_notes(notes: list[str]) -> None:
+    for note in notes:
+        print(note, file=sys.stderr)
 
 
 def print_training(report: dict[str, Any]) -> None:
-    scores, data = report["scores"], report["dataset"]
+    data = report["dataset"]
     counts = ", ".join(f"{name} {n:,}" for name, n in data.items() if n and name != "name")
     print(f"{report['method']} on {data['name']} ({counts}), split {report['split']}")
-    if len(scores) == 1:
-        print(f"test {report['metric']}: {scores[0]:.2f} (one run)")
-    else:
-        spread = f"mean and 95% interval of {len(scores)} runs"
-        print(f"test {report['metric']}: {t_interval(scores):.2f} ({spread})")
+    print(f"test {report['metric']}: {_score(report)}")
+    majority = "the training mean" if report["metric"] == "rmse" else "majority class"
+    for name, baseline in report.get("baselines", {}).items():
+        print(f"  baseline, {majority if name == 'majority' else 'no graph'}: {_score(baseline)}")
     print(f"epochs: {', '.join(map(str, report['epochs']))}; {report['seconds']:.1f} s")
+
+
+def _score(summary: dict[str, Any]) -> str:
+    scores = summary["scores"]
+    spread = f"mean and 95% interval of {len(scores)} runs"
+    if summary.get("ci_low") is not None:
+        given = Interval(summary["mean"], summary["ci_low"], summary["ci_high"])
+        return f"{given:.2f} ({spread if scores[1:] else 'one run; 95% interval of its test set'})"
+    return f"{t_interval(scores):.2f} ({spread})" if scores[1:] else f"{scores[0]:.2f} (one run)"

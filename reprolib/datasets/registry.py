@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch_geometric.data import Data
 
-from reprolib.datasets import bundled, mnist, molecules, planetoid, ppi, signed, tu
+from reprolib.datasets import bundled, heterophily, mnist, molecules, planetoid, ppi, signed, tu
 from reprolib.datasets.files import files_of
 from reprolib.errors import unknown
 from reprolib.graph import SparseMatrix
@@ -32,6 +32,7 @@ _NCI = f"Wale, Watson and Karypis 2008; Shervashidze et al. 2011; {_TU}"
 _IMDB = f"Yanardag and Vishwanathan 2015; {_TU}"
 _MOLECULENET = "collected by Wu et al. 2018"
 _SAMPLED = "sampled by Duvenaud et al. 2015"
+_HETEROPHILY = "Pei et al. 2020; packed by Platonov et al. 2023"
 _BITCOIN = "Kumar et al. 2016 and 2018; distributed by SNAP"
 
 SOURCES = {
@@ -39,6 +40,13 @@ SOURCES = {
     "cora": Source("Cora", "nodes", planetoid.read, f"Sen et al. 2008; {_PLANETOID}"),
     "citeseer": Source("Citeseer", "nodes", planetoid.read, f"Sen et al. 2008; {_PLANETOID}"),
     "pubmed": Source("Pubmed", "nodes", planetoid.read, f"Namata et al. 2012; {_PLANETOID}"),
+    "chameleon-filtered": Source(
+        "Chameleon",
+        "nodes",
+        heterophily.read,
+        f"Rozemberczki, Allen and Sarkar 2021; {_HETEROPHILY}, who removed duplicate nodes",
+    ),
+    "actor": Source("Actor", "nodes", heterophily.read, f"Tang et al. 2009; {_HETEROPHILY}"),
     "ppi": Source(
         "PPI",
         "labels",
@@ -139,7 +147,7 @@ def _read(name: str) -> Data:
 
 
 def describe(name: str, pixels: SparseMatrix | None = None) -> dict[str, str | int]:
-    """A data set's counts. An edge is a distinct unordered pair of two different nodes.
+    """A data set's counts.
 
     Images have no graph of their own, so they need that of the method, as ``pixels``.
     """
@@ -147,19 +155,20 @@ def describe(name: str, pixels: SparseMatrix | None = None) -> dict[str, str | i
     if pixels is not None:
         edge_index = torch.stack([pixels.pattern.rows, pixels.pattern.columns])
         data = Data(edge_index=edge_index, y=data.y, num_nodes=pixels.shape[0])
+    counts = {"name": canonical(name)} | count(data)
+    return counts | {"classes": data.y.size(1)} if task == "labels" else counts
+
+
+def count(data: Data) -> dict[str, Any]:
+    """An edge is a distinct unordered pair of two different nodes. A measurement has no classes."""
     ends = data.edge_index.sort(dim=0).values
     pairs = (ends[0] * data.num_nodes + ends[1])[ends[0] != ends[1]]
     graphs = len(data.y) if "batch" in data else len(data.graph.unique()) if "graph" in data else 1
-    classes = data.y.size(1) if task == "labels" else int(data.y.nan_to_num().max()) + 1
+    measured = data.y.is_floating_point() and data.y.dim() == 1
+    classes = 0 if measured else int(data.y.nan_to_num().max()) + 1
     return {
-        "name": canonical(name),
         "graphs": graphs,
         "nodes": data.num_nodes,
         "edges": len(pairs.unique()),
-        "classes": {"molecules": 0, "assays": 2}.get(task, classes),
+        "classes": classes,
     }
-
-
-def rejected_rows(name: str) -> list[str]:
-    """The rows of a data set's file that could not be read."""
-    return _read(canonical(name)).get("rejected", [])

@@ -83,7 +83,7 @@ def shuffled(index: Tensor, generator: Generator) -> Tensor:
 
 
 def _planetoid(data: Data) -> Split:
-    if "train_mask" not in data:
+    if "train_mask" not in data or data.train_mask.dim() > 1:
         raise ReprolibError("Only cora, citeseer and pubmed have a Planetoid split.")
     masks = (data.train_mask, data.val_mask, data.test_mask)
     return Split(*(mask.nonzero().flatten() for mask in masks))

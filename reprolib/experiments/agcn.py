@@ -67,7 +67,11 @@ class RivalRecipe(SharedRecipe):
     """Neural FP with AGCN's widths, and twice the layers: its authors' four."""
 
     def model(self, data: Data, outputs: int, random: Generator) -> nn.Module:
-        sizes = data.num_features, 2 * self.width, 2 * self.layers, self.width
+        return self.network(data, outputs, random, self.width, 2 * self.layers)
+
+    @staticmethod
+    def network(data: Data, outputs: int, random: Generator, width: int, layers: int) -> nn.Module:
+        sizes = data.num_features, 2 * width, layers, width
         model = NeuralFP(NeuralFingerprint(*sizes, data.num_edge_features), outputs)
         for name, weight in model.named_parameters():
             if "bias" in name:

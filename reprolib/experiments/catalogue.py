@@ -1,27 +1,22 @@
-"""Every recorded experiment, and every method that ``reprolib train`` offers."""
+"""Every recorded experiment, by chapter."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
 
 import pandas as pd
 
-from reprolib.datasets.registry import SOURCES, canonical
-from reprolib.errors import ReprolibError, unknown
+from reprolib.errors import unknown
 from reprolib.experiments import (
     agcn,
     chebnet,
+    comparison,
     dcnn,
     dcnn_baselines,
     dcnn_edges,
     dcnn_graph_plans,
-    dcnn_graphs,
     dcnn_limits,
     dgcn,
     gcn,
-    graph_sets,
-    graphsage,
     graphsage_plans,
-    images,
     lgcn,
     lgcn_ppi,
     monet,
@@ -29,15 +24,13 @@ from reprolib.experiments import (
     neural_fp,
     neural_fp_baselines,
     neural_fp_readings,
-    nodes,
     patchy_san,
     patchy_san_baselines,
     spectral_network,
 )
 from reprolib.study.claims import judge, read_claims
-from reprolib.study.experiment import Experiment, RunFunction, to_frame
+from reprolib.study.experiment import Experiment, to_frame
 from reprolib.study.record import recorded_runs
-from reprolib.study.settings import Settings
 
 CHAPTERS = {
     "spectral_network": [spectral_network.TABLE, spectral_network.NOISE, spectral_network.LONGER],
@@ -98,55 +91,9 @@ CHAPTERS = {
         graphsage_plans.BASELINES,
         graphsage_plans.VARIATIONS,
     ],
+    "comparison": [*comparison.NODES.values(), *comparison.GRAPHS.values()],
 }
 EXPERIMENTS = {each.name: each for experiments in CHAPTERS.values() for each in experiments}
-
-
-class Recipe(NamedTuple):
-    """How a method is trained for one kind of task."""
-
-    settings: type[Settings]
-    run: RunFunction
-    metric: str = "accuracy"
-
-
-def _on_graph_sets(settings: type[Settings]) -> dict[str, Recipe]:
-    metrics = {"molecules": "rmse", "assays": "auc", "graphs": "accuracy"}
-    return {task: Recipe(settings, graph_sets.run, metric) for task, metric in metrics.items()}
-
-
-METHODS = {
-    "spectral-network": {
-        "images": Recipe(spectral_network.SpectralRecipe, spectral_network.run),
-        "nodes": Recipe(spectral_network.SpectralNodeRecipe, nodes.run),
-    },
-    "chebnet": {
-        "images": Recipe(chebnet.ChebRecipe, images.run),
-        "nodes": Recipe(chebnet.ChebNodeRecipe, nodes.run),
-    },
-    "gcn": {"nodes": Recipe(gcn.GcnRecipe, nodes.run)},
-    "agcn": _on_graph_sets(agcn.AgcnRecipe),
-    "neural-fp": _on_graph_sets(neural_fp.NeuralFpRecipe),
-    "patchy-san": _on_graph_sets(patchy_san.PatchyRecipe),
-    "dcnn": {
-        "nodes": Recipe(dcnn.NodeRecipe, dcnn.run),
-        "graphs": Recipe(dcnn_graphs.GraphRecipe, dcnn_graphs.run),
-        "edges": Recipe(dcnn_edges.EdgeRecipe, dcnn_edges.run, "auc"),
-    },
-    "dgcn": {"nodes": Recipe(dgcn.DgcnRecipe, dgcn.run)},
-    "lgcn": {
-        "nodes": Recipe(lgcn.LgcnRecipe, lgcn.run),
-        "labels": Recipe(lgcn_ppi.LgcnPpiRecipe, lgcn_ppi.run, "micro_f1"),
-    },
-    "monet": {
-        "nodes": Recipe(monet.MonetRecipe, monet.run),
-        "images": Recipe(monet_superpixels.SuperpixelRecipe, monet_superpixels.run),
-    },
-    "graphsage": {
-        "nodes": Recipe(graphsage.SageRecipe, graphsage.run),
-        "labels": Recipe(graphsage.SageRecipe, graphsage.run, "micro_f1"),
-    },
-}
 
 
 def find_experiments(names: Sequence[str]) -> list[Experiment]:
@@ -157,20 +104,6 @@ def find_experiments(names: Sequence[str]) -> list[Experiment]:
             raise unknown("experiment or chapter", name, [*CHAPTERS, *EXPERIMENTS])
         found |= {each.name: each for each in CHAPTERS.get(name) or [EXPERIMENTS[name]]}
     return list(found.values())
-
-
-def find_recipe(method: str, dataset: str, changes: Mapping[str, Any]) -> tuple[Recipe, Settings]:
-    """A method's recipe for a data set, and its paper's settings with the given changes."""
-    if method not in METHODS:
-        raise unknown("method", method, METHODS)
-    if "dataset" in changes:
-        raise ReprolibError("The data set is not a setting. Choose it with --dataset.")
-    name, recipes = canonical(dataset), METHODS[method]
-    if SOURCES[name].task not in recipes:
-        suitable = ", ".join(other for other, source in SOURCES.items() if source.task in recipes)
-        raise ReprolibError(f"{method} does not train on {name}. It takes: {suitable}.")
-    recipe = recipes[SOURCES[name].task]
-    return recipe, recipe.settings.for_dataset(name).changed(changes)
 
 
 def recorded_claims() -> pd.DataFrame:

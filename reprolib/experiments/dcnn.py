@@ -9,7 +9,7 @@ from torch_geometric.data import Data
 from reprolib.datasets import load
 from reprolib.datasets.splits import NodeSplit, Split, make_split
 from reprolib.methods import DCNN
-from reprolib.study.experiment import Experiment, Outcome
+from reprolib.study.experiment import Experiment, Outcome, Predictions
 from reprolib.study.settings import Settings, setting
 from reprolib.training.hinge import fit_hinge, score_all
 from reprolib.training.metrics import class_scores
@@ -92,7 +92,8 @@ def fit(
         return model.classify(diffused.index_select(0, nodes))
 
     final, epochs = recipe.train(model, scores, data.y, split, seed, recipe.batch_size, trace)
-    return Outcome(class_scores(data.y, final.argmax(dim=1), split), epochs)
+    tested = Predictions.of(final.cpu()[split.test.cpu()], split.test)
+    return Outcome(class_scores(data.y, final.argmax(dim=1), split), epochs, {}, tested)
 
 
 def run(recipe: NodeRecipe, seed: int, device: str) -> Outcome:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import torch
 from sklearn.svm import SVC
 from torch import Tensor
 from torch_geometric.data import Data
@@ -27,7 +26,7 @@ from reprolib.study.settings import setting
 from reprolib.training.adam import fit_adam
 from reprolib.training.hinge import score_all
 from reprolib.training.metrics import class_scores
-from reprolib.training.seeds import generator, stream_seed
+from reprolib.training.seeds import generator, seeded_weights, stream_seed
 from reprolib.training.trace import Trace, norms
 
 Model = Literal["majority", "size", "counts", "l1", "l2", "wl"]
@@ -96,9 +95,7 @@ def fit_gin(
     recipe: GinRecipe, data: Data, split: Split, seed: int, trace: Trace | None = None
 ) -> Tensor:
     """Every graph's class scores."""
-    # torch-geometric's layers draw their weights from the global generator.
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(stream_seed(seed, "weights"))
+    with seeded_weights(seed):
         model = GIN(data.num_features, int(data.y.max()) + 1, recipe.width, recipe.layers)
     model.to(data.x)
     graph_set = GraphSet(data)

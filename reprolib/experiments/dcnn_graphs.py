@@ -18,7 +18,7 @@ from reprolib.experiments.dcnn import HingeRecipe
 from reprolib.graph.batching import Groups
 from reprolib.graph.refinement import row_colours
 from reprolib.methods.dcnn_graphs import GraphDCNN, Nonlinearity, Readout
-from reprolib.study.experiment import Outcome
+from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import Settings, setting
 from reprolib.training.metrics import class_scores
 from reprolib.training.seeds import generator
@@ -133,20 +133,21 @@ def fixed_features(recipe: GraphRecipe, data: Data, split: Split, seed: int) -> 
 
 
 def predict(recipe: GraphRecipe, data: Data, split: Split, seed: int) -> tuple[Tensor, int]:
-    """Every graph's predicted class, on the CPU, and the number of epochs."""
+    """Every graph's class scores, on the CPU, and the number of epochs."""
     if recipe.optimiser == "adagrad":
         scores, epochs = fit_adagrad(recipe, data, split, seed)
-        return scores.argmax(dim=1).cpu(), epochs
+        return scores.cpu(), epochs
     labels = data.y.cpu()
     fits = converged_logistic(fixed_features(recipe, data, split, seed), labels, split)
-    return torch.from_numpy(best_on_validation(fits, labels, split).argmax(axis=1)), 0
+    return torch.from_numpy(best_on_validation(fits, labels, split)), 0
 
 
 def run(recipe: GraphRecipe, seed: int, device: str) -> Outcome:
     data = recipe.load()
     split = recipe.draw_split(data, seed)
-    predicted, epochs = predict(recipe, data.to(device), split, seed)
-    return Outcome(class_scores(data.y, predicted, split), epochs)
+    scores, epochs = predict(recipe, data.to(device), split, seed)
+    tested = Predictions.of(scores[split.test], split.test)
+    return Outcome(class_scores(data.y, scores.argmax(dim=1), split), epochs, {}, tested)
 
 
 def run_with_errors(recipe: GraphRecipe, seed: int, device: str) -> Outcome:
@@ -154,7 +155,8 @@ def run_with_errors(recipe: GraphRecipe, seed: int, device: str) -> Outcome:
     data = recipe.load()
     split, labels = recipe.draw_split(data, seed), data.y
     by_size = data.batch.bincount().argsort(stable=True).argsort()
-    predicted, epochs = predict(recipe, data.to(device), split, seed)
+    scores, epochs = predict(recipe, data.to(device), split, seed)
+    predicted = scores.argmax(dim=1)
     truth, guess, classes = labels[split.test], predicted[split.test], int(labels.max()) + 1
     fifth = (SIZE_BINS * by_size // len(labels))[split.test]
     extras = {

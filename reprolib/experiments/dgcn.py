@@ -16,7 +16,7 @@ from reprolib.experiments.dcnn import CORA
 from reprolib.experiments.nodes import SEEDS, NodeSettings, small_problem
 from reprolib.graph import SparseMatrix, adjacency, ppmi_operator, renormalized_adjacency
 from reprolib.methods import DGCN
-from reprolib.study.experiment import Experiment, Outcome
+from reprolib.study.experiment import Experiment, Outcome, Predictions
 from reprolib.study.settings import setting
 from reprolib.training.seeds import generator
 from reprolib.training.selection import Selection, percent_right
@@ -112,9 +112,14 @@ def run(recipe: DgcnRecipe, seed: int, device: str) -> Outcome:
     split = make_split(recipe.split, data, generator(seed, "split")).to(device)
     training = Training(recipe, data.to(device), split, seed)
     clean, noisy = Selection(), Selection()
+
+    def accuracies(logits: Tensor) -> list[float]:
+        return [percent_right(logits[part], data.y[part]) for part in split[1:]]
+
     for _ in range(recipe.epochs):
-        for selection, logits in [(noisy, training.step()), (clean, training.logits())]:
-            selection.add(*(percent_right(logits[part], data.y[part]) for part in split[1:]))
+        noisy.add(*accuracies(training.step()))
+        if clean.add(*accuracies(logits := training.logits())):
+            chosen = logits
     require_finite(logits)
     scores = {
         "accuracy": clean.chosen,
@@ -129,7 +134,7 @@ def run(recipe: DgcnRecipe, seed: int, device: str) -> Outcome:
         "entries": len(training.partner.values),
         "classes": len(logits.argmax(dim=1).unique()),
     }
-    return Outcome(scores, recipe.epochs, extras)
+    return Outcome(scores, recipe.epochs, extras, Predictions.of(chosen[split.test], split.test))
 
 
 def probe(recipe: DgcnRecipe) -> Trace:

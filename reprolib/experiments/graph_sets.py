@@ -13,7 +13,7 @@ from torch_geometric.data import Data
 from reprolib.datasets import load
 from reprolib.datasets.folds import Folds, fold
 from reprolib.datasets.splits import Split, shuffled
-from reprolib.study.experiment import Outcome
+from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import Settings, setting
 from reprolib.training.checkpoints import fit_best
 from reprolib.training.objectives import Objective, objective_for
@@ -96,7 +96,7 @@ def fit(
 ) -> Fitted:
     """Train on the device of ``data``. A ``test_curve`` is written to, and never read."""
     train, validation, test = split.to(data.x.device)
-    objective, feed = objective_for(data.y[train]), recipe.feed(data, seed)
+    objective, feed = objective_for(data.y, train), recipe.feed(data, seed)
     model = recipe.model(data, objective.outputs, generator(seed, "weights")).to(data.x)
     count, order = math.ceil(len(train) / recipe.batch_size), generator(seed, "training")
     epochs, decay, patience, reshuffle = recipe.schedule(count)
@@ -130,12 +130,18 @@ def score(fitted: Fitted, data: Data, graphs: Tensor) -> dict[str, float]:
     return fitted.objective.scores(predictor(fitted.model, fitted.feed, graphs)(), data.y[graphs])
 
 
+def predictions(fitted: Fitted, graphs: Tensor) -> Predictions:
+    output = predictor(fitted.model, fitted.feed, graphs.to(next(fitted.model.parameters()).device))
+    return Predictions(graphs.cpu(), fitted.objective.predict(output()).cpu())
+
+
 def outcome(fitted: Fitted, data: Data, split: Split, **extras: Any) -> Outcome:
     parts = {"validation": split.validation, "training": split.train[:2000]}
     others = {name: _headline(score(fitted, data, graphs)) for name, graphs in parts.items()}
     weights = sum(weight.numel() for weight in fitted.model.parameters())
     extras |= {"best_epoch": fitted.best_epoch, "parameters": weights}
-    return Outcome(score(fitted, data, split.test) | others, fitted.epochs, extras)
+    scores = score(fitted, data, split.test) | others
+    return Outcome(scores, fitted.epochs, extras, predictions(fitted, split.test))
 
 
 def problem(recipe: GraphSetRecipe, seed: int, device: str) -> tuple[Data, Split]:

@@ -19,7 +19,7 @@ from reprolib.experiments import inductive
 from reprolib.experiments.nodes import NodeSettings
 from reprolib.graph import Sampler, adjacency, sample_blocks
 from reprolib.methods.graphsage import Aggregator, GraphSAGE, proximity_loss
-from reprolib.study.experiment import Outcome
+from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import Settings, setting
 from reprolib.training.seeds import generator
 from reprolib.training.trace import Trace
@@ -135,13 +135,17 @@ def run(recipe: SageRecipe, seed: int, device: str) -> Outcome:
         training.step(loss)
         steps += 1
     seconds, classify = time.process_time() - start, training.classifier(seed)
-    parts = {inductive.metric(data.y): split.test, "validation": split.validation}
+    test, validation = (
+        classify(training.embeddings(nodes, training.whole))
+        for nodes in (split.test, split.validation)
+    )
     scores = {
-        name: inductive.score(classify(training.embeddings(nodes, training.whole)), data.y[nodes])
-        for name, nodes in parts.items()
+        inductive.metric(data.y): inductive.score(test, data.y[split.test]),
+        "validation": inductive.score(validation, data.y[split.validation]),
     }
+    tested = Predictions.of(test, split.test) if data.y.dim() == 1 else None
     extras = {"test_size": len(split.test), "step_ms": round(1000 * seconds / max(steps, 1), 1)}
-    return Outcome(scores, recipe.epochs if recipe.supervised else 0, extras)
+    return Outcome(scores, recipe.epochs if recipe.supervised else 0, extras, tested)
 
 
 def probe(recipe: SageRecipe) -> Trace:

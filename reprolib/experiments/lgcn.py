@@ -16,7 +16,7 @@ from reprolib.experiments.nodes import PLANETOID, SEEDS, NodeSettings, small_pro
 from reprolib.graph import SparseMatrix, adjacency, renormalized_adjacency
 from reprolib.graph.subgraphs import among, grow
 from reprolib.methods.lgcn import LGCN, Layer, Operators
-from reprolib.study.experiment import Experiment, Outcome
+from reprolib.study.experiment import Experiment, Outcome, Predictions
 from reprolib.study.settings import setting
 from reprolib.training.seeds import generator
 from reprolib.training.selection import Selection, percent_right
@@ -85,6 +85,7 @@ class Training:
         self.optimiser = nadam(self.model, recipe.learning_rate, recipe.weight_decay)
         self.random = generator(seed, "training", data.x.device)
         self.training, self.validation, self.test = map(self._fixed_view, split)
+        self.tested = split.test
 
     def step(self, trace: Trace | None = None) -> None:
         if self.recipe.subgraph == "algorithm-1":
@@ -100,10 +101,13 @@ class Training:
         self.optimiser.step()
 
     @torch.no_grad()
-    def accuracy(self, view: View) -> float:
+    def logits(self, view: View) -> Tensor:
         logits = self.model.eval()(view.features, view.operators)[view.rows]
         require_finite(logits)
-        return percent_right(logits, view.labels)
+        return logits
+
+    def accuracy(self, view: View) -> float:
+        return percent_right(self.logits(view), view.labels)
 
     def _fixed_view(self, targets: Tensor) -> View:
         if self.recipe.subgraph != "whole":
@@ -132,7 +136,10 @@ def run(recipe: LgcnRecipe, seed: int, device: str) -> Outcome:
         steps.append(time.perf_counter() - start)
         validation = training.accuracy(training.validation)
         at_record = validation >= selection.validation
-        selection.add(validation, training.accuracy(training.test) if at_record else None)
+        logits = training.logits(training.test) if at_record else None
+        test = None if logits is None else percent_right(logits, training.test.labels)
+        if selection.add(validation, test) and logits is not None:
+            tested = Predictions.of(logits, training.tested)
     scores = {
         "accuracy": selection.chosen,
         "validation": selection.validation,
@@ -142,7 +149,7 @@ def run(recipe: LgcnRecipe, seed: int, device: str) -> Outcome:
         "nodes": training.training.features.shape[0],
         "step_ms": round(1000 * sorted(steps)[len(steps) // 2], 2),
     }
-    return Outcome(scores, len(steps), extras)
+    return Outcome(scores, len(steps), extras, tested)
 
 
 def run_watching_test(recipe: LgcnRecipe, seed: int, device: str) -> Outcome:

@@ -18,8 +18,9 @@ from reprolib.graph import SparseMatrix, adjacency, renormalized_adjacency
 from reprolib.graph.operators import identity_like
 from reprolib.graph.patches import between
 from reprolib.graph.receptive_field import receptive_field
+from reprolib.graph.sparse import rows_of
 from reprolib.methods import DCNN, GCN, MoNet
-from reprolib.study.experiment import Experiment, Outcome
+from reprolib.study.experiment import Experiment, Outcome, Predictions
 from reprolib.study.settings import setting
 from reprolib.training.full_batch import FullBatch
 from reprolib.training.seeds import generator
@@ -53,22 +54,29 @@ class MonetRecipe(nodes.NodeSettings):
         return super().for_dataset(name).changed(pubmed if name == "pubmed" else {})
 
 
+def scorer(
+    model: MoNet,
+    closed: SparseMatrix,
+    features: Tensor | SparseMatrix,
+    random: Generator,
+    targets: Tensor,
+) -> Callable[[], Tensor]:
+    """A function for the targets' logits, from their receptive field in the graph with loops."""
+    field = receptive_field(closed, targets, layers=2)
+    roots, x = closed.row_sums().rsqrt()[field.nodes], rows_of(features, field.nodes)
+    patches = [
+        between(operator.take_rows(torch.arange(keep, device=roots.device)).pattern, roots)
+        for operator, keep in zip(field.operators, field.keep, strict=True)
+    ]
+    return lambda: model.activations(x, patches, field.keep, random)[-1]
+
+
 def _monet(recipe: MonetRecipe, data: Data, random: Generator) -> tuple[Network, Scorer]:
     shape = data.num_features, int(data.y.max()) + 1, recipe.hidden
     model = MoNet(*shape, recipe.kernels, recipe.dimensions, recipe.dropout, recipe.normalized)
     a = adjacency(data.edge_index, data.num_nodes, dtype=data.x.dtype)
-    closed, features = a + identity_like(a), SparseMatrix.from_dense(normalize(data.x, p=1))
-
-    def scorer(targets: Tensor) -> Callable[[], Tensor]:
-        field = receptive_field(closed, targets, layers=2)
-        roots, x = closed.row_sums().rsqrt()[field.nodes], features.take_rows(field.nodes)
-        patches = [
-            between(operator.take_rows(torch.arange(keep, device=roots.device)).pattern, roots)
-            for operator, keep in zip(field.operators, field.keep, strict=True)
-        ]
-        return lambda: model.activations(x, patches, field.keep, random)[-1]
-
-    return model, scorer
+    features = SparseMatrix.from_dense(normalize(data.x, p=1))
+    return model, partial(scorer, model, a + identity_like(a), features, random)
 
 
 def _gcn(recipe: MonetRecipe, data: Data, random: Generator) -> tuple[Network, Scorer]:
@@ -108,13 +116,14 @@ def run(recipe: MonetRecipe, seed: int, device: str) -> Outcome:
             with torch.no_grad():
                 logits = [(scores(), labels) for scores, labels in parts]
             require_finite(logits[0][0])
-            selection.add(*(percent_right(*part) for part in logits))
+            if selection.add(*(percent_right(*part) for part in logits)):
+                tested = Predictions.of(logits[1][0], split.test)
     scores = {
         "accuracy": selection.chosen,
         "validation": selection.validation,
         "last": selection.last,
     }
-    return Outcome(scores, recipe.epochs)
+    return Outcome(scores, recipe.epochs, {}, tested)
 
 
 def probe(recipe: MonetRecipe) -> Trace:

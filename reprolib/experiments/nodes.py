@@ -14,8 +14,9 @@ from reprolib.datasets import load
 from reprolib.datasets.splits import NodeSplit, Split, make_split
 from reprolib.graph import FourierBasis, SparseMatrix
 from reprolib.graph.receptive_field import receptive_field
+from reprolib.graph.sparse import rows_of
 from reprolib.methods.stack import ConvStack
-from reprolib.study.experiment import Outcome
+from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import Settings, setting
 from reprolib.training.full_batch import FullBatch
 from reprolib.training.metrics import accuracy, class_scores
@@ -65,7 +66,7 @@ class FullBatchRecipe(NodeSettings):
 class Problem(NamedTuple):
     """A graph as training uses it. None of this depends on the seed."""
 
-    features: SparseMatrix
+    features: Tensor | SparseMatrix
     operator: SparseMatrix | FourierBasis
     labels: Tensor
 
@@ -81,7 +82,7 @@ def scorer(
     if isinstance(problem.operator, FourierBasis):
         return lambda: model.on_all_nodes(problem.features, problem.operator, random)[nodes]
     field = receptive_field(problem.operator, nodes, len(model.convs), reach)
-    features = problem.features.take_rows(field.nodes)
+    features = rows_of(problem.features, field.nodes)
     return lambda: model.activations(features, field.operators, field.keep, random)[-1]
 
 
@@ -91,7 +92,7 @@ def set_up(
     """The training of a new model on the problem's device."""
     model = recipe.model(problem.features.shape[1], int(problem.labels.max()) + 1)
     model.reset_parameters(generator(seed, "weights"))
-    model.to(problem.features.values)
+    model.to(problem.operator.values)
     device = problem.labels.device
     scores = partial(scorer, model, problem, recipe.reach, generator(seed, "training", device))
     rates = recipe.learning_rate, recipe.weight_decay
@@ -131,7 +132,8 @@ def trained(recipe: FullBatchRecipe, seed: int, device: str) -> tuple[ConvStack,
         "training": accuracy(data.y[split.train], predicted[split.train]),
         "similarity": similarity(scores),
     }
-    return model, Outcome(class_scores(data.y, predicted, split) | measures, epochs)
+    measures = class_scores(data.y, predicted, split) | measures
+    return model, Outcome(measures, epochs, {}, Predictions.of(scores[split.test], split.test))
 
 
 def run(recipe: FullBatchRecipe, seed: int, device: str) -> Outcome:

@@ -1,14 +1,10 @@
 """Dropout for dense and sparse features."""
 
-from typing import TypeVar
-
 import torch
 from torch import Generator, Tensor
 
 from reprolib.errors import ReprolibError
-from reprolib.graph.sparse import SparseMatrix
-
-Features = TypeVar("Features", Tensor, SparseMatrix, Tensor | SparseMatrix)
+from reprolib.graph.sparse import Matrix, SparseMatrix
 
 
 def checked_rate(rate: float) -> float:
@@ -17,7 +13,7 @@ def checked_rate(rate: float) -> float:
     return rate
 
 
-def dropout(x: Features, rate: float, generator: Generator | None) -> Features:
+def dropout(x: Matrix, rate: float, generator: Generator | None) -> Matrix:
     """Dropping a zero changes nothing, so a sparse matrix draws only for its stored values."""
     if rate == 0:
         return x

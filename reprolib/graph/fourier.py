@@ -72,12 +72,7 @@ def fourier_basis(laplacian: SparseMatrix, seed: int = 0) -> FourierBasis:
     repeated eigenvalues before we see them.
     """
     nodes = laplacian.shape[0]
-    if nodes > MAX_NODES:
-        raise ReprolibError(
-            f"This graph has {nodes:,} nodes, and a Fourier basis is limited to {MAX_NODES:,}: its "
-            "memory grows with the square of that number, and its time with the cube. ChebNet "
-            "(chebnet) filters in the same spectrum without decomposing anything."
-        )
+    require_decomposable(nodes)
     require_symmetric(laplacian)
     values, vectors = np.linalg.eigh(laplacian.to_dense().detach().double().cpu().numpy())
     diagonal = np.random.default_rng(seed).random(nodes)
@@ -86,3 +81,12 @@ def fourier_basis(laplacian: SparseMatrix, seed: int = 0) -> FourierBasis:
         space[:] = space @ np.linalg.eigh(space.T * diagonal @ space).eigenvectors
     vectors *= np.where(diagonal @ vectors < 0, -1, 1)
     return FourierBasis(torch.from_numpy(values), torch.from_numpy(vectors)).to(laplacian.values)
+
+
+def require_decomposable(nodes: int) -> None:
+    if nodes > MAX_NODES:
+        raise ReprolibError(
+            f"This graph has {nodes:,} nodes, and a Fourier basis is limited to {MAX_NODES:,}: its "
+            "memory grows with the square of that number, and its time with the cube. ChebNet "
+            "(chebnet) filters in the same spectrum without decomposing anything."
+        )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
@@ -145,6 +145,16 @@ class SparseMatrix:
             include_last_offset=True,
         )
         return product.view(self.shape[0], *dense.shape[1:])
+
+
+Matrix = TypeVar("Matrix", Tensor, SparseMatrix, Tensor | SparseMatrix)
+
+
+def rows_of(matrix: Matrix, rows: Tensor) -> Matrix:
+    """These rows of a dense or a sparse matrix."""
+    if isinstance(matrix, SparseMatrix):
+        return matrix.take_rows(rows)
+    return matrix.index_select(0, rows)
 
 
 class _Product(torch.autograd.Function):

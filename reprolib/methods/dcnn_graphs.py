@@ -101,9 +101,13 @@ class GraphDCNN(nn.Module):
 
     def classify(self, graphs: Tensor, sizes: Tensor) -> Tensor:
         """Class scores: what happens behind the readout."""
+        return torch.tanh(self.margins(graphs, sizes))
+
+    def margins(self, graphs: Tensor, sizes: Tensor) -> Tensor:
+        """The class scores before their tanh."""
         if self.nonlinearity == "after":
             graphs = self.conv.activate(graphs.unflatten(1, self.conv.weight.shape)).flatten(1)
-        return torch.tanh(self.dense(self.with_size(graphs, sizes)))
+        return self.dense(self.with_size(graphs, sizes))
 
     def with_size(self, graphs: Tensor, sizes: Tensor) -> Tensor:
         """Append the node count, if the readout asks for it."""

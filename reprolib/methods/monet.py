@@ -88,6 +88,12 @@ def _patches(pattern: Pattern, w: Tensor, x: Tensor) -> Tensor:
     return weights.unflatten(0, (nodes, width)).mT @ values.unflatten(0, (nodes, width))
 
 
+def degree_kernels(kernels: int, dimensions: int = 2) -> nn.Module:
+    """Gaussians on a learned function of two degrees, which start spread along its diagonal."""
+    means = (2 * torch.arange(kernels) + 0.5) / kernels - 1
+    return nn.Sequential(Warp(dimensions), Gaussians(means[:, None].repeat(1, dimensions)))
+
+
 class MoNet(ConvStack):
     """Class scores for nodes, from two layers that share their kernels.
 
@@ -115,8 +121,7 @@ class MoNet(ConvStack):
         dropout: float = 0.5,
         normalized: bool = True,
     ) -> None:
-        means = (2 * torch.arange(kernels) + 0.5) / kernels - 1
-        weigh = nn.Sequential(Warp(dimensions), Gaussians(means[:, None].repeat(1, dimensions)))
+        weigh = degree_kernels(kernels, dimensions)
         conv = partial(PatchConv, weigh=weigh, kernels=kernels, normalized=normalized)
         super().__init__(conv, [in_channels, hidden_channels, out_channels], dropout)
 

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 import pandas as pd
+import torch
+from torch import Tensor
 
 from reprolib.study.settings import Settings
 
@@ -16,13 +18,30 @@ class Task(NamedTuple):
     seed: int
 
 
+class Predictions(NamedTuple):
+    """Some examples, each with its classes' probabilities or its one measurement."""
+
+    rows: Tensor
+    values: Tensor
+
+    @classmethod
+    def of(cls, logits: Tensor, rows: Tensor | None = None) -> "Predictions":
+        """From the logits of these examples, or of all."""
+        rows = torch.arange(len(logits), device="cpu") if rows is None else rows.cpu()
+        return cls(rows, logits.detach().softmax(dim=1).cpu())
+
+
 @dataclass(frozen=True)
 class Outcome:
-    """What the function for one run returns. A method without epochs leaves them at 0."""
+    """What the function for one run returns. A method without epochs leaves them at 0.
+
+    The record does not keep ``predictions``.
+    """
 
     scores: dict[str, float]
     epochs: int = 0
     extras: dict[str, Any] = field(default_factory=dict)
+    predictions: Predictions | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

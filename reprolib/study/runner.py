@@ -96,7 +96,7 @@ def _train(experiment: Experiment, tasks: list[Task], journal: Path, compute: Co
     todo = [task for task in tasks if task not in batch.runs]
     for run in execute(experiment.run, todo, compute, experiment.name):
         record.append(journal, run)
-        batch.runs[run.task] = run
+        batch.runs[run.task] = replace(run, outcome=replace(run.outcome, predictions=None))
     return replace(batch, runs={task: batch.runs[task] for task in tasks})
 
 

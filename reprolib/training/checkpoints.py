@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from reprolib.training.stopping import require_bounded
 from reprolib.training.trace import Trace
 
 
@@ -34,14 +35,19 @@ def fit_best(
     """
     schedule = torch.optim.lr_scheduler.ExponentialLR(optimiser, decay ** (1 / epochs))
     lowest, best_epoch, best = None, 0, {}
+    first: Any = None
     for epoch in range(1, epochs + 1):
         model.train()
+        total, steps = 0.0, 0
         for loss in losses():
+            first = max(loss.item(), 1) if first is None else first
+            total, steps = total + loss.detach(), steps + 1
             optimiser.zero_grad()
             loss.backward()
             if trace is not None:
                 trace.add(loss, model)
             optimiser.step()
+        require_bounded(float(total) / steps, first)
         schedule.step()
         model.eval()
         with torch.no_grad():

@@ -16,6 +16,9 @@ class Objective(Protocol):
 
     def loss(self, output: Tensor, y: Tensor) -> Tensor: ...
 
+    def predict(self, output: Tensor) -> Tensor:
+        """Probabilities, or the measurement in its own units."""
+
     def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
         """The headline score comes first."""
 
@@ -29,10 +32,13 @@ class Regression:
     outputs = 1
 
     def __init__(self, y: Tensor) -> None:
-        self.mean, self.deviation = y.mean().item(), y.std().item()
+        self.mean, self.deviation = y.mean().item(), y.std().item() or 1
 
     def loss(self, output: Tensor, y: Tensor) -> Tensor:
         return mse_loss(output[:, 0], (y.to(output) - self.mean) / self.deviation)
+
+    def predict(self, output: Tensor) -> Tensor:
+        return output.double() * self.deviation + self.mean
 
     def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
         standardised = self.loss(output, y).sqrt().item()
@@ -54,6 +60,9 @@ class Assays:
         labels = y.nan_to_num().to(output)
         total = binary_cross_entropy_with_logits(output, labels, known, reduction="sum")
         return total / known.sum().clamp(min=1)
+
+    def predict(self, output: Tensor) -> Tensor:
+        return output.sigmoid()
 
     def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
         """The mean area under the ROC curve, over the tasks that have both answers."""
@@ -80,6 +89,9 @@ class Classes:
     def loss(self, output: Tensor, y: Tensor) -> Tensor:
         return cross_entropy(output, y)
 
+    def predict(self, output: Tensor) -> Tensor:
+        return output.softmax(dim=1)
+
     def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
         return {"accuracy": accuracy(y.cpu(), output.argmax(dim=1).cpu())}
 
@@ -88,8 +100,8 @@ class Classes:
         return -self.scores(output, y)["accuracy"], self.loss(output, y).item()
 
 
-def objective_for(y: Tensor) -> Objective:
-    """The objective that suits these training targets."""
+def objective_for(y: Tensor, train: Tensor) -> Objective:
+    """The objective that suits these targets. Only the training ones set a measurement's scale."""
     if not y.is_floating_point():
         return Classes(y)
-    return Regression(y) if y.dim() == 1 else Assays(y)
+    return Regression(y[train]) if y.dim() == 1 else Assays(y)

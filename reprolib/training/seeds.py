@@ -1,5 +1,7 @@
 """Independent random streams, so that a seed gives every model the same split."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal, get_args
 
 import numpy as np
@@ -16,3 +18,11 @@ def stream_seed(seed: int, stream: Stream) -> int:
 
 def generator(seed: int, stream: Stream, device: torch.device | str = "cpu") -> torch.Generator:
     return torch.Generator(device).manual_seed(stream_seed(seed, stream))
+
+
+@contextmanager
+def seeded_weights(seed: int) -> Iterator[None]:
+    """For layers that draw their weights from the global generator, which is left as it was."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(stream_seed(seed, "weights"))
+        yield

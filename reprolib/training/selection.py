@@ -20,13 +20,15 @@ class Selection:
         self.validation = self.chosen = self.last = self.best_test = -math.inf
         self.waited = 0
 
-    def add(self, validation: float, test: float | None) -> None:
-        """``test`` may be left out for an epoch that is below the record."""
+    def add(self, validation: float, test: float | None) -> bool:
+        """Whether this epoch is now the chosen one. Below the record, ``test`` may be left out."""
+        improved = validation > self.validation
         self.waited = 0 if validation >= self.validation else self.waited + 1
         if test is not None:
-            if validation > self.validation:
+            if improved:
                 self.validation, self.chosen = validation, test
             self.last, self.best_test = test, max(self.best_test, test)
+        return improved
 
 
 def percent_right(scores: Tensor, labels: Tensor) -> float:

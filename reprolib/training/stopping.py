@@ -7,10 +7,21 @@ from torch import Tensor
 
 from reprolib.errors import ReprolibError
 
+# The factor by which a loss may exceed its first value, or 1 if that is more.
+DIVERGED = 1000
+
 
 def require_finite(scores: Tensor) -> None:
     if not scores.isfinite().all():
         raise ReprolibError("Training diverged: a score is not finite. Try a lower learning_rate.")
+
+
+def require_bounded(loss: float, start: float) -> None:
+    """Adam's steps have a bounded size, so a run can blow up and still stay finite."""
+    if not loss < DIVERGED * start:
+        raise ReprolibError(
+            f"Training diverged: the loss has risen to {loss:.3g}. Try a lower learning_rate."
+        )
 
 
 class WindowedStopping:

@@ -7,8 +7,8 @@ from helpers import needs_cuda, require
 
 from reprolib.datasets import load
 from reprolib.experiments import dcnn, dcnn_limits
-from reprolib.experiments.catalogue import find_recipe
 from reprolib.experiments.dcnn_limits import Memory
+from reprolib.experiments.recipes import find_recipe
 from reprolib.study.execution import Compute, execute_in_order
 from reprolib.study.experiment import Task
 

@@ -8,14 +8,14 @@ from reprolib.training.objectives import objective_for
 
 
 def test_errors_are_reported_in_original_and_standardised_units():
-    objective = objective_for(torch.tensor([8.0, 10, 12]))
+    objective = objective_for(torch.tensor([8.0, 10, 12]), torch.arange(3))
     scores = objective.scores(torch.tensor([[0.0], [1]]), torch.tensor([13.0, 9]))
     assert scores == pytest.approx({"rmse": 3, "mse": 9, "standardised_rmse": 1.5})
 
 
 def test_a_missing_label_has_no_loss_and_no_gradient():
     y, output = torch.tensor([[1, math.nan], [0, 1]]), torch.zeros(2, 2, requires_grad=True)
-    loss = objective_for(y).loss(output, y)
+    loss = objective_for(y, torch.arange(len(y))).loss(output, y)
     loss.backward()
     assert loss.item() == pytest.approx(math.log(2))
     assert (output.grad == 0).tolist() == [[False, True], [False, False]]
@@ -25,4 +25,6 @@ def test_auc_is_scikit_learns_over_the_measured_labels_of_tasks_with_both_answer
     y, output = torch.randint(2, (60, 3)).float(), torch.randn(60, 3).round()
     y[:20, 0], y[:, 2] = math.nan, 1
     areas = roc_auc_score(y[20:, 0], output[20:, 0]), roc_auc_score(y[:, 1], output[:, 1])
-    assert objective_for(y).scores(output, y)["auc"] == pytest.approx(50 * sum(areas))
+    assert objective_for(y, torch.arange(len(y))).scores(output, y)["auc"] == pytest.approx(
+        50 * sum(areas)
+    )

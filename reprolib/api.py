@@ -1,0 +1,73 @@
+"""Training from Python, in one call."""
+
+from dataclasses import dataclass
+
+from torch import Tensor
+from torch_geometric.data import Data
+
+from reprolib.experiments.own import OwnProblem, OwnTraining
+from reprolib.study.execution import Compute
+from reprolib.study.settings import check_value
+from reprolib.training.devices import resolve_device
+
+
+@dataclass(frozen=True)
+class Result:
+    """What :func:`train` returns."""
+
+    metric: str
+    """``accuracy`` in percent, or ``rmse``."""
+    scores: list[float]
+    """Each run's score on its test set."""
+    mean: float
+    """Their mean."""
+    interval: tuple[float, float]
+    """Its 95% interval."""
+    baselines: dict[str, list[float]]
+    """The scores of ``majority`` and ``no_graph`` on the same splits."""
+    predictions: Tensor
+    """A class or a measurement for each row of ``y``, from all runs together."""
+    probabilities: Tensor | None
+    """The runs' mean probability of each class, or ``None`` for a measurement."""
+    notes: list[str]
+    """What had to be changed or left out in the data."""
+
+
+def train(
+    method: str,
+    data: Data,
+    *,
+    seeds: int = 5,
+    device: str = "auto",
+    jobs: int = 1,
+    **settings: float | str,
+) -> Result:
+    """Train and test a method as ``reprolib train`` does on your files. ``data`` is not changed.
+
+    Args:
+        method: A name such as ``"gcn"``.
+        data: One graph with a class for each node, or a ``Batch`` with a class or a measurement
+            for each graph. -1 or NaN in ``y`` marks what is only to be predicted. It needs
+            ``edge_index`` and ``y``, and may have ``x``, ``edge_weight``, ``edge_attr``,
+            ``train_mask``, ``val_mask`` and ``test_mask``.
+        seeds: The number of runs.
+        device: ``auto``, ``cpu`` or ``cuda``.
+        jobs: Runs at a time.
+        settings: Changes to the method's settings, such as ``hidden=64`` or ``split="random"``.
+    """
+    check_value("seeds", seeds, int, 1)
+    check_value("jobs", jobs, int, 1)
+    training = OwnTraining(method, OwnProblem(data), settings)
+    training.run_with_baseline(seeds, Compute(resolve_device(device), jobs))
+    interval, values = training.interval(training.scores), training.predictions().values
+    measured = training.problem.metric == "rmse"
+    return Result(
+        training.problem.metric,
+        training.scores,
+        interval.mean,
+        (float(interval.low), float(interval.high)),
+        training.baselines(),
+        values[:, 0] if measured else values.argmax(dim=1),
+        None if measured else values,
+        training.notes,
+    )

@@ -1,0 +1,3 @@
+"""Readers for users' own files. They parse text, and never unpickle or evaluate anything."""
+
+__all__: list[str] = []

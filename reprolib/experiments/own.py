@@ -1,0 +1,118 @@
+"""Training on a user's own data by the common protocol, beside two baselines."""
+
+from collections.abc import Mapping
+from functools import partial
+from statistics import mean
+from typing import Any
+
+import torch
+from torch_geometric.data import Data
+
+from reprolib.datasets.own.tidy import tidy
+from reprolib.datasets.registry import count
+from reprolib.datasets.splits import Split
+from reprolib.errors import ReprolibError
+from reprolib.experiments.common.graph_methods import NoEdges
+from reprolib.experiments.common.node_methods import Mlp
+from reprolib.experiments.common.protocol import CommonRecipe, run_on, scaled
+from reprolib.experiments.recipes import Recipe, common_recipe
+from reprolib.experiments.train import Training
+from reprolib.graph import adjacency
+from reprolib.graph.structure import degree_indicators, positions
+from reprolib.study.execution import Compute
+from reprolib.study.statistics import Interval, binomial_interval, t_interval
+from reprolib.training.metrics import accuracy
+from reprolib.training.seeds import generator
+
+
+class OwnProblem:
+    """A user's data, checked and scaled once for any number of methods."""
+
+    def __init__(self, data: Data, name: str = "data") -> None:
+        self.name, self.notes = name, list[str]()
+        self.data = data = tidy(data, self.notes)
+        self.task = "graphs" if "batch" in data else "nodes"
+        self.metric = "rmse" if data.y.is_floating_point() else "accuracy"
+        self.has_features = data.x is not None
+        data.x = scaled(data.x if self.has_features else self._default_features())
+        if data.edge_attr is not None:
+            data.edge_attr = scaled(data.edge_attr)
+
+    def settings(self, kind: type[CommonRecipe], changes: Mapping[str, Any]) -> CommonRecipe:
+        split = "given" if "train_mask" in self.data else "random"
+        if changes.get("split") == "errica":
+            raise ReprolibError("Errica's folds go with --dataset. For your files, use 10-fold.")
+        settings = kind(self.name).changed({"split": split, **changes})
+        settings.check_size(self.data)
+        settings.draw_split(self.data, 0)
+        return settings
+
+    def without_graph(self, split: str) -> Training:
+        """A network that sees no edge, nor any feature that was made from the edges."""
+        data, kind = self.data, Mlp if self.task == "nodes" else NoEdges
+        if not self.has_features:
+            data = data.clone().update({"x": torch.ones(data.num_nodes, 1)})
+        recipe = Recipe(kind, partial(run_on, data), self.metric)
+        return Training("no graph", recipe, self.settings(kind, {"split": split}), {})
+
+    def majority(self, split: Split) -> float:
+        """The score of always predicting the training set's commonest class, or its mean."""
+        train, test = self.data.y[split.train], self.data.y[split.test]
+        if self.metric == "rmse":
+            return (test - train.mean()).square().mean().sqrt().item()
+        return accuracy(test, train.bincount().argmax())
+
+    def _default_features(self) -> torch.Tensor:
+        data = self.data
+        if self.task == "graphs":
+            self.notes.append("The nodes have no features, so each gets its degree.")
+            return degree_indicators(data.edge_index, data.num_nodes)
+        self.notes.append("The nodes have no features, so each gets a position and its degree.")
+        a = adjacency(data.edge_index, data.num_nodes, data.edge_weight)
+        return positions(a, generator(0, "data"))
+
+
+class OwnTraining(Training):
+    settings: CommonRecipe
+
+    def __init__(self, method: str, problem: OwnProblem, changes: Mapping[str, Any]) -> None:
+        kind = common_recipe(method, problem.task)
+        recipe = Recipe(kind, partial(run_on, problem.data), problem.metric)
+        counts = {"name": problem.name} | count(problem.data)
+        super().__init__(method, recipe, problem.settings(kind, changes), counts)
+        self.problem, self.no_graph = problem, problem.without_graph(self.settings.split)
+
+    @property
+    def notes(self) -> list[str]:
+        unread = "edge_weight" in self.problem.data and not self.settings.reads_weights
+        return self.problem.notes + [f"{self.method} does not use the edges' weights."] * unread
+
+    def run_with_baseline(self, seeds: int, compute: Compute) -> None:
+        self.run(seeds, compute)
+        self.no_graph.run(seeds, compute)
+
+    def splits(self) -> list[Split]:
+        return [self.settings.draw_split(self.problem.data, run.task.seed) for run in self.runs]
+
+    def baselines(self) -> dict[str, list[float]]:
+        majority = [round(self.problem.majority(split), 4) for split in self.splits()]
+        return {"majority": majority, "no_graph": self.no_graph.scores}
+
+    def interval(self, scores: list[float]) -> Interval:
+        """Over the runs or, for one run's accuracy, over its test set."""
+        if self.problem.metric == "rmse":
+            whole = t_interval(scores)
+            return Interval(whole.mean, max(whole.low, 0), whole.high)
+        if len(scores) == 1:
+            return binomial_interval(scores[0], len(self.splits()[0].test))
+        whole = t_interval(scores)
+        return Interval(whole.mean, max(whole.low, 0), min(whole.high, 100))
+
+    def report(self) -> dict[str, Any]:
+        def summary(scores: list[float]) -> dict[str, Any]:
+            _, *ends = vars(self.interval(scores)).values()
+            low, high = (None if end != end else float(end) for end in ends)
+            return {"scores": scores, "mean": mean(scores), "ci_low": low, "ci_high": high}
+
+        baselines = {name: summary(scores) for name, scores in self.baselines().items() if scores}
+        return super().report() | summary(self.scores) | {"baselines": baselines}

@@ -1,0 +1,33 @@
+"""What the edges alone say about a graph and its nodes."""
+
+import torch
+from torch import Generator, Tensor
+from torch.nn.functional import normalize, one_hot
+
+from reprolib.graph.operators import identity_like, random_walk
+from reprolib.graph.sparse import SparseMatrix
+
+POSITION_WIDTH = 64
+POSITION_STEPS = 4
+LARGEST_DEGREE = 32
+
+
+def positions(a: SparseMatrix, generator: Generator) -> Tensor:
+    """The degree, beside random numbers that are averaged until nearby nodes have similar ones."""
+    p = random_walk(a + identity_like(a))
+    x = torch.randn(a.shape[0], POSITION_WIDTH, generator=generator)
+    for _ in range(POSITION_STEPS):
+        x = p @ x
+    return torch.column_stack([normalize(x), a.row_sums().log1p()])
+
+
+def degree_indicators(edge_index: Tensor, nodes: int) -> Tensor:
+    return one_hot(edge_index[1].bincount(minlength=nodes).clamp(max=LARGEST_DEGREE)).float()
+
+
+def homophily(edge_index: Tensor, y: Tensor) -> tuple[float, float]:
+    """The share of edges between labelled nodes that stay in a class, and that share by chance."""
+    ends = y[edge_index]
+    ends = ends[:, (ends >= 0).all(dim=0)]
+    shares = ends.flatten().bincount() / ends.numel()
+    return (ends[0] == ends[1]).float().mean().item(), shares.square().sum().item()
