@@ -1,4 +1,5 @@
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import pytest
 import torch
 
 from reprolib import paths
+from reprolib.cli import main
 
 
 @pytest.fixture(autouse=True)
@@ -48,3 +50,16 @@ class Checkout:
 @pytest.fixture
 def checkout(tmp_path):
     return Checkout(tmp_path / "a checkout")
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs the command line here. The status is 0, another number, or the error's message."""
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["reprolib", *shlex.split(line)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run

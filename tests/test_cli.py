@@ -5,20 +5,13 @@ import sys
 import pytest
 import torch
 
-from reprolib.cli import main
 from reprolib.experiments.catalogue import EXPERIMENTS
 from reprolib.study.claims import read_claims
 
 
 @pytest.fixture
-def reprolib(monkeypatch, capsys):
-    def run(command):
-        monkeypatch.setattr(sys, "argv", ["reprolib", *command.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, capsys.readouterr().out
-
-    return run
+def reprolib(command):
+    return lambda line: command(line)[:2]
 
 
 def test_train_prints_the_documented_object(reprolib):
@@ -99,7 +92,7 @@ def test_the_methods_for_whole_graphs_learn(reprolib, command, split, metric, lo
     [
         ("train dcn --dataset mutag", "Unknown method 'dcn'. Choose from: "),
         ("train dcnn --dataset mutagen", "Unknown data set"),
-        ("train dcnn --dataset freesolv", "does not train on freesolv"),
+        ("train dgcn --dataset freesolv", "does not train on freesolv. These do: chebnet, gcn"),
         ("train dcnn --dataset mutag --set hop=3", "Unknown setting 'hop'"),
         ("train dcnn --dataset mutag --set hops", "KEY=VALUE"),
         ("train dcnn --dataset mutag --set hops=-1", "between 0 and 50"),
@@ -109,9 +102,10 @@ def test_the_methods_for_whole_graphs_learn(reprolib, command, split, metric, lo
         ("train dcnn --dataset mutag --split halves", "Unknown split"),
         ("train dcnn --dataset mutag --device tpu", "Unknown device"),
         ("train dcnn --dataset cora-linqs --split planetoid", "Planetoid split"),
-        ("train agcn --dataset cora-linqs", "does not train on cora-linqs"),
+        ("train patchy-san --dataset cora-linqs", "does not train on cora-linqs"),
+        ("train agcn --dataset cora-linqs", "agcn is limited to 2,000"),
         ("train neural-fp --dataset freesolv --split thirds", "Unknown split"),
-        ("train gcn --dataset mutag", "does not train on mutag"),
+        ("train spectral-network --dataset mutag", "does not train on mutag"),
         ("train gcn --dataset cora-linqs --set propagation=gat", "Unknown propagation"),
         ("train chebnet --dataset mnist-5k --split thirds", "Unknown split"),
         ("train spectral-network --dataset cora-linqs --set splines=2", "at least 4 splines"),

@@ -68,11 +68,18 @@ class PaddedGraphs(Buckets):
         x: The nodes' features, for their number and type.
         edge_index: Senders and receivers.
         batch: Each node's graph. The default is one graph.
+        edge_weight: The edges' weights. The default is all ones.
     """
 
-    def __init__(self, x: Tensor, edge_index: Tensor, batch: Tensor | None = None) -> None:
+    def __init__(
+        self,
+        x: Tensor,
+        edge_index: Tensor,
+        batch: Tensor | None = None,
+        edge_weight: Tensor | None = None,
+    ) -> None:
         super().__init__(edge_index.new_zeros(len(x)) if batch is None else batch)
-        a = adjacency(edge_index, len(x), dtype=x.dtype)
+        a = adjacency(edge_index, len(x), edge_weight, x.dtype)
         require_symmetric(a)
         self.links = self.blocks(normalized_adjacency(a))
         self.closed = (a + identity_like(a)).pattern

@@ -5,7 +5,7 @@ from reprolib.methods.chebnet import ChebConv, ChebNet
 from reprolib.methods.dcnn import DCNN, DiffusionConv
 from reprolib.methods.dcnn_edges import EdgeDCNN
 from reprolib.methods.dcnn_graphs import GraphDCNN
-from reprolib.methods.dgcn import DGCN
+from reprolib.methods.dgcn import DGCN, DGCNConv
 from reprolib.methods.gcn import GCN, GCNConv
 from reprolib.methods.graphsage import GraphSAGE, SAGEConv
 from reprolib.methods.lgcn import LGCN, LGCNConv
@@ -24,6 +24,7 @@ __all__ = [
     "AGCNConv",
     "ChebConv",
     "ChebNet",
+    "DGCNConv",
     "DiffusionConv",
     "EdgeDCNN",
     "GCNConv",

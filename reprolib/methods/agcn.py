@@ -81,9 +81,13 @@ class AGCNConv(nn.Module):
         return list(map(similarity, graphs.pad(x @ self.metric), graphs.masks))
 
     def forward(
-        self, x: Tensor, edge_index: Tensor | PaddedGraphs, batch: Tensor | None = None
+        self,
+        x: Tensor,
+        edge_index: Tensor | PaddedGraphs,
+        batch: Tensor | None = None,
+        edge_weight: Tensor | None = None,
     ) -> Tensor:
-        graphs, alpha, terms = _padded(x, edge_index, batch), self.alpha, []
+        graphs, alpha, terms = _padded(x, edge_index, batch, edge_weight), self.alpha, []
         for signal, s, s_g in zip(
             graphs.pad(x), graphs.links, self.similarities(x, graphs), strict=True
         ):
@@ -139,9 +143,13 @@ class AGCN(nn.Module):
             nn.init.zeros_(weight)
 
     def forward(
-        self, x: Tensor, edge_index: Tensor | PaddedGraphs, batch: Tensor | None = None
+        self,
+        x: Tensor,
+        edge_index: Tensor | PaddedGraphs,
+        batch: Tensor | None = None,
+        edge_weight: Tensor | None = None,
     ) -> Tensor:
-        graphs = _padded(x, edge_index, batch)
+        graphs = _padded(x, edge_index, batch, edge_weight)
         for conv, norm in zip(self.convs, self.norms, strict=True):
             x = neighbourhood_max(norm(conv(x, graphs)).relu(), graphs)
         return self.output(totals(self.dense(x).relu(), graphs.batch))
@@ -153,7 +161,9 @@ def neighbourhood_max(x: Tensor, graphs: PaddedGraphs) -> Tensor:
     return embedding_bag(members, x, offsets, mode="max", include_last_offset=True)
 
 
-def _padded(x: Tensor, edge_index: Tensor | PaddedGraphs, batch: Tensor | None) -> PaddedGraphs:
+def _padded(
+    x: Tensor, edge_index: Tensor | PaddedGraphs, batch: Tensor | None, edge_weight: Tensor | None
+) -> PaddedGraphs:
     if isinstance(edge_index, PaddedGraphs):
         return edge_index
-    return PaddedGraphs(x, edge_index, batch)
+    return PaddedGraphs(x, edge_index, batch, edge_weight)

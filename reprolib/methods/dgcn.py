@@ -4,10 +4,50 @@ from collections.abc import Sequence
 
 from torch import Generator, Tensor, nn
 
-from reprolib.graph import SparseMatrix, renormalized_adjacency
+from reprolib.graph import SparseMatrix, adjacency, ppmi_operator, renormalized_adjacency
 from reprolib.graph.dropout import checked_rate, dropout
 from reprolib.graph.operators import prepared
 from reprolib.methods.gcn import GCNConv
+
+
+class DGCNConv(nn.Module):
+    r"""One weight matrix under both operators: :math:`(\hat A X W, \hat Q X' W)`.
+
+    Takes ``x`` of shape ``(N, in_channels)``, or the pair that another such layer returned, and
+    returns the local and the global branch. Train on the first, and add
+    :meth:`DGCN.disagreement` of the last layer's pair to the loss.
+
+    Args:
+        in_channels: The number of features.
+        out_channels: The number of outputs.
+        steps: Steps in a random walk. The walks ignore the edges' weights.
+        cached: Keep the operators of the first call, for training on one graph. Otherwise every
+            call draws new walks, and their counts are pooled over a batch.
+    """
+
+    def __init__(
+        self, in_channels: int, out_channels: int, steps: int = 1, cached: bool = False
+    ) -> None:
+        super().__init__()
+        self.conv, self.steps, self.cached = GCNConv(in_channels, out_channels), steps, cached
+        self._operators: list[SparseMatrix] = []
+
+    def reset_parameters(self, generator: Generator | None = None) -> None:
+        self.conv.reset_parameters(generator)
+        self._operators = []
+
+    def forward(
+        self,
+        x: Tensor | tuple[Tensor, Tensor],
+        edge_index: Tensor,
+        edge_weight: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor]:
+        local, other = (x, x) if isinstance(x, Tensor) else x
+        if not (self.cached and self._operators):
+            a = adjacency(edge_index, len(local), edge_weight, local.dtype)
+            self._operators = [renormalized_adjacency(a), ppmi_operator(a, self.steps)]
+        a_hat, q_hat = self._operators
+        return self.conv(local, a_hat), self.conv(other, q_hat)
 
 
 class DGCN(nn.Module):

@@ -5,7 +5,7 @@ from functools import reduce
 from itertools import pairwise
 
 import torch
-from torch import Tensor, nn
+from torch import Generator, Tensor, nn
 
 from reprolib.errors import ReprolibError
 from reprolib.graph.batching import totals
@@ -41,6 +41,12 @@ class NeuralFPConv(nn.Module):
         self.bias = nn.Parameter(torch.zeros(out_channels))
         root = torch.randn(in_channels, out_channels) / in_channels**0.5
         self.root = nn.Parameter(root) if root_weight else None
+
+    def reset_parameters(self, generator: Generator | None = None) -> None:
+        nn.init.zeros_(self.bias)
+        for weight in (self.weight, self.root):
+            if weight is not None:
+                nn.init.normal_(weight, std=weight.size(-2) ** -0.5, generator=generator)
 
     def groups(
         self, x: Tensor, edge_index: Tensor | DegreeGroups, edge_attr: Tensor | None = None

@@ -1,7 +1,5 @@
 """PATCHY-SAN (Niepert, Ahmed and Kutzkov 2016, arXiv:1605.05273)."""
 
-from typing import cast
-
 import torch
 from torch import Generator, Tensor, nn
 
@@ -43,6 +41,10 @@ class PatchyConv(nn.Module):
         self.layout, self.edge_channels = (width, size, stride, labelling), edge_channels
         self.nodes = nn.Linear(size * in_channels, out_channels)
         self.edges = nn.Linear(size**2 * edge_channels, out_channels) if edge_channels else None
+
+    def reset_parameters(self) -> None:
+        for layer in filter(None, (self.nodes, self.edges)):
+            layer.reset_parameters()
 
     def fields(
         self,
@@ -107,7 +109,7 @@ class PatchySan(nn.Module):
         z = self.conv(x, edge_index, edge_attr, batch).relu()
         z = self.along(z.unfold(1, self.span, 1).flatten(2)).relu()
         z = self.dense(z.flatten(1)).relu()
-        return self.output(cast(Tensor, dropout(z, self.dropout * self.training, generator)))
+        return self.output(dropout(z, self.dropout * self.training, generator))
 
 
 def read(attributes: Tensor, index: Tensor) -> Tensor:

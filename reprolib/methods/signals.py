@@ -1,7 +1,7 @@
 """The network with which both spectral papers classify signals that share one graph."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import torch
 from torch import Generator, Tensor, nn
@@ -44,7 +44,7 @@ class DenseHead(nn.Module):
     def forward(self, x: Tensor, generator: Generator | None = None) -> Tensor:
         *hidden, last = self.layers
         for layer in hidden:
-            x = cast(Tensor, dropout(layer(x).relu(), self.dropout * self.training, generator))
+            x = dropout(layer(x).relu(), self.dropout * self.training, generator)
         return last(x)
 
 

@@ -35,19 +35,19 @@ def fit_best(
     """
     schedule = torch.optim.lr_scheduler.ExponentialLR(optimiser, decay ** (1 / epochs))
     lowest, best_epoch, best = None, 0, {}
-    first: Any = None
+    start = 0.0
     for epoch in range(1, epochs + 1):
         model.train()
-        total, steps = 0.0, 0
+        seen = []
         for loss in losses():
-            first = max(loss.item(), 1) if first is None else first
-            total, steps = total + loss.detach(), steps + 1
+            seen.append(loss.detach())
             optimiser.zero_grad()
             loss.backward()
             if trace is not None:
                 trace.add(loss, model)
             optimiser.step()
-        require_bounded(float(total) / steps, first)
+        start = start or max(seen[0].item(), 1)
+        require_bounded(torch.stack(seen).mean().item(), start)
         schedule.step()
         model.eval()
         with torch.no_grad():

@@ -104,8 +104,6 @@ def _note_split(data: Data, notes: list[str]) -> None:
         used = used | mask
         if name != "train_mask" and not (mask & known).any():
             part = name.removesuffix("_mask")
-            notes.append(
-                f"The given split has no labelled {part} example, so it lends a fifth of train."
-            )
+            notes.append(f"The split has no labelled {part} row, so a fifth of train is held out.")
     if unused := int((known & ~used).sum()):
         notes.append(f"{unused:,} labelled examples are in no part of the given split.")

@@ -29,7 +29,10 @@ def read_tu(folder: Path) -> OwnData:
     edges.refuse(across, "target", "is in another graph than the source.")
 
     if files.has("graph_attributes") and not files.has("graph_labels"):
-        y, classes = _values(files.sheet("graph_attributes", ["value"], len(sizes)))[:, 0], []
+        y, classes = (
+            _values(files.sheet("graph_attributes", ["value"], len(sizes)))[:, 0],
+            list[str](),
+        )
     else:
         y, classes = read_classes(
             files.sheet("graph_labels", ["label"], len(sizes)), "label", notes

@@ -13,9 +13,8 @@ def stored_basis(a: SparseMatrix, frequencies: int) -> FourierBasis:
     """The basis of the normalised Laplacian, on the CPU and in double precision."""
     entries = [each.cpu().numpy() for each in (a.pattern.rows, a.pattern.columns, a.values)]
     code = inspect.getsource(fourier), inspect.getsource(operators)
-    return FourierBasis(
-        *map(torch.from_numpy, on_disk(_lowest)(entries, a.shape, frequencies, code))
-    )
+    values, vectors = on_disk(_lowest)(entries, a.shape, frequencies, code)
+    return FourierBasis(torch.from_numpy(values), torch.from_numpy(vectors))
 
 
 def _lowest(

@@ -125,13 +125,13 @@ class Gcn(Hidden):
 
 @dataclass(frozen=True)
 class Agcn(Hidden):
-    reads_weights = False
-
     def check_size(self, data: Data) -> None:
         limits.check_agcn_nodes(data)
 
     def contender(self, problem: Problem) -> Contender:
-        graph = PaddedGraphs(problem.x, problem.edge_index)
+        entries = problem.a.pattern
+        edge_index = torch.stack([entries.columns, entries.rows])
+        graph = PaddedGraphs(problem.x, edge_index, edge_weight=problem.a.values)
         return _hosted(self, [AGCNConv(self.hidden, self.hidden)], graph, problem)
 
 

@@ -1,0 +1,172 @@
+from pathlib import Path
+
+import pytest
+import torch
+
+from reprolib import ReprolibError
+from reprolib.datasets.own.columns import Columns
+from reprolib.datasets.own.graph import read_graph
+
+NODES = "id,label,size,age\n007,cat,0.5,1\nNA,dog,1.25,2\n7,,-3,3\nd,cat,1e3,4\n"
+EDGES = "source,target,weight\n007,NA,1.5\nNA,7,2\n"
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def read(nodes=NODES, edges=EDGES, **columns):
+        for name, content in {"nodes.csv": nodes, "edges.csv": edges}.items():
+            Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_graph(Path("nodes.csv"), Path("edges.csv"), Columns(**columns))
+
+    return read
+
+
+def contents(own):
+    data = own.data
+    tensors = data.x, data.y, data.edge_index, data.edge_weight
+    return own.ids, own.classes, *(tensor.tolist() for tensor in tensors)
+
+
+CLEAN = (
+    ["007", "NA", "7", "d"],
+    ["cat", "dog"],
+    [[0.5, 1], [1.25, 2], [-3, 3], [1000, 4]],
+    [0, 1, -1, 0],
+    [[0, 1], [1, 2]],
+    [1.5, 2],
+)
+
+
+def header(change):
+    return lambda text: change(text.partition("\n")[0]) + "\n" + text.partition("\n")[2]
+
+
+def european(text):
+    return text.replace(",", ";").replace(".", ",")
+
+
+def quoted(text):
+    return "".join('"' + line.replace(",", '","') + '"\n' for line in text.splitlines())
+
+
+SAVED = {
+    "clean": str,
+    "byte order mark": lambda text: "\ufeff" + text,
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "no last newline": str.rstrip,
+    "semicolons": lambda text: text.replace(",", ";"),
+    "decimal commas": european,
+    "tabs": lambda text: text.replace(",", "\t"),
+    "tabs and decimal commas": lambda text: european(text).replace(";", "\t"),
+    "quoted": quoted,
+    "quoted decimal commas": lambda text: quoted(text).replace(".", ","),
+    "header case": header(str.title),
+    "padded": lambda text: text.replace(",", " ,  ").replace("\n", "\N{NBSP}\n "),
+    "empty rows": lambda text: text.replace("\n", "\n\n,,,\n"),
+    "empty columns": lambda text: text.replace("\n", ",,\n"),
+    "title": lambda text: 'Export of "pets; May, 2024\n\n' + text,
+    "all at once": lambda text: "\ufeffsep=;\r\n" + european(text).replace("\n", "\r\n;;\r\n"),
+}
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+def test_files_as_people_save_them_read_like_the_clean_ones(read, save):
+    assert contents(read(save(NODES), save(EDGES))) == CLEAN
+
+
+def test_nodes_are_matched_by_id_and_an_isolated_one_stays(read):
+    own = read("id,label\nc,x\na,y\nd,x\nb,y\n", "source,target\na,b\nb,c\n")
+    assert own.data.num_nodes == 4
+    assert [[own.ids[end] for end in edge] for edge in own.data.edge_index.T] == [
+        ["a", "b"],
+        ["b", "c"],
+    ]
+    assert own.data.x is None
+
+
+def test_columns_can_be_renamed_and_ignored(read):
+    nodes = NODES.replace("id,label", "Name,Kind").replace("\n", ",text\n")
+    edges = EDGES.replace("source,target,weight", "from,to,w")
+    names = {"id": "name", "label": "kind", "source": "from", "target": "to", "weight": "w"}
+    assert contents(read(nodes, edges, **names, ignore=("text",))) == CLEAN
+    with pytest.raises(ReprolibError, match="no column 'fold'"):
+        read(split="fold")
+
+
+def test_the_split_column_becomes_masks_and_is_no_feature(read):
+    data = read("id,label,split\n007,a,Train\nNA,b,validation\n7,a,test\nd,b,\n").data
+    masks = torch.stack([data.train_mask, data.val_mask, data.test_mask])
+    assert torch.equal(masks, torch.eye(3, 4).bool())
+    assert data.x is None
+
+
+def test_numeric_labels_keep_their_spelling_and_sort_as_numbers(read):
+    assert read("id,label\n007,10\nNA,-1\n7,02\n").classes == ["-1", "02", "10"]
+
+
+def test_what_might_surprise_is_noted(read):
+    own = read(NODES.replace("dog", "NA").replace("d,cat", "d,Cat"), EDGES.replace("weight", "w"))
+    assert all(text in " ".join(own.notes) for text in ("'NA' is read as a class", "case", "'w'"))
+
+
+@pytest.mark.parametrize(
+    ("nodes", "message"),
+    [
+        ("", "line 1: the file is empty"),
+        ("\nid,label\n\n", "line 2: the file is empty"),
+        (NODES + "\nNA,cat,1,1\n", "line 7: id 'NA' is a duplicate of the id on line 3"),
+        ("title\n" + NODES + ",cat,1,1\n", "line 7: id '' is empty"),
+        (NODES.replace("1.25", "nan"), "line 3: size 'nan' is not a finite number"),
+        (NODES.replace("-3", "-inf"), "line 4: size '-inf' is not a finite number"),
+        (NODES.replace("1e3", "1e999"), "line 5: size '1e999' is not a finite"),
+        (NODES.replace("1.25", ""), "line 3: size '' is not a number"),
+        (NODES.replace("1.25", "big"), "line 3: size 'big' is not a number.*--ignore"),
+        (NODES.replace("dog", "cat"), "lines 2 to 5: label has only one class, 'cat'"),
+        ("id,label\na,\n", "lines 2 to 2: label has no label at all"),
+        ("id,label\n" + "".join(f"{n},{n}\n" for n in range(30)), "lines 2 to 31: .*hold classes"),
+        (NODES.replace("1.25", "1,25"), "line 3: this row has 5 cells and the header has 4"),
+        (NODES.replace(",1.25", ""), "line 3: this row has 3 cells"),
+        (NODES + NODES, "line 6: this row repeats the header"),
+        (NODES.replace("dog", '"dog'), "line 3: a quotation mark"),
+        (NODES.replace("dog", '"dog').replace("d,cat", 'd,cat"'), "line 3: a quotation mark"),
+        (european(NODES).replace("-3", "1.200"), "line 2: size '0,5' has a comma.*line 4"),
+        (european(NODES).replace("-3", "1.200,5"), "line 4: size '1.200,5' is not a number"),
+        ('id,label,n\na,x,"1,200"\nb,y,7\n', "line 2: the comma in n '1,200' may mark"),
+        (NODES.replace("label", "class"), "line 1: there is no column 'label' among 'id', 'class'"),
+        (NODES.replace(",", "|"), "line 1: .*commas, semicolons or tabs"),
+        (NODES.replace("age", "Size"), "line 1: two columns are named 'Size'"),
+        (",id,label\n0,a,x\n1,b,y\n", "line 1: column 1 has no name"),
+        ("id,label,split\na,x,train\nb,y,dev\n", "line 3: split 'dev' is not train, val or test"),
+        (NODES.replace("dog", "bär").encode("cp1252"), "line 3: this is not UTF-8"),
+        (NODES.encode("utf-16"), "line 1: this is not UTF-8"),
+    ],
+    ids=lambda value: str(value)[-25:],
+)
+def test_a_fault_in_the_nodes_is_named_with_its_line(read, nodes, message):
+    with pytest.raises(ReprolibError, match=f"nodes.csv, {message}"):
+        read(nodes)
+
+
+@pytest.mark.parametrize(
+    ("edges", "message"),
+    [
+        (EDGES + "7,z,1\n", "line 4: target 'z' is unknown: nodes.csv has no such id"),
+        (EDGES + "07,d,1\n", "line 4: source '07' is unknown"),
+        (EDGES + "7,d,-2\n", "line 4: weight '-2' of the edge from '7' to 'd' is negative"),
+        (EDGES + "7,d,NaN\n", "line 4: weight 'NaN' is not a finite"),
+        ("007,NA\nNA,7\n", "line 1: there is no column 'source' or 'target'"),
+    ],
+)
+def test_a_fault_in_the_edges_is_named_with_its_line(read, edges, message):
+    with pytest.raises(ReprolibError, match=f"edges.csv, {message}"):
+        read(edges=edges)
+
+
+def test_a_pickle_is_refused_and_never_loaded(read):
+    creates_a_folder = b"cos\nmkdir\n(Vunpickled\ntR."
+    with pytest.raises(ReprolibError, match=r"nodes\.csv"):
+        read(creates_a_folder)
+    assert not Path("unpickled").exists()

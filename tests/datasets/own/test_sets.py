@@ -1,0 +1,95 @@
+import pytest
+
+from reprolib import ReprolibError
+from reprolib.datasets.own.columns import Columns
+from reprolib.datasets.own.smiles import read_smiles
+from reprolib.datasets.own.tu_folder import read_tu
+
+TU = {"A": "1, 2\n", "graph_indicator": "1\n1\n1\n2\n", "graph_labels": "1\n-1\n"}
+
+
+@pytest.fixture
+def tu(tmp_path):
+    def read(**tables):
+        for name, text in (TU | tables).items():
+            if text is not None:
+                (tmp_path / f"MY_SET_{name}.txt").write_bytes(text.encode())
+        return read_tu(tmp_path)
+
+    return read
+
+
+@pytest.fixture
+def smiles(tmp_path):
+    def read(text):
+        (tmp_path / "m.csv").write_text(text)
+        return read_smiles(tmp_path / "m.csv", "y", Columns())
+
+    return read
+
+
+def test_isolated_nodes_are_not_dropped(tu):
+    own = tu(A="\ufeff1,2\r\n\r\n")
+    assert (own.name, own.ids, own.data.batch.bincount().tolist()) == ("MY_SET", ["1", "2"], [3, 1])
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes", "y"),
+    [("1 -1 1", ["-1", "1"], [1, 0, 1]), ("1 2 6", ["1", "2", "6"], [0, 1, 2])],
+)
+def test_classes_are_sorted_and_keep_their_values(tu, labels, classes, y):
+    own = tu(graph_indicator="1\n1\n2\n3\n", graph_labels=labels.replace(" ", "\n"))
+    assert (own.classes, own.data.y.tolist()) == (classes, y)
+
+
+def test_labels_and_attributes_become_features_and_measurements(tu):
+    tables = {"node_labels": "5\n7\n5\n5", "node_attributes": "0.5, 1\n" * 4}
+    own = tu(**tables, graph_labels=None, graph_attributes="1.5\n-2")
+    assert own.data.x[:2].tolist() == [[1, 0, 0.5, 1], [0, 1, 0.5, 1]]
+    assert (own.classes, own.data.y.tolist()) == ([], [1.5, -2])
+
+
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        ({"A": "1, 2\n0, 1\n"}, "_A.txt, line 2: source '0' is not a whole number from 1 to 4"),
+        ({"A": "1, 2\n\n3, 4\n"}, "_A.txt, line 3: target '4' is in another graph"),
+        ({"A": "1 2\n"}, "_A.txt, line 1: expected 2 values"),
+        ({"A": None}, "must hold one file NAME_A.txt, and has 0"),
+        ({"graph_labels": None}, "Cannot read .*_graph_labels.txt"),
+        ({"graph_labels": "1\n2\n3\n"}, "has 3 rows, for 2 graphs"),
+        ({"graph_labels": "1\n1\n"}, "only one class"),
+        ({"graph_indicator": "1\n1\n1\n3\n"}, "no node is in graph 2"),
+        ({"node_attributes": "1\n2\nnan\n4\n"}, "line 3: value 1 'nan' is not a finite"),
+    ],
+)
+def test_a_fault_in_a_tu_folder_is_named(tu, tables, message):
+    with pytest.raises(ReprolibError, match=message):
+        tu(**tables)
+
+
+def test_bad_smiles_are_named_and_counted_and_targets_stay_aligned(smiles):
+    own = smiles("SMILES;Y\nC1CC;1,5\nCCO;2,5\n;3,5\nC;4,5\nCC;\nN;5,5\n")
+    assert own.data.y.nan_to_num(-1).tolist() == [2.5, 4.5, -1, 5.5]
+    assert own.data.batch.bincount().tolist() == [3, 1, 2, 1]
+    assert [own.ids[row] for row in own.kept] == ["CCO", "C", "CC", "N"]
+    assert "Left out 2 rows" in own.notes[0]
+    assert own.notes[0].endswith("line 2: 'C1CC'\n  line 4: ''")
+
+
+@pytest.mark.parametrize(
+    ("values", "classes"),
+    [
+        ("toxic safe safe", ["safe", "toxic"]),
+        ("1.0 0.0 1.0", ["0.0", "1.0"]),
+        ("3 1 2", ["1", "2", "3"]),
+        ("0.1 0.2 0.3", []),
+    ],
+)
+def test_a_target_is_classes_if_it_is_text_or_a_few_integers(smiles, values, classes):
+    assert smiles("smiles,y\n" + "".join(f"C,{y}\n" for y in values.split())).classes == classes
+
+
+def test_text_among_measurements_is_an_error_and_not_a_class(smiles):
+    with pytest.raises(ReprolibError, match="line 5: y '>100' is not a number"):
+        smiles("smiles,y\nC,0.1\nN,0.2\nO,0.3\nCC,>100\n")
