@@ -1,6 +1,7 @@
 """What the common protocol asks of a method, and how it scales and splits the data."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, get_args
 
 import torch
@@ -58,9 +59,12 @@ def run_on(data: Data, recipe: CommonRecipe, seed: int, device: str) -> Outcome:
 
 
 def run(recipe: CommonRecipe, seed: int, device: str) -> Outcome:
+    """``cpu_seconds`` is processor time, which other work on the machine does not lengthen."""
     data = load(recipe.dataset)
-    data.x = scaled(data.x)
-    return run_on(data, recipe, seed, device)
+    data.x, start = scaled(data.x), time.process_time()
+    outcome = run_on(data, recipe, seed, device)
+    timed = {"cpu_seconds": round(time.process_time() - start, 3)}
+    return replace(outcome, extras=outcome.extras | timed)
 
 
 def scaled(x: Tensor) -> Tensor:
