@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test bench lint install
+.PHONY: book pdf test bench lint install
 
 book: install
 	$(BIN)/reprolib book
 
+pdf: book
+	$(BIN)/python scripts/make_pdf.py _build/html _build/book.pdf
+
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 bench: install
 	$(BIN)/python -m benchmarks

@@ -23,13 +23,19 @@ parts:
       - file: chapters/graphsage
   - caption: Across the methods
     chapters:
+      - file: chapters/comparison
       - file: chapters/cost
+      - file: chapters/your_graph
+      - file: chapters/scoreboard
+      - file: chapters/methods
   - caption: Appendix
     chapters:
       - file: chapters/manual/re-executing
       - file: chapters/manual/commands
+      - file: chapters/manual/own-data
       - file: chapters/manual/record
       - file: chapters/manual/data
       - file: chapters/manual/library
       - file: chapters/manual/contributing
+      - file: chapters/glossary
       - file: chapters/references

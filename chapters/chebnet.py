@@ -337,7 +337,7 @@ tables.settings_table(
 # %% [markdown]
 # ### Tables 1 and 3
 #
-# These runs are recorded, and follow the full protocol of 11,000 batches. {doc}`manual/record` explains the verdicts.
+# These runs are recorded, and follow the full protocol of 11,000 batches. {doc}`methods` explains the verdicts.
 
 # %% tags=["hide-input"]
 results = {name: recorded(name) for name in ("chebnet_headline", "chebnet_gc10", "chebnet_short")}

@@ -34,7 +34,7 @@ import pandas as pd
 import torch
 from torch.testing import assert_close
 
-from reprolib.book.page import benchmark, quote, show, start
+from reprolib.book.page import benchmark, quote, show, span, start
 from reprolib.datasets import load
 from reprolib.datasets.splits import make_split
 from reprolib.experiments.gcn import GcnRecipe
@@ -302,23 +302,19 @@ tables.table(pd.DataFrame(columns), "One training step of GC32-P4-GC64-P4-FC512 
 
 
 # %% tags=["remove-input"]
-def span(values, spec=".0f"):
-    return " to ".join(dict.fromkeys(format(end, spec) for end in (values.min(), values.max())))
-
-
 ms = epochs.query("device == 'cpu'").set_index(["model", "path", "dataset"]).ms.sort_index()
 floor = shares["sparse products"][profiled.path == "receptive field"]
 field = receptive_field(problem.operator, train, layers=2)
 on_cpu = growth[scaling.device == "cpu"]
 quote(
-    gcn_stock=span(ms["GCN", "stock"] / ms["GCN", "receptive field"]),
-    gcn_tuned=span(ms["GCN", "tuned"] / ms["GCN", "receptive field"]),
-    cheb_stock=span(ms["ChebNet", "stock"] / ms["ChebNet", "receptive field"]),
-    dcnn_factor=span(ms["DCNN", "dense"] / ms["DCNN", "precomputed"]),
+    gcn_stock=span(ms["GCN", "stock"] / ms["GCN", "receptive field"], ".0f"),
+    gcn_tuned=span(ms["GCN", "tuned"] / ms["GCN", "receptive field"], ".0f"),
+    cheb_stock=span(ms["ChebNet", "stock"] / ms["ChebNet", "receptive field"], ".0f"),
+    dcnn_factor=span(ms["DCNN", "dense"] / ms["DCNN", "precomputed"], ".0f"),
     memory_factor=on_cpu.megabytes.max(),
     time_factor=on_cpu.ms.max(),
     density=100 * (X > 0).double().mean(),
-    floor_share=span(floor),
+    floor_share=span(floor, ".0f"),
     floor_factor=span(100 / floor, ".1f"),
     gpu_note="The first figure shows both forms on a GPU too."
     if "cuda" in devices

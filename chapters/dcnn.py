@@ -164,7 +164,7 @@ graph_slider(
 # number.
 #
 # **Without edges it is plain supervised classification.** If $A = 0$ then $P = 0$, and every hop
-# but the first is zero. What remains is $s_i = f(W^d f(W^c_0 \odot X_i) + b)$, a small network on
+# but hop 0 is zero. What remains is $s_i = f(W^d f(W^c_0 \odot X_i) + b)$, a small network on
 # the node's own features. Setting $H = 0$ does the same.
 #
 # ## By hand
@@ -284,7 +284,7 @@ tables.settings_table(NodeRecipe, "The recipe, with the source of each setting."
 # whose training nodes are, in sum, most similar to it.
 #
 # Everything from here on is recorded, apart from the red line in {numref}`fig-dcnn-hops`.
-# {doc}`manual/record` explains the verdicts.
+# {doc}`methods` explains the verdicts.
 #
 # ### Table 1
 

@@ -142,7 +142,7 @@ show("matrices", figure)
 # given. It is also zero for a network that gives every node the same answer, and an untrained one nearly does. So its weight
 # starts small, and rises over the first $t_0$ epochs:
 #
-# $$ \lambda(t) = \lambda_{\max} \exp\bigl( -5\, (1 - t / t_0)^2 \bigr) \quad \text{for } t < t_0 . $$ (eq-dgcn-ramp)
+# $$ \lambda(t) = \bar\lambda \exp\bigl( -5\, (1 - t / t_0)^2 \bigr) \quad \text{for } t < t_0 . $$ (eq-dgcn-ramp)
 #
 # Predictions come from $p^A$ alone. A trained DGCN *is* a GCN. The second branch has only changed which weights it ended with.
 #
@@ -270,7 +270,7 @@ tables.claims_table(
 )
 
 # %% [markdown]
-# All three means are low. Before we blame the paper, here is every way of reading the same runs.
+# All three means are low. Here is every way of reading the same runs.
 
 # %% tags=["hide-input"]
 READINGS = {
@@ -351,7 +351,7 @@ show("lengths", figure)
 # last epoch, longer walks have done harm. The two scales differ.
 # ```
 #
-# Going from one step to ten changes the score by {glue:text}`ten_steps` points, and stores {glue:text}`fill` times as many entries. The weight $\lambda_{\max}$ and the
+# Going from one step to ten changes the score by {glue:text}`ten_steps` points, and stores {glue:text}`fill` times as many entries. The weight $\bar\lambda$ and the
 # rate were set for one step, and we did not tune them again, so a gain under other settings is not ruled out.
 #
 # ### The shape of $\lambda(t)$

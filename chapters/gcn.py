@@ -40,7 +40,7 @@ import torch
 from torch.nn.functional import cross_entropy
 from torch.testing import assert_close
 
-from reprolib.book.page import benchmark, live, quote, recorded, show, show_retrained, start
+from reprolib.book.page import benchmark, live, quote, recorded, show, show_retrained, span, start
 from reprolib.datasets import load
 from reprolib.experiments.gcn import GcnRecipe
 from reprolib.experiments.nodes import FullBatchRecipe, run, similarity
@@ -302,7 +302,7 @@ tables.settings_table(FullBatchRecipe, "The recipe, with the source of each sett
 #
 # ### Tables 2 and 3
 #
-# These results are recorded, and {doc}`manual/record` explains the verdicts.
+# These results are recorded, and {doc}`methods` explains the verdicts.
 
 # %% tags=["hide-input"]
 DATA = {"cora": "Cora", "citeseer": "Citeseer", "pubmed": "Pubmed"}
@@ -644,10 +644,6 @@ def on_fixed(dataset, rule):
 
 def at_depth(layers, residual=False):
     return select(on_cora, layers=layers, residual=residual)
-
-
-def span(values):
-    return f"{min(values):.1f} to {max(values):.1f}"
 
 
 def club_accuracy(labelled_by_seed):

@@ -61,22 +61,22 @@ random = torch.manual_seed(0)
 #
 # ### Step 2: aggregate, combine, normalise
 #
-# Write $h_i$ for node $i$'s row of a layer's input. The layer summarises the sample in one vector $a_i$, sets that beside the node's own, and scales the result to unit length:
+# The layer summarises the sample in one vector $a_i$, sets that beside the node's own row $X_i$, and scales the result to unit length:
 #
 # $$
-# a_i = \operatorname{AGG}\bigl( \{ h_j : j \in \mathcal S(i) \} \bigr), \qquad
-# h_i' = f\bigl( [h_i, a_i]\, W \bigr), \qquad
-# Z_i = h_i' \,/\, \lVert h_i' \rVert .
+# a_i = \operatorname{AGG}\bigl( \{ X_j : j \in \mathcal S(i) \} \bigr), \qquad
+# Y_i = f\bigl( [X_i, a_i]\, W \bigr), \qquad
+# Z_i = Y_i \,/\, \lVert Y_i \rVert .
 # $$ (eq-sage)
 #
 # No weight belongs to a particular node, so the layer applies to nodes and graphs that it has never seen. That is what *inductive* means. The paper has four aggregators.
 #
 # | Name | $a_i$ | Note |
 # |---|---|---|
-# | mean | $\frac1S \sum_j h_j$ | no weights of its own |
-# | pool | $\max_j \operatorname{ReLU}(h_j W_\text{pool} + b)$ | the maximum is taken entry by entry |
-# | LSTM | the last state of an LSTM that reads the $h_j$ | it depends on their order, so that is random |
-# | GCN | $\frac{1}{S + 1} \bigl( h_i + \sum_j h_j \bigr)$ | and $h_i' = f(a_i W)$, with no $h_i$ beside it |
+# | mean | $\frac1S \sum_j X_j$ | no weights of its own |
+# | pool | $\max_j \operatorname{ReLU}(X_j W_\text{pool} + b)$ | the maximum is taken entry by entry |
+# | LSTM | the last state of an LSTM that reads the $X_j$ | it depends on their order, so that is random |
+# | GCN | $\frac{1}{S + 1} \bigl( X_i + \sum_j X_j \bigr)$ | and $Y_i = f(a_i W)$, with no $X_i$ beside it |
 #
 # ### Step 3: work backwards from the batch
 #
@@ -162,7 +162,7 @@ show("by-hand", figure)
 # :pyobject: Pool
 # ```
 #
-# The layer is {eq}`eq-sage`. Since $[h_i, a_i]\, W$ is a sum of two products, nothing need be concatenated first.
+# The layer is {eq}`eq-sage`. Since $[X_i, a_i]\, W$ is a sum of two products, nothing need be concatenated first.
 #
 # ```{literalinclude} ../reprolib/methods/graphsage.py
 # :pyobject: SAGEConv.forward
@@ -203,7 +203,7 @@ tables.table(by_seed.reset_index(), "Trained in this build: test accuracy (%) on
 tables.settings_table(SageRecipe, "The recipe, with the source of each setting.")
 
 # %% [markdown]
-# Where the paper and its code, `williamleif/GraphSAGE`, differ, we follow the code. It gives $h_i$ and $a_i$ half of the outputs each, where {eq}`eq-sage` mixes them (`aggregators.py`). Its last layer has no ReLU, and only that layer is
+# Where the paper and its code, `williamleif/GraphSAGE`, differ, we follow the code. It gives $X_i$ and $a_i$ half of the outputs each, where {eq}`eq-sage` mixes them (`aggregators.py`). Its last layer has no ReLU, and only that layer is
 # normalised. We use its default rate and its smaller aggregators, of 512 units for pooling and 128 for the LSTM, where the paper chooses these on validation.
 #
 # Our sampler differs in four ways. It draws from all neighbours, where the authors first fix a list of 128. In the first layer a target draws 25 neighbours like any other node, as in the paper's
@@ -389,8 +389,8 @@ tables.table(pd.DataFrame(columns), "How often ten draws include the one neighbo
 #
 # ### Common misreadings
 #
-# - **The formula that is usually quoted as "mean" is the GCN variant.** The paper prints $f\bigl( \operatorname{mean}(\{h_i\} \cup \{h_j\})\, W \bigr)$ under the heading of the mean aggregator. But the row *mean* of its table
-#   keeps $h_i$ apart, and scores {glue:text}`misreading` points more in our runs.
+# - **The formula that is usually quoted as "mean" is the GCN variant.** The paper prints $f\bigl( \operatorname{mean}(\{X_i\} \cup \{X_j\})\, W \bigr)$ under the heading of the mean aggregator. But the row *mean* of its table
+#   keeps $X_i$ apart, and scores {glue:text}`misreading` points more in our runs.
 # - **$S_1 = 25$ is not the first hop.** It belongs to the first *layer*, which works furthest from the target. The target draws 10.
 # - **Sampling is not what makes it inductive.** GCN's weights belong to no node either. Sampling bounds the cost.
 #

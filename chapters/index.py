@@ -10,10 +10,53 @@
 # # Graph Convolutions, Reproduced
 #
 # A convolution shares one small filter among all the places in an image. A graph has no grid to slide a
-# filter along, and between 2014 and 2018 researchers proposed many ways round that. This book derives them
+# filter along, and between 2014 and 2018 researchers proposed many ways round that. This book derives eleven
 # in one notation, implements each from its equations, and tests its paper's claims on the paper's data.
 #
 # You need linear algebra and a first course on neural networks. Start with {doc}`graph_signals`.
+#
+# ## The main findings
+#
+# FINDINGS
+
+# %% tags=["remove-input", "remove-stderr"]
+import pandas as pd
+
+from reprolib.book.page import quote, show
+from reprolib.experiments.scoreboard import scoreboard
+from reprolib.figures.lineage import draw_lineage
+from reprolib.figures.style import use_style
+from reprolib.figures.tables import table
+from reprolib.study.claims import VERDICTS, read_papers
+
+use_style()
+board, papers = scoreboard(), read_papers()
+counts = pd.crosstab(board.name, board.verdict).reindex(papers.name, columns=VERDICTS, fill_value=0)
+quote(
+    "d",
+    comparable=len(board) - counts["not comparable"].sum(),
+    agree=counts.reproduced.sum() + counts.consistent.sum(),
+    **counts[["worse", "better"]].sum().to_dict(),
+)
+table(counts.reset_index(names="Paper"), "Published figures by verdict, baselines included.")
+
+# %% [markdown]
+# A figure is *reproduced* when our whole 95% interval lies within a tolerance of it, by {doc}`a rule <methods>`
+# that was fixed before the runs.
+#
+# ## A map of the methods
+
+# %% tags=["remove-cell"]
+show("lineage", draw_lineage(papers.set_index("name").year))
+
+# %% [markdown]
+# ```{glue:figure} lineage
+# :name: fig-lineage
+# :alt: The eleven methods by year. The Spectral Network leads to ChebNet, and that to GCN and AGCN. GCN leads to DGCN, LGCN and MoNet. DCNN leads to MoNet and GraphSAGE. Neural FP leads to PATCHY-SAN, and that to LGCN.
+#
+# An arrow leads to a method that repairs or generalises another, as this book derives it. The line on the left
+# starts from a graph's frequencies, and those on the right from a node's neighbours.
+# ```
 #
 # | Chapter | The idea | What we find |
 # |---|---|---|
@@ -29,49 +72,13 @@
 # | {doc}`LGCN <lgcn>` | Sort each feature among the neighbours. | No better than GCN layers. The authors' code picks its score on the test set. |
 # | {doc}`MoNet <monet>` | Give each neighbour a position. | It wins where positions are real, and does not beat GCN on citations. |
 # | {doc}`GraphSAGE <graphsage>` | Sample the neighbourhood. | The cost of a step is bounded. Without labels, an untrained network does as well. |
-# | {doc}`What it costs <cost>` | Touch only what reaches the loss. | An epoch of GCN takes milliseconds on one core. |
 #
-# ## The results
-#
-# Each published figure that we test gets a verdict, by {doc}`a rule <manual/record>` that was fixed before
-# the runs. A figure is *reproduced* when our whole 95% interval lies within a tolerance of it. Misses are
-# published too, with what we tried.
-
-# %% tags=["remove-input"]
-import pandas as pd
-
-from reprolib.experiments.catalogue import recorded_claims
-from reprolib.figures.tables import table
-
-PAPERS = {
-    "spectral-network": "Spectral Network",
-    "chebnet": "ChebNet",
-    "gcn": "GCN",
-    "agcn": "AGCN",
-    "neural-fp": "Neural FP",
-    "patchy-san": "PATCHY-SAN",
-    "dcnn": "DCNN",
-    "dgcn": "DGCN",
-    "lgcn": "LGCN",
-    "monet": "MoNet",
-    "graphsage": "GraphSAGE",
-}
-VERDICTS = ["reproduced", "consistent", "better", "worse", "inconclusive", "not comparable"]
-claims = recorded_claims()
-counts = pd.crosstab(claims.paper, claims.verdict).reindex(
-    index=list(PAPERS), columns=VERDICTS, fill_value=0
-)
-table(
-    counts.rename(index=PAPERS).reset_index(names="Paper"),
-    "Published figures by verdict, baselines included.",
-)
-
-# %% [markdown]
-# ## Three ways to use the book
+# ## Four ways to use the book
 #
 # - **Read it.** A chapter derives its method, works it by hand on a small graph, shows the code, reproduces the
-#   paper, and ends where the method breaks. {doc}`notation` lists the symbols.
-# - **Re-execute it.** Every chapter is a notebook, and the results in its prose are computed. You can
-#   {doc}`change its parameters <manual/re-executing>`, or use {doc}`the layers <manual/library>` in your own work.
-# - **Cite a result.** `reprolib claims` lists every tested figure under an id that never changes. Cite the
-#   original paper for the method, and give that id with the book's version for our figure.
+#   paper, and ends where the method breaks. {doc}`notation` lists the symbols, and the {doc}`glossary` the terms.
+# - **Re-execute it.** Every chapter is a notebook, and the results in its prose are computed. The download button
+#   at the top of a chapter gives it as executed, and you can {doc}`change its parameters <manual/re-executing>`.
+# - **Try it on your data.** {doc}`your_graph` compares the methods on your files, and
+#   {doc}`the layers <manual/library>` drop into your own models.
+# - **Cite a result.** {doc}`scoreboard` has every tested figure, under an id that never changes.

@@ -34,7 +34,17 @@ import torch
 from matplotlib.colors import ListedColormap
 from torch.testing import assert_close
 
-from reprolib.book.page import benchmark, live, quote, recorded, show, show_retrained, start
+from reprolib.book.page import (
+    benchmark,
+    listed,
+    live,
+    quote,
+    recorded,
+    show,
+    show_retrained,
+    span,
+    start,
+)
 from reprolib.datasets import load
 from reprolib.experiments.lgcn import LgcnRecipe, run
 from reprolib.experiments.lgcn_ppi import LgcnPpiRecipe
@@ -428,14 +438,6 @@ assert not torch.allclose(layer(together @ mix, fork)[0], layer(apart @ mix, for
 
 
 # %% tags=["remove-input"]
-def span(values, spec=".1f"):
-    return f"{min(values):{spec}} to {max(values):{spec}}"
-
-
-def listed(values, spec=".1f"):
-    return "{}, {} and {}".format(*(format(value, spec).replace("-", "−") for value in values))
-
-
 plain = {dataset: select(fixed, dataset=dataset, layer="gcn") for dataset in DATA}
 ours = {dataset: select(fixed, dataset=dataset, layer="lgcl") for dataset in DATA}
 peeked = {dataset: select(watching, dataset=dataset).best_test for dataset in DATA}

@@ -189,7 +189,7 @@ tables.settings_table(NeuralFpRecipe, "The recipe, with the source of each setti
 #
 # **The table is of mean squared errors**, although the paper labels it with unsquared units. The authors' code computes MSE, and the first
 # row of each block is the target's variance. So the solubility figure of {glue:text}`paper` is an RMSE of {glue:text}`paper_rmse`.
-# These runs are recorded. {doc}`manual/record` explains the verdicts.
+# These runs are recorded. {doc}`methods` explains the verdicts.
 
 # %% tags=["hide-input"]
 results = {

@@ -219,7 +219,7 @@ tables.settings_table(PatchyRecipe, "The recipe, with the source of each setting
 # %% [markdown]
 # ### Tables 1 and 2
 #
-# These runs are recorded. The paper's spreads are wide, so most tolerances here are more than a point. {doc}`manual/record` explains the verdicts. Our PTC has
+# These runs are recorded. The paper's spreads are wide, so most tolerances here are more than a point. {doc}`methods` explains the verdicts. Our PTC has
 # fewer nodes than the paper's, so it gets no verdict.
 
 # %% tags=["hide-input"]

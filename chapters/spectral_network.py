@@ -210,7 +210,7 @@ tables.settings_table(SpectralRecipe, "The recipe, with the source of each setti
 # ### Table 1
 #
 # These runs are recorded. They train on all 60,000 images, and test on 10,000. The paper gives error
-# rates, which we turn into accuracies. {doc}`manual/record` explains the verdicts.
+# rates, which we turn into accuracies. {doc}`methods` explains the verdicts.
 
 # %% tags=["hide-input"]
 runs = recorded("spectral_mnist")

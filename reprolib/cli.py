@@ -143,6 +143,14 @@ def claims(as_json: Json = False) -> None:
         console.print_claims(judged)
 
 
+@app.command()
+def cite(claim: Annotated[str, Argument(metavar="CLAIM", help="An id, such as gcn-cora.")]) -> None:
+    """Print a sentence that cites one of our figures, its BibTeX, and how to rerun it."""
+    from reprolib import citation
+
+    print(citation.cite(claim))
+
+
 def _data(metavar: str, text: str) -> Any:
     return Option(metavar=metavar, help=text, rich_help_panel="Data")
 

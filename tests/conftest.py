@@ -10,6 +10,9 @@ import torch
 from reprolib import paths
 from reprolib.cli import main
 
+# Two test processes share the cores.
+torch.set_num_threads(1)
+
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):

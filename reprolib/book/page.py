@@ -70,6 +70,19 @@ def quote(spec: str = ".1f", /, **values: Any) -> None:
         glue(name, text, display=False)
 
 
+def span(values: Iterable[float], spec: str = ".1f") -> str:
+    """Some numbers' range as prose, or the one number that they all round to."""
+    ordered = sorted(values)
+    ends = format(ordered[0], spec), format(ordered[-1], spec)
+    return " to ".join(dict.fromkeys(ends)).replace("-", "−")
+
+
+def listed(values: Iterable[Any], spec: str = ".1f") -> str:
+    """As in "1.0, 2.5 and 3.0"."""
+    *most, last = (format(value, spec).replace("-", "−") for value in values)
+    return f"{', '.join(most)} and {last}" if most else last
+
+
 def show(name: str, figure: Figure) -> None:
     """Display a figure, and keep it for the ``{glue:figure}`` that gives its caption."""
     glue(name, figure)

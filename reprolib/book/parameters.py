@@ -18,6 +18,8 @@ RULES: dict[str, tuple[Any, ...]] = {
     "scheduler": (str,),
     "retrain": (bool,),
     "max_hops": (int, 0, 20),
+    **dict.fromkeys(["nodes", "edges", "tu", "smiles", "target"], (str,)),
+    **dict.fromkeys(["columns", "ignore", "methods", "predictions"], (str,)),
 }
 
 

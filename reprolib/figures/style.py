@@ -20,6 +20,8 @@ BLUE, SKY, GREEN, ORANGE, RED, PINK = (
 BLACK, GREY = "#222222", "#8A8A8A"
 
 METHODS = {
+    "Spectral Network": (SKY, "s"),
+    "ChebNet": (PINK, "o"),
     "free multipliers": (ORANGE, "^"),
     "smooth multipliers": (SKY, "s"),
     "Chebyshev": (PINK, "o"),
@@ -32,12 +34,17 @@ METHODS = {
     "DCNN": (BLUE, "o"),
     "DGCN": (PINK, "v"),
     "LGCN": (RED, "^"),
+    "MoNet": (BLACK, "P"),
     "GraphSAGE": (SKY, "D"),
     "l1 logistic": (ORANGE, "v"),
     "l2 logistic": (GREY, "^"),
     "KED": (GREEN, "s"),
     "KLED": (PINK, "D"),
     "repaired DCNN": (RED, "s"),
+    "GIN": (GREY, "D"),
+    "MLP": (GREY, "^"),
+    "no edges": (GREY, "^"),
+    "label propagation": (GREY, "v"),
 }
 
 

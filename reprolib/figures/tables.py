@@ -16,7 +16,11 @@ def table(frame: pd.DataFrame, caption: str) -> HTML:
     """A captioned table of text. Numbers get one decimal."""
     cells = frame.map(lambda cell: f"{cell:.1f}" if isinstance(cell, float | Interval) else cell)
     body = cells.rename_axis(columns=None).to_html(index=False, border=0, classes="results")
-    return HTML(f'<p class="table-caption">{escape(caption)}</p><div class="scrolls">{body}</div>')
+    # The classes keep MathJax, on the site and in Jupyter, from typesetting a user's dollar signs.
+    return HTML(
+        f'<div class="tex2jax_ignore mathjax_ignore"><p class="table-caption">{escape(caption)}</p>'
+        f'<div class="scrolls">{body}</div></div>'
+    )
 
 
 def claims_table(judged: pd.DataFrame, caption: str, **extra: pd.Series) -> HTML:

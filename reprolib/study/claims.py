@@ -10,6 +10,19 @@ from reprolib.errors import ReprolibError
 from reprolib.study.settings import parse_assignments
 from reprolib.study.statistics import Interval, binomial_interval, t_interval
 
+VERDICTS = ["reproduced", "consistent", "better", "worse", "inconclusive", "not comparable"]
+
+
+def read_papers() -> pd.DataFrame:
+    """Each paper's name, year and key in the bibliography, in the book's order."""
+    return pd.read_csv(paths.DATA / "papers.csv", index_col="paper")
+
+
+def read_explanations() -> dict[str, str]:
+    """By claim, what we know of why its verdict is ``better`` or ``worse``."""
+    misses = pd.read_csv(paths.DATA / "misses.csv").to_numpy()
+    return {claim: explanation for claims, explanation in misses for claim in claims.split()}
+
 
 def read_claims() -> pd.DataFrame:
     return pd.read_csv(paths.DATA / "claims.csv", keep_default_na=False)
@@ -46,8 +59,12 @@ def select(runs: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     return chosen.set_index("seed")
 
 
+def claimed_runs(claim: Mapping[Any, Any], results: pd.DataFrame) -> pd.DataFrame:
+    return select(results, dataset=claim["dataset"], **parse_assignments(claim["settings"].split()))
+
+
 def _judge(claim: Mapping[Any, Any], results: pd.DataFrame) -> dict[str, Any]:
-    runs = select(results, dataset=claim["dataset"], **parse_assignments(claim["settings"].split()))
+    runs = claimed_runs(claim, results)
     scores = runs[claim["metric"]]
     if len(runs) == 1 and claim["metric"] in ("accuracy", "micro_f1"):
         ours = binomial_interval(scores.item(), runs.test_size.item())

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +16,8 @@ from reprolib.errors import ReprolibError
 
 DELIMITERS = ",;\t"
 TITLE_LINES = 20
-ROWS_AT_ONCE = 10_000
+# More rows at once would outlive a round of garbage collection, which doubles the time.
+ROWS_AT_ONCE = 100
 
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
@@ -30,8 +32,12 @@ class Sheet:
     lines: np.ndarray
     delimiter: str = ","
 
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {key(name): place for place, name in enumerate(self.names)}
+
     def has(self, name: str) -> bool:
-        return key(name) in map(key, self.names)
+        return key(name) in self._places
 
     def others(self, *taken: str) -> list[str]:
         return [name for name in self.names if key(name) not in map(key, taken)]
@@ -47,45 +53,42 @@ class Sheet:
             raise self.fault(row, f"{name} {self.text(name)[row]!r} {problem}{more}")
 
     def text(self, name: str) -> np.ndarray:
-        return self.cells[:, [key(each) for each in self.names].index(key(name))]
+        return self.cells[:, self._places[key(name)]]
 
     def numbers(self, names: Sequence[str], hint: str = "") -> np.ndarray:
         """These columns as finite numbers, with a decimal point or a decimal comma."""
-        self._require_one_decimal_mark(names)
-        values = np.empty((len(self.cells), len(names)))
+        values, with_commas = np.empty((len(self.cells), len(names))), []
         for place, name in enumerate(names):
-            text = with_point(self.text(name))
             try:
-                values[:, place] = text.astype(float)
+                values[:, place] = self.text(name).astype(float)
             except ValueError:
+                text = with_point(self.text(name))
                 self.refuse(~are_numbers(text), name, f"is not a number.{hint}")
+                values[:, place], with_commas = text.astype(float), [*with_commas, name]
             self.refuse(~np.isfinite(values[:, place]), name, "is not a finite number.")
+        if with_commas:
+            self._require_plain_commas(names, with_commas)
         return values
 
     def rows(self, kept: np.ndarray) -> "Sheet":
         return Sheet(self.path, self.names, self.cells[kept], self.lines[kept], self.delimiter)
 
-    def _require_one_decimal_mark(self, names: Sequence[str]) -> None:
+    def _require_plain_commas(self, names: Sequence[str], with_commas: list[str]) -> None:
         """Otherwise 1,234 or 1.234 could be read a thousand times too small."""
 
-        def marked(mark: str) -> Iterator[tuple[str, np.ndarray]]:
-            for name in names:
-                rows = np.flatnonzero(np.strings.find(self.text(name), mark) >= 0)
-                if len(rows) and are_numbers(with_point(self.text(name)[rows[:1]])).all():
-                    yield name, rows
+        def rows_with(mark: str, name: str) -> np.ndarray:
+            return np.flatnonzero(np.strings.find(self.text(name), mark) >= 0)
 
-        if not (commas := list(marked(","))):
-            return
-        name, (row, *_) = commas[0]
-        cell = f"{name} {self.text(name)[row]!r}"
-        if point := next(marked("."), None):
-            where = f"{point[0]} on line {self.lines[point[1][0]]}"
-            raise self.fault(row, f"{cell} has a comma, but {where} has a point. Use one mark.")
-        cells = (cell for name, rows in commas for cell in self.text(name)[rows])
+        row = rows_with(",", with_commas[0])[0]
+        cell = f"{with_commas[0]} {self.text(with_commas[0])[row]!r}"
+        for name in names:
+            if len(points := rows_with(".", name)):
+                where = f"{name} on line {self.lines[points[0]]}"
+                raise self.fault(row, f"{cell} has a comma, but {where} has a point. Use one mark.")
+        cells = (each for name in with_commas for each in self.text(name)[rows_with(",", name)])
         if self.delimiter != ";" and all(map(_THOUSANDS.fullmatch, cells)):
-            raise self.fault(
-                row, f"the comma in {cell} may mark decimals or thousands. Use a point."
-            )
+            problem = f"the comma in {cell} may mark decimals or thousands. Use a point."
+            raise self.fault(row, problem)
 
 
 def key(name: str) -> str:
@@ -136,11 +139,12 @@ def read_sheet(path: Path, required: Sequence[str]) -> Sheet:
     cells = np.concatenate(chunks)
     named = [place for place in range(width) if header[place] or (cells[:, place] != "").any()]
     names = [header[place] for place in named]
+    first: dict[str, int] = {}
     for place, name in zip(named, names, strict=True):
         if not name or re.fullmatch(r"Unnamed: \d+", name):
             problem = f"column {place + 1} has no name. If it only numbers the rows, remove it."
             raise ReprolibError(f"{path}, line {line}: {problem}")
-        if key(name) in map(key, header[:place]):
+        if first.setdefault(key(name), place) != place:
             raise ReprolibError(f"{path}, line {line}: two columns are named {name!r}.")
     kept = cells if len(named) == width else cells[:, named]
     return Sheet(path, names, kept, np.array(lines), delimiter)

@@ -1,0 +1,122 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # How we tested
+#
+# Each method is written from its equations, and checked against the dense formula and a graph worked by hand.
+# It is then trained by its paper's protocol. Where the authors' code departs from their paper, we follow the code,
+# except where that would train or choose on held-out data. Every setting is marked as the paper's, the code's or ours.
+#
+# ## Live and recorded numbers
+#
+# The full protocols take hours, and a build should take minutes. So the book has two kinds of
+# number, and each page says which is which.
+#
+# - **Live** numbers are computed each time a chapter is executed, on bundled data and with few
+#   seeds. They never feed a verdict.
+# - **Recorded** numbers come from full runs, kept one to a line in `data/results`. Every build
+#   computes its tables, intervals and verdicts from those lines. If runs are missing, the build
+#   fails and names the command that makes them.
+#
+# ## Verdicts on published figures
+#
+# `data/claims.csv` lists the figures that the book tests, each with a tolerance that was committed
+# before its runs. The tolerance is 1 point, or a quarter of the published error rate if that is
+# less. It is 10% for a mean squared error, and 0.05 for a correlation. Where a paper gives its
+# figure's standard error, or a spread over folds that implies one, it is twice that if that is more.
+# Our interval is the 95% t interval over runs or folds, or for a single run the exact binomial
+# interval of its test set. For micro-F1 that counts the test nodes, and not their many labels, so it errs on the wide side.
+#
+# | Verdict | When |
+# |---|---|
+# | reproduced | our whole interval is within the tolerance |
+# | consistent | our mean is, but the interval is not |
+# | better, worse | our whole interval lies beyond the tolerance |
+# | inconclusive | none of these |
+# | not comparable | declared beforehand: our data or protocol differs in a way that matters |
+#
+# Figures that the book only draws or quotes, such as points read off a plot, are in
+# `data/quoted.csv` and get no verdict.
+#
+# ## Verdicts on claims in words
+#
+# "A beats B" is judged by a two-sided paired t test on shared splits, at the 0.05 level, with
+# Holm's correction within each table. The intervals shown are not corrected. For cross-validation
+# folds, both tests and intervals are widened as {cite:t}`nadeau2003` propose.
+#
+# | Claim | Supported | Not supported |
+# |---|---|---|
+# | A is higher | the difference is positive and significant | it is negative and significant, or insignificant with its interval inside ±1 point |
+# | A and B are the same | the interval is inside ±1 point | the interval lies wholly beyond that |
+#
+# Anything else is inconclusive. Where a point is the wrong yardstick, as on MNIST or for a regression
+# error, the table names its own tolerance.
+#
+# Every interval is conditional on its data set. Random splits of Cora say how a method varies on
+# Cora, and nothing about the next citation network. Seeds on one fixed split would measure less
+# still: only the initialisation. No epoch, setting or seed is ever chosen on test scores.
+#
+# ## Hardware and compute
+#
+# The record has {glue:text}`runs` runs in {glue:text}`experiments` experiments. Each ran on one thread, and together they
+# took {glue:text}`hours` hours. That is wall time on machines that had other work too, and it leaves out trial runs.
+# {glue:text}`gpu`
+
+# %% tags=["remove-input", "remove-stderr"]
+import pandas as pd
+
+from reprolib.book.page import quote
+from reprolib.experiments.catalogue import CHAPTERS, EXPERIMENTS
+from reprolib.figures.tables import table
+from reprolib.study.record import recorded_batches
+
+runs = pd.DataFrame(
+    batch.environment | {"chapter": chapter, "hours": run.seconds / 3600}
+    for chapter, experiments in CHAPTERS.items()
+    for experiment in experiments
+    for batch in recorded_batches(experiment)
+    for run in batch.runs.values()
+)
+
+
+def totals(**columns):
+    sums = runs.groupby(list(columns.values()), sort=False).hours.agg(Runs="size", Hours="sum")
+    return sums.assign(Runs=sums.Runs.map("{:,}".format)).reset_index(names=list(columns))
+
+
+quote(",.0f", runs=len(runs), experiments=len(EXPERIMENTS), hours=runs.hours.sum())
+quote(gpu="" if (runs.device == "cuda").any() else "None of them was made on a GPU.")
+table(totals(Processor="hardware", Python="python", PyTorch="torch"), "Where the runs were made.")
+
+# %% tags=["remove-input"]
+table(totals(Chapter="chapter"), "What each chapter's record cost.")
+
+# %% [markdown]
+# ## What we did not reproduce
+#
+# Most of these were left out to keep a chapter's record within a few hours on one core. Leaving one out
+# says nothing against it.
+#
+# | Paper | Left out | Why |
+# |---|---|---|
+# | Spectral Network | MNIST on the sphere | The data would have to be generated anew, and its graph has ten times the nodes. |
+# | ChebNet | 20NEWS | Its graph comes from a word embedding that would have to be trained again. |
+# | ChebNet | the one-layer GC32 of Table 5; 20 epochs for the deep Fourier filters | Cost. |
+# | GCN | NELL; the study of depth on Pubmed; times on a GPU | We had no copy of NELL, and no GPU. Pubmed was left out for its cost. |
+# | AGCN | ToxCast and NCI; its spectral baseline; a verdict on any figure | Cost, and we could confirm neither the protocol nor the regression figures. |
+# | Neural FP | the search over 50 settings on each fold | It would multiply the cost by fifty. |
+# | PATCHY-SAN | D&D, COLLAB and the Reddit sets; the kernels other than WL | We had no copy of those sets. The kernels are other authors' methods. |
+# | DCNN | the CRF and the deep graph kernel | They are other authors' methods. We quote the first, and a WL kernel stands in for the second. |
+# | DGCN | NELL | We had no copy. |
+# | LGCN | the full schedule on PPI | No code was released for it, and a step takes many seconds. |
+# | MoNet | meshes; MNIST on grids and on 150 or 300 superpixels | Meshes need geodesic coordinates, which we do not compute. The rest is cost. |
+# | GraphSAGE | Reddit; Web of Science; DeepWalk; a full unsupervised epoch | Reddit is too large for our machines, and Web of Science is not public. The rest is cost. |
+#
+# Two more limits hold throughout. We did not run the authors' code, so what we say of it comes from reading it.
+# And we could not read the AGCN and DGCN papers in full, so their figures are marked as second hand.

@@ -1,0 +1,98 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The scoreboard
+#
+# Do the papers hold? This page sets every figure that we tested beside ours. There are {glue:text}`claims`, baselines
+# included, and our protocol is comparable with the paper's for {glue:text}`comparable` of them.
+#
+# - **{glue:text}`agree` agree** with the paper: our mean lies within a tolerance that was fixed beforehand.
+# - **{glue:text}`misses` clearly differ.** We do worse on {glue:text}`worse` and better on {glue:text}`better`. Each has a note
+#   below, which gives the cause or says that we do not know it.
+# - **{glue:text}`inconclusive` are inconclusive.** Our mean is outside the tolerance, but its interval reaches in.
+#
+# These counts are no ranking of the papers. One gives {glue:text}`fewest` figures and another {glue:text}`most`, and many figures share
+# their runs. {doc}`methods` gives the rule for a verdict, and says what we did not reproduce.
+
+# %% tags=["parameters"]
+seeds = 3  # runs of the one claim that is checked live
+device = "auto"  # auto, cpu or cuda
+retrain = False  # check all of that claim's runs
+
+# %% tags=["hide-input"]
+import pandas as pd
+
+from reprolib.book.page import live, quote, recorded, show, start
+from reprolib.citation import cite
+from reprolib.experiments import dcnn
+from reprolib.experiments.scoreboard import scoreboard
+from reprolib.figures import tables
+from reprolib.figures.scoreboard import draw_differences, filterable_table
+from reprolib.study.claims import select
+
+compute = start(seeds=seeds, device=device, retrain=retrain)
+board = scoreboard()
+
+# %% [markdown]
+# ## All differences
+
+# %% tags=["hide-input", "remove-output"]
+show("differences", draw_differences(board))
+
+# %% [markdown]
+# ```{glue:figure} differences
+# :name: fig-differences
+# :alt: Every tested figure as a point with its interval, grouped by paper. Most points of GCN, DCNN and Neural FP lie in the band of tolerance. Those of DGCN and LGCN lie to its left, and those of GraphSAGE mostly to its right.
+#
+# Our mean less the published figure, with its 95% interval. The unit is each figure's tolerance, which is one point
+# for most, and the grey band is within it. Beyond ±2 the axis is logarithmic.
+# ```
+#
+# ## Citing a claim
+#
+# Cite the original paper for a method, and this book for our figure. A claim's id never changes, and
+# `scoreboard.html#` followed by the id is a link to its row. This is what `reprolib cite dcnn-cora-2hop` prints.
+
+# %% tags=["remove-input", "wrapped"]
+print(cite("dcnn-cora-2hop"))
+
+# %% [markdown]
+# You need not take a figure on trust. That claim's data is bundled, so this cell repeats its first runs now.
+
+# %% tags=["hide-input"]
+record = select(recorded("dcnn_hops"), dataset=dcnn.CORA, hops=2).accuracy
+fresh = live(dcnn.run, [dcnn.NodeRecipe(dcnn.CORA)], len(record) if retrain else seeds, compute)
+beside = {"Seed": fresh.seed, "Trained now": fresh.accuracy, "Recorded": fresh.seed.map(record)}
+tables.table(
+    pd.DataFrame(beside).round(2).astype(str),
+    "Test accuracy (%) of DCNN on Cora. Another processor may round differently, and flip a few predictions.",
+)
+
+# %% [markdown]
+# ## Every claim
+#
+# The table has each score that one of the eleven papers prints in a table, for an experiment that we run. It
+# also has one correlation from a figure. It leaves out points read off plots, timings, figures that a paper
+# copies from another, and the F1 columns of DCNN's Table 2, which contradict its accuracies. Scores are in percent, except for squared errors and the correlation.
+
+# %% tags=["remove-input"]
+filterable_table(board)
+
+# %% tags=["remove-input"]
+verdicts = board.verdict.value_counts()
+quote(
+    "d",
+    claims=len(board),
+    comparable=len(board) - verdicts["not comparable"],
+    agree=verdicts["reproduced"] + verdicts["consistent"],
+    misses=verdicts["worse"] + verdicts["better"],
+    **verdicts[["worse", "better", "inconclusive"]].to_dict(),
+    fewest=board.paper.value_counts().min(),
+    most=board.paper.value_counts().max(),
+)

@@ -1,0 +1,71 @@
+"""The package as a user installs it: built, put elsewhere, and run from an empty folder."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from reprolib import paths
+from reprolib.study.claims import read_claims
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The dependencies are this environment's, so nothing is downloaded."""
+    folder = tmp_path_factory.mktemp("installed")
+    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    alone = ["--no-deps", "--no-index", "--no-build-isolation"]
+    subprocess.run([*pip, "wheel", *alone, "--wheel-dir", folder, paths.BOOK], check=True)
+    (wheel,) = folder.glob("*.whl")
+    subprocess.run([*pip, "install", *alone, "--target", folder / "site", wheel], check=True)
+    return folder / "site"
+
+
+@pytest.fixture
+def installed(site, tmp_path):
+    def listing():
+        return {path: path.stat().st_mtime_ns for path in site.rglob("*")}
+
+    def run(line):
+        command = [sys.executable, site / "bin" / "reprolib", *line.split()]
+        environment = os.environ | {"PYTHONPATH": str(site)}
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+
+    before = listing()
+    yield run
+    assert listing() == before
+
+
+def test_it_is_the_wheel_that_runs_and_it_will_not_write_the_record(installed):
+    assert "only be written in a checkout" in installed("reproduce dcnn_range --record").stderr
+
+
+def test_claims_cite_verify_and_train_work(installed):
+    assert len(json.loads(installed("claims --json").stdout)) == len(read_claims())
+    assert "@inproceedings{kipf2017" in installed("cite gcn-cora").stdout
+    assert "dcnn_graphs_gin: ok" in installed("verify dcnn_graphs_gin").stdout
+    trained = installed("train gcn --dataset cora-linqs --seeds 1 --json")
+    assert json.loads(trained.stdout)["mean"] > 70
+
+
+def test_the_book_makes_a_report_in_which_a_users_text_stays_text(installed, tmp_path):
+    labels = ["<script>alert(1)</script>", "$x^2$ **{{b}}**"]
+    nodes = [f"<i>{n}</i>;{labels[n % 2] if n else ''};{n % 2},5" for n in range(20)]
+    edges = [f"<i>{n}</i>;<i>{n + 2}</i>" for n in range(18)]
+    (tmp_path / "n.csv").write_text("\n".join(["Name;Label;Size", *nodes]))
+    (tmp_path / "e.csv").write_text("\n".join(["source;target", *edges]))
+    parameters = "nodes n.csv -p edges e.csv -p columns id=name -p methods gcn -p predictions p.csv"
+    built = installed(f"book your_graph -p {parameters} --out report")
+    assert built.returncode == 0, built.stderr
+    page = (tmp_path / "report/html/chapters/your_graph.html").read_text()
+    assert "nodes 20, edges 18" in page
+    assert "100%, where chance would give 50%" in page
+    assert all(
+        text in page for text in ("&lt;script&gt;alert(1)", labels[1], "&lt;i&gt;0&lt;/i&gt;")
+    )
+    assert labels[0] not in page
+    assert len((tmp_path / "p.csv").read_text().splitlines()) == 21
