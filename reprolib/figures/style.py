@@ -41,7 +41,7 @@ METHODS = {
     "KED": (GREEN, "s"),
     "KLED": (PINK, "D"),
     "repaired DCNN": (RED, "s"),
-    "GIN": (GREY, "D"),
+    "GIN": (BLACK, "*"),
     "MLP": (GREY, "^"),
     "no edges": (GREY, "^"),
     "label propagation": (GREY, "v"),

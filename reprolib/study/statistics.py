@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -67,21 +67,23 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def compare(
-    differences: Mapping[str, pd.Series],
+    differences: Mapping[Any, pd.Series],
     claim: Literal["higher", "same"] = "higher",
     tolerance: float = 1,
-    overlap: float = 0,
+    overlap: float | Mapping[Any, float] = 0,
 ) -> pd.DataFrame:
     """Judge a table of claims in words, each given as its paired differences.
 
     ``higher`` is supported by a significant positive difference, after Holm's correction, and
     not supported by a significant negative one or by an interval inside the tolerance. ``same``
     needs the interval inside the tolerance, and fails when it lies wholly beyond it.
+    ``overlap`` may be given row by row, for a table that mixes folds with random splits.
     """
     if any(paired.isna().any() for paired in differences.values()):
         raise ValueError("Paired scores must come from the same seeds.")
-    intervals = [t_interval(paired, overlap) for paired in differences.values()]
-    adjusted = holm([p_value(paired, overlap) for paired in differences.values()])
+    overlaps = overlap if isinstance(overlap, Mapping) else dict.fromkeys(differences, overlap)
+    intervals = [t_interval(paired, overlaps[row]) for row, paired in differences.items()]
+    adjusted = holm([p_value(paired, overlaps[row]) for row, paired in differences.items()])
     rows = [
         (*test, _judge(claim, *test, tolerance)) for test in zip(intervals, adjusted, strict=True)
     ]

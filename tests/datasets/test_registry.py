@@ -21,9 +21,11 @@ from reprolib.datasets.registry import SOURCES, describe
         ("cora", 2708, 5278, 1433, 7),
         ("citeseer", 3327, 4552, 3703, 6),
         ("pubmed", 19717, 44324, 500, 3),
+        ("chameleon-filtered", 890, 8854, 2325, 5),
+        ("actor", 7600, 26659, 932, 5),
     ],
 )
-def test_citation_networks_have_the_published_counts(name, nodes, edges, features, classes):
+def test_single_graphs_have_the_published_counts(name, nodes, edges, features, classes):
     require(name)
     assert describe(name) == {
         "name": name,
@@ -59,6 +61,7 @@ def test_graph_sets_have_the_published_counts(name, mean_nodes, mean_edges, feat
     data = load(name)
     assert data.y.bincount().tolist() == class_sizes
     assert round(data.num_nodes / len(data.y), 2) == mean_nodes
+    assert name != "enzymes" or data.num_nodes == 19_580
     assert round(data.num_edges / 2 / len(data.y), 2) == mean_edges
     assert data.num_features == features
 

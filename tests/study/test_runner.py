@@ -194,11 +194,18 @@ def test_a_killed_study_resumes_with_nothing_lost_or_doubled(checkout):
     assert len(finished) == len({json.dumps(run["settings"]) for run in finished}) == 30
 
 
-def test_altering_a_layer_fails_verify(checkout):
+def test_altering_a_layer_changes_live_numbers_and_fails_verify(checkout):
+    def live():
+        example = [f"--{name}=data/example/{name}.csv" for name in ("nodes", "edges")]
+        checkout.run("train", "dcnn", *example, "--seeds=1", "--predictions=live.csv")
+        return (checkout.root / "live.csv").read_text()
+
+    before = live()
     assert checkout.run("verify", "dcnn_range")[0] == 0
     checkout.edit(
         "reprolib/methods/dcnn.py", "self.weight * diffused", "1.001 * self.weight * diffused"
     )
     status, output = checkout.run("verify", "dcnn_range", "dcnn_memory")
+    assert live() != before
     assert status == 1
     assert output.strip().count("does not match the code for: dcnn_range.") == 1

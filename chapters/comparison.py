@@ -1,0 +1,315 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # One fair comparison
+#
+# Each paper beats the ones before it, and yet their numbers cannot be set side by side. DCNN's Cora has 902 labels and
+# GCN's has 140. One paper tests its last epoch, and another its best. Later studies found that rankings change with the
+# split {cite:p}`shchur2018`, and that a model without edges often does as well as any {cite:p}`errica2020`. So what is left when all
+# methods get the same splits, the same training and the same small budget? In short:
+#
+# SUMMARY
+
+# %% tags=["parameters"]
+seeds = 2  # live runs of each method
+device = "auto"  # auto, cpu or cuda
+jobs = 1  # runs at a time
+scheduler = ""  # the address of a Dask cluster to run them on
+retrain = False  # also rerun every recorded experiment of this chapter
+
+# %% tags=["hide-input"]
+import pandas as pd
+import torch
+from torch.testing import assert_close
+
+from reprolib.book.page import listed, live, quote, recorded, show, show_retrained, span, start
+from reprolib.datasets.registry import SOURCES
+from reprolib.experiments import comparison, standings
+from reprolib.experiments.common import graph_methods, node_methods, protocol
+from reprolib.experiments.recipes import COMMON, METHODS
+from reprolib.figures import graphs, tables
+from reprolib.figures.standings import draw_differences, draw_costs
+from reprolib.graph import adjacency
+from reprolib.methods import GCNConv, LGCNConv, NeuralFPConv, SAGEConv
+from reprolib.study.claims import read_claims, read_papers, read_quoted, select
+from reprolib.study.statistics import SIGNIFICANCE, compare, t_interval
+
+compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
+_ = torch.manual_seed(0)
+
+# %% [markdown]
+# ## Eleven methods, one form
+#
+# Every layer in this book can be written in three steps. Each node $j$ in some neighbourhood of $i$ sends a *message*. The messages are
+# *aggregated* into a table of fixed size. And the node is *updated* from that and its own row:
+#
+# $$ a_i = \operatorname*{AGG}_{j \in \mathcal N(i)} m_{ij}, \qquad Z_i = f\bigl( \operatorname{update}(X_i, a_i) \bigr). $$ (eq-message-passing)
+#
+# This is **message passing**. The methods differ in who is heard, how loudly, and what the aggregate forgets. Below, a layer
+# has $F$ features in and $F'$ out, and we leave out biases. A message that has an index, such as $k$, is aggregated apart for each value of it.
+#
+# | Method | $\mathcal N(i)$ | Message $m_{ij}$ | AGG | Update |
+# |---|---|---|---|---|
+# | Spectral Network | all nodes | $U_{ik} U_{jk} X_j$ | sum | $\sum_k a_{ik} W_k$ |
+# | ChebNet | within $K$ hops | $T_k(\tilde L)_{ij} X_j$ | sum | $\sum_k a_{ik} W_k$ |
+# | GCN | $i$ and its neighbours | $\hat A_{ij} X_j$ | sum | $a_i W$ |
+# | AGCN | all nodes | $T_k(\tilde L(X))_{ij} X_j$ | sum | $\sum_k a_{ik} W_k$ |
+# | Neural FP | $i$ and its neighbours | $X_j$ | sum | $a_i W_{d_i}$ |
+# | PATCHY-SAN | a field of $k$ nodes | $X_j$ | order by structure | $\sum_p a_{ip} W_p$ |
+# | DCNN | within $H$ hops | $(P^h)_{ij} X_j$ | sum | $W^c \odot a_i$ |
+# | DGCN | as GCN; in training, also a walk's | $\hat A_{ij} X_j$; $\hat Q_{ij} X_j$ | sum | $a_i W$ for each |
+# | LGCN | neighbours | $X_j$ | the $k$ largest of each feature | $X_i V_0 + \sum_r a_{ir} V_r$ |
+# | MoNet | any patch | $w_k(u_{ij})\, X_j$ | sum | $\sum_k a_{ik} W_k$ |
+# | GraphSAGE | $S$ sampled neighbours | $X_j$ | mean, pool or LSTM | $[X_i, a_i]\, W$ |
+#
+# The next table says what follows from each choice. *Cost* is the order of one pass, without work that is done once. *Transfer* asks whether
+# trained weights mean the same on another graph.
+#
+# | Method | Weights | Cost | Reach of a layer | Transfer |
+# |---|---|---|---|---|
+# | Spectral Network | $d F F'$, or $q F F'$ | $N d (F + F') + d F F'$, after $N^3$ once | the whole graph | no |
+# | ChebNet | $(K + 1) F F'$ | $K (M F' + N F F')$ | $K$ hops | yes |
+# | GCN | $F F'$ | $M F' + N F F'$ | one hop | yes |
+# | AGCN | $(K + 1) F F' + F^2$ | $K N F (N + F') + N F^2$ | the whole graph | yes |
+# | Neural FP | $(d_{\max} + 1) F F'$ | $M F + N F F'$ | one hop | to degrees that it has seen |
+# | PATCHY-SAN | $k F F'$ | $w k F F'$ | $k$ nodes | yes, up to $w$ fields |
+# | DCNN | $(H + 1) F$ | $(H + 1) N F$, after $H M F$ once | $H$ hops | yes |
+# | DGCN | $F F'$ | GCN's, and the same on $Q$ | one hop | yes |
+# | LGCN | $(k + 1) F F'$, collapsed | $M F \log k + N k F F'$ | one hop | yes |
+# | MoNet | $J F F' + 2 J d$ | $J (M F' + N F F')$ | the patch | where coordinates mean the same |
+# | GraphSAGE, mean | $2 F F'$ | $B F (S + F')$ for $B$ nodes | one hop | yes |
+#
+# ### By hand
+#
+# Equation {eq}`eq-message-passing` is no metaphor. Here are four of its rows for node 2 of the two triangles, whose neighbours are 0, 1 and 3.
+# With a loop, their degrees are 3, 3 and 4, and its own is 4.
+
+# %%
+edges = graphs.undirected([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
+X, near = torch.randn(6, 3), [0, 1, 3]
+gcn, fp, lgcn, sage = GCNConv(3, 2), NeuralFPConv(3, 2), LGCNConv(3, 2, k=2), SAGEConv(3, 2)
+loudness, (V, _) = (4 * torch.tensor([4.0, 3, 3, 4])).rsqrt(), lgcn.collapsed()
+
+by_hand = {
+    gcn: loudness @ X[[2, *near]] @ gcn.weight,
+    fp: X[[2, *near]].sum(dim=0) @ fp.weight[3],
+    lgcn: torch.einsum("rf,ofr->o", torch.vstack([X[2], X[near].topk(2, dim=0).values]), V),
+    sage: X[2] @ sage.own + X[near].mean(dim=0) @ sage.others,
+}
+for layer, row in by_hand.items():
+    assert_close(layer(X, edges)[2], row)
+
+# %% [markdown]
+# (common-protocol)=
+# ## The common protocol
+#
+# The same code trains everything in this chapter, and {doc}`your own data <your_graph>`. Not every method suits every task.
+
+# %% tags=["hide-input"]
+NAMES = read_papers().name
+TASKS = {
+    "nodes": "Nodes",
+    "graphs": "Graphs",
+    "molecules": "Measurements",
+    "edges": "Edges",
+    "images": "Images",
+}
+applies = {
+    heading: [
+        "own" if task in METHODS[method] else "common" if method in COMMON.get(task, {}) else ""
+        for method in NAMES.index
+    ]
+    for task, heading in TASKS.items()
+}
+tables.table(
+    pd.DataFrame({"Method": list(NAMES)} | applies),
+    "Which method applies to which task: by its own chapter's recipe, or only by the common protocol. "
+    "On the first three, whatever has its own recipe also runs by the common one. Measurements are of whole graphs.",
+)
+
+# %% [markdown]
+# **On nodes**, every network takes 200 steps of Adam on the cross-entropy, and keeps the weights that are best on validation. Each is trained
+# with two penalties, $5 \times 10^{-4}$ and $10^{-2}$, and on each split validation picks one. The features are
+# {doc}`scaled by column <manual/own-data>`.
+
+# %% tags=["hide-input"]
+tables.settings_table(
+    node_methods.Hidden, "What the networks for nodes share, with the defaults for your own data."
+)
+
+# %% [markdown]
+# ChebNet ($K = 2$), GCN, DCNN, DGCN, LGCN (one LGCL), MoNet and GraphSAGE (mean) are their chapters' networks. DCNN and GraphSAGE have no
+# dropout, and GraphSAGE's layers have 32 units for the node and 32 for its neighbours. DGCN's second loss rises to a weight of 1. LGCN trains on
+# the labelled nodes' two-hop sub-graph. The Spectral Network, AGCN and Neural FP have no network for nodes in their papers, so we put
+# their layer between two dense ones: once for the first two, which reach the whole graph, and twice for Neural FP. Those dense layers alone
+# are the *MLP*, which sees no edge. *Label propagation* {cite:p}`zhou2004` sees no feature, and validation picks its $\alpha$ from 0.9 and 0.5.
+#
+# **On whole graphs**, every network gets one run a fold, and no tuning.
+
+# %% tags=["hide-input"]
+tables.settings_table(
+    graph_methods.Layered, "What the networks for graphs share. The rate falls tenfold over a run."
+)
+
+# %% [markdown]
+# AGCN, Neural FP, PATCHY-SAN ($k = 10$) and GIN {cite:p}`xu2019` are their own networks. DCNN comes twice: as its paper's equation, and
+# {doc}`repaired <dcnn_graphs>`, with a network on each node and a sum. Here both are trained like the rest. The other layers go into one shared network,
+# with batch normalisation after each and a sum over the nodes. With dense layers in their place, that is the baseline *no edges*. No method sees the kinds of bond.
+#
+# We fixed all this before the recorded runs, after trial runs that looked only at validation scores and at time. This cell trains three of the methods now.
+
+# %%
+trio = {"GCN": node_methods.Gcn, "DGCN": node_methods.Dgcn, "MLP": node_methods.Mlp}
+fresh = {
+    name: live(protocol.run, [recipe("cora-linqs", "planetoid-random")], seeds, compute).accuracy
+    for name, recipe in trio.items()
+}
+
+# %% tags=["hide-input"]
+by_split = pd.DataFrame(fresh).T.rename(columns="split {}".format).reset_index(names="Method")
+tables.table(by_split, "Trained in this build, on the bundled Cora: test accuracy (%).")
+
+# %% [markdown]
+# ## Nodes
+#
+# The three citation networks get ten random splits with 20 labels a class, 500 nodes for validation and 1,000 for testing. In the other two
+# graphs, most edges join different classes. Chameleon's nodes are Wikipedia pages, and Actor's are actors who are named on the same page. They have ten published splits,
+# which train on about half of the nodes. All that follows is recorded.
+
+# %% tags=["hide-input"]
+TITLES = {name: source.title for name, source in SOURCES.items()}
+node_runs, graph_runs = map(standings.named_runs, (comparison.NODES, comparison.GRAPHS))
+on_nodes, on_graphs = map(standings.side_by_side, (node_runs, graph_runs))
+
+
+def standings_table(scores, datasets, caption, overlap=0):
+    ranks = standings.mean_ranks(scores)
+    rows = {
+        method: {
+            TITLES[name]: runs.loc[name] if runs.loc[name].notna().all() else "too large"
+            for name in datasets
+        }
+        | {"Rank": ranks[method].mean() if method in ranks else ""}
+        for method, runs in scores.items()
+    }
+    return tables.scores_table(rows, caption, "Method", overlap)
+
+
+def against(scores, rival, datasets, overlap=0):
+    """Every method less the rival, on every data set, tested as one family."""
+    gaps = scores.drop(columns=rival).sub(scores[rival], axis=0)
+    paired = {
+        (TITLES[name], method): runs
+        for name in datasets
+        for method, runs in gaps.loc[name].dropna(axis=1).items()
+    }
+    tests = compare(paired, overlap=overlap)
+    return tests.set_axis(pd.MultiIndex.from_tuples(tests.index))
+
+
+standings_table(
+    on_nodes,
+    comparison.NODE_SPLITS,
+    "Test accuracy (%). Rank is the mean place on a split, among the ten methods that take all five graphs.",
+)
+
+# %% tags=["hide-input", "remove-output"]
+over_gcn = against(on_nodes, "GCN", comparison.NODE_SPLITS)
+show("over-gcn", draw_differences(over_gcn, "GCN"))
+
+# %% [markdown]
+# ```{glue:figure} over-gcn
+# :name: fig-comparison-nodes
+# :alt: ALT1
+#
+# Each method less GCN on the same splits, with 95% intervals. A filled mark is significant after Holm's correction over all {glue:text}`node_tests` differences. The scales differ.
+# ```
+#
+# NODETEXT
+#
+# ## Whole graphs
+#
+# PROTEINS and NCI1 have the ten folds of {cite:t}`errica2020`, and MUTAG ten stratified folds of ours. Folds share most of their training graphs, so intervals and
+# tests are widened as {cite:t}`nadeau2003` propose.
+
+# %% tags=["hide-input"]
+OVERLAP = 1 / 8
+standings_table(
+    on_graphs, comparison.GRAPH_SPLITS, "Test accuracy (%), and the mean place on a fold.", OVERLAP
+)
+
+# %% tags=["hide-input", "remove-output"]
+over_none = against(on_graphs, "no edges", comparison.GRAPH_SPLITS, OVERLAP)
+show("over-none", draw_differences(over_none, "no edges"))
+
+# %% [markdown]
+# ```{glue:figure} over-none
+# :name: fig-comparison-graphs
+# :alt: ALT2
+#
+# Each method less the baseline without edges, on the same folds. Intervals and filled marks are as above, over {glue:text}`graph_tests` differences.
+# ```
+#
+# GRAPHTEXT
+#
+# ## Which published gains survive?
+#
+# Each row is a lead that a paper reports over another method, tested here under one protocol. For a paper on molecules or graphs we use NCI1, the one set that is large enough to tell.
+
+# %% tags=["hide-input"]
+CITATIONS = ("cora", "citeseer", "pubmed")
+LEADS = [
+    ("ChebNet", "Spectral Network", CITATIONS[:2]),
+    ("GCN", "ChebNet", CITATIONS),
+    ("GCN", "MLP", CITATIONS),
+    ("GCN", "label propagation", CITATIONS),
+    ("DCNN", "MLP", ("cora", "pubmed")),
+    ("DGCN", "GCN", CITATIONS),
+    ("LGCN", "GCN", CITATIONS),
+    ("MoNet", "GCN", ("cora", "pubmed")),
+    ("MoNet", "DCNN", ("cora", "pubmed")),
+    ("AGCN", "ChebNet", ["nci1"]),
+    ("AGCN", "Neural FP", ["nci1"]),
+]
+scores = pd.concat([on_nodes, on_graphs])
+leads = {
+    f"{new} over {old}, {TITLES[name]}": (scores[new] - scores[old]).loc[name]
+    for new, old, datasets in LEADS
+    for name in datasets
+}
+survival = compare(leads, overlap={row: OVERLAP * row.endswith("NCI1") for row in leads})
+tables.comparison_table(
+    survival, "Published lead", "Paired differences in test accuracy, in points."
+)
+
+# %% [markdown]
+# SURVIVETEXT
+#
+# ## Accuracy against time
+
+# %% tags=["hide-input", "remove-output"]
+timed = pd.concat(map(standings.chosen, (node_runs, graph_runs)))
+shown = ["cora", "pubmed", "actor", "nci1"]
+show("costs", draw_costs({TITLES[name]: timed[timed.dataset == name] for name in shown}))
+
+# %% [markdown]
+# ```{glue:figure} costs
+# :name: fig-comparison-costs
+# :alt: ALT3
+#
+# Mean test accuracy, with its uncorrected 95% interval, against the median processor time of a run on one core. The Spectral Network's decomposition and PATCHY-SAN's fields are made
+# once, and are not counted.
+# ```
+#
+# TIMETEXT
+
+# %% tags=["remove-input"]
+quote("d", node_tests=len(over_gcn), graph_tests=len(over_none))
+if retrain:
+    show_retrained("comparison", compute)

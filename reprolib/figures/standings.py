@@ -1,0 +1,43 @@
+"""Many methods on several data sets."""
+
+import math
+from collections.abc import Mapping
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from reprolib.figures.style import BLACK, look, panels, shared_legend
+from reprolib.study.statistics import SIGNIFICANCE, t_interval
+
+
+def draw_differences(tests: pd.DataFrame, rival: str) -> Figure:
+    """``tests`` is the result of ``compare``, indexed by data set and method."""
+    datasets = tests.index.unique(0)
+    methods = list(max((tests.xs(name).index for name in datasets), key=len))
+    figure, axes = panels(1, len(datasets), 0.9 + 0.24 * len(methods), sharey=True)
+    for panel, name in zip(axes, datasets, strict=True):
+        panel.axvline(0, color=BLACK, linewidth=0.8)
+        for method, (difference, p, _) in tests.xs(name).iterrows():
+            style, row = look(str(method)), methods.index(method)
+            panel.hlines(row, difference.low, difference.high, color=style["color"], linewidth=1.2)
+            fill = style["color"] if p < SIGNIFICANCE else "white"
+            panel.plot(difference.mean, row, markerfacecolor=fill, markersize=5.5, **style)
+        panel.set_title(name)
+    axes[0].set(yticks=range(len(methods)), yticklabels=methods, ylim=(len(methods) - 0.5, -0.5))
+    figure.supxlabel(f"test accuracy less that of {rival} (points)", size="medium")
+    return figure
+
+
+def draw_costs(runs: Mapping[str, pd.DataFrame]) -> Figure:
+    """For each data set, every method's accuracy against its ``cpu_seconds``."""
+    rows = math.ceil(len(runs) / 2)
+    figure, axes = panels(rows, 2, 1 + 2.5 * rows)
+    for panel, (name, frame) in zip(axes.flat, runs.items(), strict=True):
+        for method, own in frame.groupby("method", sort=False):
+            score, seconds = t_interval(own.accuracy), own.cpu_seconds.median()
+            style = look(str(method))
+            panel.vlines(seconds, score.low, score.high, color=style["color"], linewidth=0.9)
+            panel.plot(seconds, score.mean, linestyle="none", markersize=6, **style)
+        panel.set(title=name, xscale="log", xlabel="seconds a run", ylabel="test accuracy (%)")
+    shared_legend(figure, columns=5)
+    return figure
