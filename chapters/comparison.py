@@ -28,17 +28,16 @@ import pandas as pd
 import torch
 from torch.testing import assert_close
 
-from reprolib.book.page import listed, live, quote, recorded, show, show_retrained, span, start
+from reprolib.book.page import live, quote, show, show_retrained, start
 from reprolib.datasets.registry import SOURCES
 from reprolib.experiments import comparison, standings
 from reprolib.experiments.common import graph_methods, node_methods, protocol
 from reprolib.experiments.recipes import COMMON, METHODS
 from reprolib.figures import graphs, tables
-from reprolib.figures.standings import draw_differences, draw_costs
-from reprolib.graph import adjacency
+from reprolib.figures.standings import draw_costs, draw_differences
 from reprolib.methods import GCNConv, LGCNConv, NeuralFPConv, SAGEConv
-from reprolib.study.claims import read_claims, read_papers, read_quoted, select
-from reprolib.study.statistics import SIGNIFICANCE, compare, t_interval
+from reprolib.study.claims import read_papers
+from reprolib.study.statistics import compare
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 _ = torch.manual_seed(0)

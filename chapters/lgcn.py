@@ -183,7 +183,8 @@ assert_close(twice[:, :, 0], torch.einsum("irf,ofr->io", G, V) + c)
 # Here is Algorithm 1.
 #
 # ```{literalinclude} ../reprolib/graph/subgraphs.py
-# :pyobject: grow
+# :start-at: def rings
+# :end-before: def among
 # ```
 #
 # This cell trains the network now, briefly, on the bundled Cora. One control has GCN layers in place of the LGCLs, and one has nothing there.

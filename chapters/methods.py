@@ -10,8 +10,8 @@
 # # How we tested
 #
 # Each method is written from its equations, and checked against the dense formula and a graph worked by hand.
-# It is then trained by its paper's protocol. Where the authors' code departs from their paper, we follow the code,
-# except where that would train or choose on held-out data. Every setting is marked as the paper's, the code's or ours.
+# It is then trained by its paper's protocol. Where the authors' code departs from their paper, the chapter says which
+# we follow. It is mostly the code, but never where that trains or chooses on held-out data. Every setting is marked as the paper's, the code's or ours.
 #
 # ## Live and recorded numbers
 #

@@ -80,6 +80,7 @@ tables.table(
 # The table has each score that one of the eleven papers prints in a table, for an experiment that we run. It
 # also has one correlation from a figure. It leaves out points read off plots, timings, figures that a paper
 # copies from another, and the F1 columns of DCNN's Table 2, which contradict its accuracies. Scores are in percent, except for squared errors and the correlation.
+# Over a few erratic runs a t interval can pass 0 or 100, and we print it as it is.
 
 # %% tags=["remove-input"]
 filterable_table(board)

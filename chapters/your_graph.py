@@ -88,7 +88,7 @@ show("shape", own_report.draw_shape(problem))
 # :alt: Two histograms, of the nodes' degrees and of the sizes of the connected components.
 #
 # The degrees, and the sizes of the components. Look for hubs, which make a sum over neighbours
-# erratic, and for many small components, between which no method can pass anything.
+# erratic, and for many small components, whose nodes have little to hear from.
 # ```
 #
 # For one graph, the table gives the **homophily**: the share of the edges between labelled nodes that
@@ -117,9 +117,8 @@ show("scores", contest.draw())
 # Each dot is a run, and each bar a mean. A method earns its graph only if it is clear of both baselines.
 # ```
 #
-# Read small gaps with care. The intervals cover the splits and the first weights, and not the luck of
-# having this graph. If your file fixes the split, they cover only the weights. And the best of ten test
-# scores is an overestimate, so the method below is chosen on *validation*.
+# Read small gaps with care. The example has so few test nodes that even a perfect score has a wide
+# interval. And the best of many test scores is an overestimate, so the method below is chosen on *validation*.
 #
 # ## The predictions
 

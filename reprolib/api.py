@@ -65,7 +65,7 @@ def train(
         training.problem.metric,
         training.scores,
         interval.mean,
-        (float(interval.low), float(interval.high)),
+        (interval.low, interval.high),
         training.baselines(),
         values[:, 0] if measured else values.argmax(dim=1),
         None if measured else values,

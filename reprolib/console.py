@@ -52,5 +52,5 @@ def _score(summary: dict[str, Any]) -> str:
     spread = f"mean and 95% interval of {len(scores)} runs"
     if summary.get("ci_low") is not None:
         given = Interval(summary["mean"], summary["ci_low"], summary["ci_high"])
-        return f"{given:.2f} ({spread if scores[1:] else 'one run; 95% interval of its test set'})"
+        return f"{given:.2f} ({spread if scores[1:] else 'one run, and its 95% interval'})"
     return f"{t_interval(scores):.2f} ({spread})" if scores[1:] else f"{scores[0]:.2f} (one run)"

@@ -46,7 +46,7 @@ table(
 #
 # | Variable | Effect |
 # |---|---|
-# | `REPROLIB_CACHE` | where downloads, parsed molecules, receptive fields, superpixels and unfinished studies are kept; the default is `~/.cache/reprolib` |
+# | `REPROLIB_CACHE` | where downloads, parsed molecules, receptive fields, eigenvectors, superpixels and unfinished studies are kept; the default is `~/.cache/reprolib` |
 # | `REPROLIB_MIRROR` | a folder to take the files from, laid out like the cache; no request is made |
 #
 # If a download fails, the message gives the file's URL and where to save it by hand.

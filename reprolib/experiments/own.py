@@ -5,6 +5,7 @@ from functools import partial
 from statistics import mean
 from typing import Any
 
+import numpy as np
 import torch
 from torch_geometric.data import Data
 
@@ -99,19 +100,20 @@ class OwnTraining(Training):
         return {"majority": majority, "no_graph": self.no_graph.scores}
 
     def interval(self, scores: list[float]) -> Interval:
-        """Over the runs or, for one run's accuracy, over its test set."""
+        """Over the runs. They can all agree by luck, so an accuracy's covers its test set's too."""
+        runs = t_interval(scores)
         if self.problem.metric == "rmse":
-            whole = t_interval(scores)
-            return Interval(whole.mean, max(whole.low, 0), whole.high)
-        if len(scores) == 1:
-            return binomial_interval(scores[0], len(self.splits()[0].test))
-        whole = t_interval(scores)
-        return Interval(whole.mean, max(whole.low, 0), min(whole.high, 100))
+            return Interval(runs.mean, float(np.maximum(runs.low, 0)), runs.high)
+        tested = binomial_interval(runs.mean, len(self.splits()[0].test))
+        low, high = np.clip(
+            [np.fmin(runs.low, tested.low), np.fmax(runs.high, tested.high)], 0, 100
+        )
+        return Interval(runs.mean, float(low), float(high))
 
     def report(self) -> dict[str, Any]:
         def summary(scores: list[float]) -> dict[str, Any]:
-            _, *ends = vars(self.interval(scores)).values()
-            low, high = (None if end != end else float(end) for end in ends)
+            ends = self.interval(scores)
+            low, high = (None, None) if np.isnan(ends.low) else (ends.low, ends.high)
             return {"scores": scores, "mean": mean(scores), "ci_low": low, "ci_high": high}
 
         baselines = {name: summary(scores) for name, scores in self.baselines().items() if scores}

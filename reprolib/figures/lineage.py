@@ -7,17 +7,22 @@ from reprolib.figures.style import BLACK, GREY, METHODS, panels
 
 # Each method's place across the page, its idea, and the methods that it answers.
 LINEAGE = {
-    "Spectral Network": (1.0, "a weight for\neach frequency", []),
+    "Spectral Network": (1.0, "a free weight for each\nof the frequencies", []),
     "Neural FP": (3.9, "sum, with a matrix\nfor each degree", []),
     "ChebNet": (1.0, "a polynomial of\nthe Laplacian", ["Spectral Network"]),
     "DCNN": (2.95, "what a random\nwalk sees", []),
     "PATCHY-SAN": (4.45, "put neighbours\nin order", ["Neural FP"]),
     "GCN": (1.0, "one hop,\nrenormalised", ["ChebNet"]),
     "MoNet": (2.3, "give neighbours\npositions", ["GCN", "DCNN"]),
-    "GraphSAGE": (3.6, "sample the\nneighbours", ["DCNN"]),
+    "GraphSAGE": (3.6, "draw a sample\nof neighbours", ["DCNN"]),
     "AGCN": (-0.1, "learn the\ngraph", ["ChebNet"]),
     "DGCN": (1.3, "two views\nmust agree", ["GCN"]),
-    "LGCN": (4.45, "sort each\nfeature", ["GCN", "PATCHY-SAN"]),
+    "LGCN": (3.0, "sort each\nfeature", ["GCN", "PATCHY-SAN"]),
+}
+# These arrows turn a corner, to pass the boxes between their ends.
+ELBOWS = {
+    ("ChebNet", "AGCN"): "angle,angleA=0,angleB=90,rad=25",
+    ("PATCHY-SAN", "LGCN"): "angle,angleA=90,angleB=0,rad=25",
 }
 
 
@@ -46,7 +51,8 @@ def draw_lineage(years: pd.Series) -> Figure:
                 "patchA": boxes[parent].get_bbox_patch(),
                 "patchB": boxes[name].get_bbox_patch(),
             }
-            arrow = {"arrowstyle": "-|>", "color": GREY, "lw": 1.3} | ends
+            path = ELBOWS.get((parent, name), "arc3")
+            arrow = {"arrowstyle": "-|>", "connectionstyle": path, "color": GREY, "lw": 1.3} | ends
             axes.annotate(
                 "", (x, years[name]), (LINEAGE[parent][0], years[parent]), arrowprops=arrow
             )

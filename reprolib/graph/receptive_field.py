@@ -1,12 +1,13 @@
 """The part of a graph that can influence some nodes' outputs."""
 
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from reprolib.graph.sparse import SparseMatrix
-from reprolib.graph.subgraphs import among
+from reprolib.graph.subgraphs import among, rings
 
 
 class Field(NamedTuple):
@@ -30,14 +31,8 @@ def receptive_field(operator: SparseMatrix, targets: Tensor, layers: int, reach:
     The entries keep their values from the whole graph, so the targets' outputs are exact. That
     fails if a layer mixes nodes in any other way, as batch normalisation does.
     """
-    nodes, frontier, sizes = targets, targets, [len(targets)]
-    seen = torch.zeros(operator.shape[0], dtype=torch.bool, device=targets.device)
-    for _ in range(layers * reach):
-        seen[frontier] = True
-        heard = operator.take_rows(frontier).pattern.columns
-        frontier = heard[~seen[heard]].unique()
-        nodes = torch.cat([nodes, frontier])
-        sizes.append(len(nodes))
+    by_distance = [targets, *islice(rings(operator, targets), layers * reach)]
+    nodes, sizes = torch.cat(by_distance), list(accumulate(map(len, by_distance)))
     inputs_then_outputs = sizes[::-reach]
     operators = [among(operator, nodes[:size]) for size in inputs_then_outputs[:-1]]
     return Field(nodes, operators, inputs_then_outputs[1:])

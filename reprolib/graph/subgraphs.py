@@ -1,9 +1,21 @@
 """Growing a sub-graph from some nodes, breadth first."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import torch
 from torch import Generator, Tensor
 
 from reprolib.graph.sparse import SparseMatrix
+
+
+def rings(a: SparseMatrix, start: Tensor) -> Iterator[Tensor]:
+    """The nodes at one hop from ``start``, then those at two, and so on without end."""
+    seen, ring = torch.zeros(a.shape[0], dtype=torch.bool, device=start.device), start
+    while True:
+        seen[ring] = True
+        heard = a.take_rows(ring).pattern.columns
+        yield (ring := heard[~seen[heard]].unique())
 
 
 def grow(
@@ -19,15 +31,11 @@ def grow(
     they would take the size past ``limit``.
     """
     limit = a.shape[0] if limit is None else limit
-    seen = torch.zeros(a.shape[0], dtype=torch.bool, device=start.device)
     added = [start]
-    for _ in range(a.shape[0] if rounds is None else rounds):
+    for new in islice(rings(a, start), rounds):
         room = limit - sum(map(len, added))
-        if room <= 0 or not len(added[-1]):
+        if room <= 0 or not len(new):
             break
-        seen[added[-1]] = True
-        heard = a.take_rows(added[-1]).pattern.columns
-        new = heard[~seen[heard]].unique()
         if len(new) > room:
             new = new[torch.randperm(len(new), generator=generator, device=new.device)[:room]]
         added.append(new)

@@ -3,9 +3,9 @@ import pytest
 
 from reprolib import ReprolibError
 from reprolib.experiments.catalogue import EXPERIMENTS
+from reprolib.study.claims import claimed_runs, judge, read_claims, select, verdict
 from reprolib.study.experiment import to_frame
 from reprolib.study.record import recorded_runs
-from reprolib.study.claims import claimed_runs, judge, read_claims, select, verdict
 from reprolib.study.statistics import Interval
 
 RUNS = pd.DataFrame(

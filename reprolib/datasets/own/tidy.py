@@ -77,7 +77,7 @@ def _join(data: Data, edge_index: Tensor, weights: Tensor | None, notes: list[st
     weights = torch.ones(len(loops)) if weights is None else weights
     kept = ~loops & (weights > 0)
     if loops.any():
-        notes.append(f"Left out {int(loops.sum()):,} edges from a node to itself.")
+        notes.append(f"Edges from a node to itself are left out: {int(loops.sum()):,}.")
     if not kept.any():
         raise ReprolibError("There is no edge between two different nodes.")
     columns = weights[:, None].double()
