@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from scipy.sparse.csgraph import connected_components
-from torch_geometric.utils import to_scipy_sparse_matrix
 
 from reprolib import paths
 from reprolib.datasets.own.columns import Columns, OwnData
@@ -21,7 +19,7 @@ from reprolib.experiments.predictions import check_destination
 from reprolib.experiments.recipes import COMMON, common_recipe
 from reprolib.experiments.train import Training
 from reprolib.figures.style import BLUE, GREY, METHODS, panels
-from reprolib.graph.structure import homophily
+from reprolib.graph.structure import component_sizes, homophily
 from reprolib.study.claims import read_papers
 from reprolib.study.execution import Compute
 
@@ -58,7 +56,10 @@ def requested(
 
 def facts(files: Files, own: OwnData, problem: OwnProblem) -> pd.DataFrame:
     data, counts = problem.data, count(problem.data)
-    degrees, components = _degrees(problem), _component_sizes(problem)
+    degrees, components = (
+        _degrees(problem),
+        component_sizes(problem.data.edge_index, problem.data.num_nodes),
+    )
     known = data.y[labelled(data.y)]
     rows = [
         ("Files", ", ".join(path.name for path in files.paths)),
@@ -83,7 +84,10 @@ def facts(files: Files, own: OwnData, problem: OwnProblem) -> pd.DataFrame:
 
 def draw_shape(problem: OwnProblem) -> Figure:
     figure, axes = panels(1, 2, height=2.3)
-    counted = {"degree": _degrees(problem), "nodes in a component": _component_sizes(problem)}
+    counted = {
+        "degree": _degrees(problem),
+        "nodes in a component": component_sizes(problem.data.edge_index, problem.data.num_nodes),
+    }
     for panel, (name, values), unit in zip(
         axes, counted.items(), ["nodes", "components"], strict=True
     ):
@@ -128,10 +132,11 @@ class Contest:
         split = self.chosen.splits()[0]
         sizes = "{:,}, {:,} and {:,}".format(*map(len, split))
         refusals = "".join(f" {name} was left out. {why}" for name, why in self.refusals.items())
+        caveats = "".join(f" {note}" for each in self.trainings for note in each.caveats)
         return (
             f"Mean {self.metric} of {len(self.chosen.runs)} runs. The split is "
             f"{self.chosen.settings.split}, with {sizes} for training, validation and test."
-            f"{refusals}"
+            f"{refusals}{caveats}"
         )
 
     def name(self, training: OwnTraining) -> str:
@@ -179,11 +184,6 @@ def _validation(training: Training) -> float:
 
 def _degrees(problem: OwnProblem) -> np.ndarray:
     return problem.data.edge_index[1].bincount(minlength=problem.data.num_nodes).numpy()
-
-
-def _component_sizes(problem: OwnProblem) -> np.ndarray:
-    a = to_scipy_sparse_matrix(problem.data.edge_index, num_nodes=problem.data.num_nodes)
-    return np.bincount(connected_components(a, directed=False)[1])
 
 
 def _listed(text: str) -> list[str]:

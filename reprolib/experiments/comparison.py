@@ -1,6 +1,7 @@
 """The chapter ``comparison``: every method under the common protocol, on the same splits."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from reprolib.experiments.common import graphs, nodes
@@ -74,3 +75,13 @@ GRAPHS = {
     method: _on_graphs(method, recipe)
     for method, recipe in (GRAPH_METHODS | {"no-edges": NoEdges, "gin": Gin}).items()
 }
+CUT_OFF = replace(
+    NODES["spectral-network"],
+    name="comparison_cut_off",
+    summary="The Spectral Network on Citeseer, with more frequencies than that has components",
+    plan=_plan(
+        NODE_METHODS["spectral-network"],
+        {"citeseer": NODE_SPLITS["citeseer"]},
+        [penalty | {"frequencies": 1000} for penalty in PENALTIES],
+    ),
+)

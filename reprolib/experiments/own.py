@@ -84,9 +84,12 @@ class OwnTraining(Training):
         self.problem, self.no_graph = problem, problem.without_graph(self.settings.split)
 
     @property
+    def caveats(self) -> list[str]:
+        return [f"{self.method} {each}" for each in self.settings.caveats(self.problem.data)]
+
+    @property
     def notes(self) -> list[str]:
-        unread = "edge_weight" in self.problem.data and not self.settings.reads_weights
-        return self.problem.notes + [f"{self.method} does not use the edges' weights."] * unread
+        return self.problem.notes + self.caveats
 
     def run_with_baseline(self, seeds: int, compute: Compute) -> None:
         self.run(seeds, compute)

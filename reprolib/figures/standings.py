@@ -10,11 +10,13 @@ from reprolib.figures.style import BLACK, look, panels, shared_legend
 from reprolib.study.statistics import SIGNIFICANCE, t_interval
 
 
-def draw_differences(tests: pd.DataFrame, rival: str) -> Figure:
+def draw_differences(tests: pd.DataFrame, rival: str, logarithmic: bool = False) -> Figure:
     """``tests`` is the result of ``compare``, indexed by data set and method."""
     datasets = tests.index.unique(0)
     methods = list(max((tests.xs(name).index for name in datasets), key=len))
-    figure, axes = panels(1, len(datasets), 0.9 + 0.24 * len(methods), sharey=True)
+    figure, axes = panels(
+        1, len(datasets), 0.9 + 0.24 * len(methods), sharex=logarithmic, sharey=True
+    )
     for panel, name in zip(axes, datasets, strict=True):
         panel.axvline(0, color=BLACK, linewidth=0.8)
         for method, (difference, p, _) in tests.xs(name).iterrows():
@@ -23,6 +25,10 @@ def draw_differences(tests: pd.DataFrame, rival: str) -> Figure:
             fill = style["color"] if p < SIGNIFICANCE else "white"
             panel.plot(difference.mean, row, markerfacecolor=fill, markersize=5.5, **style)
         panel.set_title(name)
+        if logarithmic:
+            panel.set_xscale("symlog", linthresh=5)
+            panel.set_xticks([-30, -5, 0, 5], ["−30", "−5", "0", "5"])
+            panel.set_xticks([], minor=True)
     axes[0].set(yticks=range(len(methods)), yticklabels=methods, ylim=(len(methods) - 0.5, -0.5))
     figure.supxlabel(f"test accuracy less that of {rival} (points)", size="medium")
     return figure

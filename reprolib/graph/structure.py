@@ -1,8 +1,11 @@
 """What the edges alone say about a graph and its nodes."""
 
+import numpy as np
 import torch
+from scipy.sparse.csgraph import connected_components
 from torch import Generator, Tensor
 from torch.nn.functional import normalize, one_hot
+from torch_geometric.utils import to_scipy_sparse_matrix
 
 from reprolib.graph.operators import identity_like, random_walk
 from reprolib.graph.sparse import SparseMatrix
@@ -31,3 +34,8 @@ def homophily(edge_index: Tensor, y: Tensor) -> tuple[float, float]:
     ends = ends[:, (ends >= 0).all(dim=0)]
     shares = ends.flatten().bincount() / ends.numel()
     return (ends[0] == ends[1]).float().mean().item(), shares.square().sum().item()
+
+
+def component_sizes(edge_index: Tensor, nodes: int) -> np.ndarray:
+    a = to_scipy_sparse_matrix(edge_index, num_nodes=nodes)
+    return np.bincount(connected_components(a, directed=False)[1])

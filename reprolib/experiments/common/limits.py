@@ -1,9 +1,8 @@
-"""The sizes beyond which a dense method is refused. Each keeps a run under about 4 GB."""
+"""The sizes beyond which AGCN and DCNN are refused."""
 
 from torch_geometric.data import Data
 
 from reprolib.errors import ReprolibError
-from reprolib.graph.fourier import require_decomposable
 
 # Every step compares all pairs of nodes, so time binds before memory does.
 AGCN_NODES = 2_000
@@ -11,10 +10,6 @@ AGCN_PAIRS = 16_000_000
 DIFFUSED_VALUES = 150_000_000
 
 _INSTEAD = "gcn and graphsage have no such limit."
-
-
-def check_spectral(data: Data) -> None:
-    require_decomposable(data.num_nodes)
 
 
 def check_agcn_nodes(data: Data) -> None:

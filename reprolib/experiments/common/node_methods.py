@@ -31,8 +31,10 @@ from reprolib.graph import (
     sample_blocks,
     scaled_laplacian,
 )
+from reprolib.graph.fourier import require_decomposable
 from reprolib.graph.operators import identity_like
 from reprolib.graph.sparse import rows_of
+from reprolib.graph.structure import component_sizes
 from reprolib.graph.subgraphs import among, grow
 from reprolib.methods import (
     DCNN,
@@ -97,7 +99,16 @@ class Spectral(Hidden):
     splines: int = setting(4, "ours", "q; 0 for free multipliers", 0)
 
     def check_size(self, data: Data) -> None:
-        limits.check_spectral(data)
+        require_decomposable(data.num_nodes)
+
+    def caveats(self, data: Data) -> list[str]:
+        """Each component that has an edge takes up one frequency, of zero."""
+        components = (component_sizes(data.edge_index, data.num_nodes) > 1).sum()
+        advice = (
+            f"spends {components:,} frequencies on the graph's components, and keeps only "
+            f"{self.frequencies:,}. Raise the setting frequencies."
+        )
+        return [advice] if 2 * components > self.frequencies else []
 
     def contender(self, problem: Problem) -> Contender:
         basis = stored_basis(problem.a, self.frequencies).to(problem.x)

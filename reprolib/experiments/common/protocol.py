@@ -37,6 +37,11 @@ class CommonRecipe(Settings):
     def check_size(self, data: Data) -> None:
         """Refuse data that is too large for the method, before anything is allocated."""
 
+    def caveats(self, data: Data) -> list[str]:
+        """What a user should know of the method on this data, each to follow its name."""
+        unread = "edge_weight" in data and not self.reads_weights
+        return ["does not use the edges' weights."] * unread
+
     def fit(self, data: Data, split: Split, seed: int, trace: Trace | None = None) -> Outcome:
         """Train on the device of ``data``, and predict every example."""
         raise NotImplementedError

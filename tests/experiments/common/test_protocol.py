@@ -82,3 +82,9 @@ def test_the_comparison_leaves_out_only_what_a_method_refuses(method):
     for name in comparison.NODE_SPLITS.keys() - comparison.WITHIN_LIMITS[method]:
         with pytest.raises(ReprolibError, match="limited to"):
             NODE_METHODS[method](name).check_size(load(name))
+
+
+def test_the_spectral_network_warns_when_components_use_up_its_frequencies():
+    cora, spectral = load("cora-linqs"), NODE_METHODS["spectral-network"]
+    assert spectral("cora").caveats(cora) == []
+    assert "spends 78 frequencies" in spectral("cora", frequencies=50).caveats(cora)[0]
