@@ -9,13 +9,10 @@ from reprolib.experiments.catalogue import EXPERIMENTS
 from reprolib.study.claims import read_claims
 
 
-@pytest.fixture
-def reprolib(command):
-    return lambda line: command(line)[:2]
-
-
-def test_train_prints_the_documented_object(reprolib):
-    status, output = reprolib("train dcnn --dataset cora-linqs --seeds 2 --set max_epochs=3 --json")
+def test_train_prints_the_documented_object(command):
+    status, output, _ = command(
+        "train dcnn --dataset cora-linqs --seeds 2 --set max_epochs=3 --json"
+    )
     report = json.loads(output)
     assert status == 0
     assert list(report) == [
@@ -43,8 +40,8 @@ def test_train_prints_the_documented_object(reprolib):
 @pytest.mark.parametrize(
     ("dataset", "line"), [("MUTAG", "test accuracy"), ("mutag-bonds", "test auc")]
 )
-def test_train_picks_the_recipe_for_the_task(reprolib, dataset, line):
-    status, output = reprolib(
+def test_train_picks_the_recipe_for_the_task(command, dataset, line):
+    status, output, _ = command(
         f"train dcnn --dataset {dataset} --seeds 2 --split tenths --set max_epochs=2"
     )
     assert status == 0
@@ -53,7 +50,7 @@ def test_train_picks_the_recipe_for_the_task(reprolib, dataset, line):
 
 
 @pytest.mark.parametrize(
-    ("command", "split", "nodes"),
+    ("line", "split", "nodes"),
     [
         ("gcn --dataset cora-linqs --set max_epochs=40", "planetoid-random", 2708),
         ("dgcn --dataset cora-linqs --set epochs=25", "planetoid-random", 2708),
@@ -66,14 +63,14 @@ def test_train_picks_the_recipe_for_the_task(reprolib, dataset, line):
         ("graphsage --dataset cora-linqs --set epochs=8", "planetoid-random", 2708),
     ],
 )
-def test_the_methods_train_on_nodes_and_images(reprolib, command, split, nodes):
-    report = json.loads(reprolib(f"train {command} --seeds 1 --json")[1])
+def test_the_methods_train_on_nodes_and_images(command, line, split, nodes):
+    report = json.loads(command(f"train {line} --seeds 1 --json")[1])
     assert (report["split"], report["dataset"]["nodes"]) == (split, nodes)
     assert report["mean"] > 55
 
 
 @pytest.mark.parametrize(
-    ("command", "split", "metric", "low", "high"),
+    ("line", "split", "metric", "low", "high"),
     [
         ("neural-fp --dataset freesolv --set steps=150", "5-fold", "rmse", 0.5, 2.5),
         ("agcn --dataset freesolv --set steps=60", "5-fold", "rmse", 0.5, 2.5),
@@ -81,14 +78,14 @@ def test_the_methods_train_on_nodes_and_images(reprolib, command, split, nodes):
         ("patchy-san --dataset mutag --set epochs=30", "10-fold", "accuracy", 70, 100),
     ],
 )
-def test_the_methods_for_whole_graphs_learn(reprolib, command, split, metric, low, high):
-    report = json.loads(reprolib(f"train {command} --seeds 1 --json")[1])
+def test_the_methods_for_whole_graphs_learn(command, line, split, metric, low, high):
+    report = json.loads(command(f"train {line} --seeds 1 --json")[1])
     assert (report["split"], report["metric"]) == (split, metric)
     assert low < report["mean"] <= high
 
 
 @pytest.mark.parametrize(
-    ("command", "message"),
+    ("line", "message"),
     [
         ("train dcn --dataset mutag", "Unknown method 'dcn'. Choose from: "),
         ("train dcnn --dataset mutagen", "Unknown data set"),
@@ -119,38 +116,38 @@ def test_the_methods_for_whole_graphs_learn(reprolib, command, split, metric, lo
         ("book graph_signals -p max_hops 3", "Unknown parameter"),
     ],
 )
-def test_a_mistake_gets_a_message(reprolib, command, message):
-    assert message in reprolib(command)[0]
+def test_a_mistake_gets_a_message(command, line, message):
+    assert message in command(line)[0]
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
-def test_asking_for_a_missing_gpu_is_explained(reprolib):
-    assert "finds no CUDA GPU" in reprolib("train dcnn --dataset mutag --device cuda")[0]
+def test_asking_for_a_missing_gpu_is_explained(command):
+    assert "finds no CUDA GPU" in command("train dcnn --dataset mutag --device cuda")[0]
 
 
-def test_claims_are_judged_without_opening_a_data_set(reprolib, monkeypatch):
+def test_claims_are_judged_without_opening_a_data_set(command, monkeypatch):
     monkeypatch.setattr("reprolib.datasets.registry._read", None)
-    claims = json.loads(reprolib("claims --json")[1])
+    claims = json.loads(command("claims --json")[1])
     assert [claim["id"] for claim in claims] == read_claims().id.tolist()
     assert " ".join(claims[0]) == (
         "id paper method dataset metric published evidence tolerance "
         "mean ci_low ci_high runs verdict"
     )
     assert all(claim["ci_low"] < claim["mean"] < claim["ci_high"] for claim in claims)
-    assert claims[0]["id"] in reprolib("claims")[1]
+    assert claims[0]["id"] in command("claims")[1]
 
 
-def test_reproduce_lists_experiments_and_sets_new_runs_beside_the_record(reprolib):
-    listing = reprolib("reproduce")[1]
+def test_reproduce_lists_experiments_and_sets_new_runs_beside_the_record(command):
+    listing = command("reproduce")[1]
     assert all(name in listing for name in EXPERIMENTS)
-    status, output = reprolib("reproduce dcnn_range --seeds 1 --retrain")
+    status, output, _ = command("reproduce dcnn_range --seeds 1 --retrain")
     assert status == 0
     assert "recorded" in output
     assert "dataset=coloured-paths hops=10 distance=10" in output
 
 
-def test_reproduce_shows_each_data_set_by_its_own_score(reprolib):
-    status, output = reprolib("reproduce agcn_table")
+def test_reproduce_shows_each_data_set_by_its_own_score(command):
+    status, output, _ = command("reproduce agcn_table")
     assert status == 0
     assert ["rmse" in line for line in output.splitlines() if "=esol" in line] == [True, True]
     assert ["auc" in line for line in output.splitlines() if "=tox21" in line] == [True, True]

@@ -57,7 +57,7 @@ class Sheet:
 
     def numbers(self, names: Sequence[str], hint: str = "") -> np.ndarray:
         """These columns as finite numbers, with a decimal point or a decimal comma."""
-        values, with_commas = np.empty((len(self.cells), len(names))), []
+        values, with_commas = np.empty((len(self.cells), len(names))), list[str]()
         for place, name in enumerate(names):
             try:
                 values[:, place] = self.text(name).astype(float)
