@@ -91,7 +91,12 @@ CHAPTERS = {
         graphsage_plans.BASELINES,
         graphsage_plans.VARIATIONS,
     ],
-    "comparison": [*comparison.NODES.values(), comparison.CUT_OFF, *comparison.GRAPHS.values()],
+    "comparison": [
+        *comparison.NODES.values(),
+        comparison.CUT_OFF,
+        comparison.ONE_MATRIX,
+        *comparison.GRAPHS.values(),
+    ],
 }
 EXPERIMENTS = {each.name: each for experiments in CHAPTERS.values() for each in experiments}
 

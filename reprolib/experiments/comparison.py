@@ -12,10 +12,9 @@ from reprolib.experiments.dcnn import CORA
 from reprolib.study.experiment import Experiment
 
 RUNS = 10
+CITATIONS = ("cora", "citeseer", "pubmed")
 NODE_SPLITS = {
-    "cora": "planetoid-random",
-    "citeseer": "planetoid-random",
-    "pubmed": "planetoid-random",
+    **dict.fromkeys(CITATIONS, "planetoid-random"),
     "chameleon-filtered": "given",
     "actor": "given",
 }
@@ -65,6 +64,15 @@ def _on_graphs(method: str, recipe: type[CommonRecipe]) -> Experiment:
     )
 
 
+def _follow_up(
+    name: str, summary: str, method: str, datasets: Iterable[str], **changes: int
+) -> Experiment:
+    """Planned after the comparison's scores were seen, to explain one. It enters no ranking."""
+    splits = {dataset: NODE_SPLITS[dataset] for dataset in datasets}
+    plan = _plan(NODE_METHODS[method], splits, [penalty | changes for penalty in PENALTIES])
+    return replace(NODES[method], name=name, summary=summary, plan=plan)
+
+
 NODES = {
     method: _on_nodes(method, recipe)
     for method, recipe in (
@@ -75,13 +83,17 @@ GRAPHS = {
     method: _on_graphs(method, recipe)
     for method, recipe in (GRAPH_METHODS | {"no-edges": NoEdges, "gin": Gin}).items()
 }
-CUT_OFF = replace(
-    NODES["spectral-network"],
-    name="comparison_cut_off",
-    summary="The Spectral Network on Citeseer, with more frequencies than that has components",
-    plan=_plan(
-        NODE_METHODS["spectral-network"],
-        {"citeseer": NODE_SPLITS["citeseer"]},
-        [penalty | {"frequencies": 1000} for penalty in PENALTIES],
-    ),
+CUT_OFF = _follow_up(
+    "comparison_cut_off",
+    "The Spectral Network on Citeseer, with more frequencies than that has components",
+    "spectral-network",
+    ["citeseer"],
+    frequencies=1000,
+)
+ONE_MATRIX = _follow_up(
+    "comparison_one_matrix",
+    "Neural FP on the citation networks, with one matrix for all degrees",
+    "neural-fp",
+    CITATIONS,
+    max_degree=0,
 )

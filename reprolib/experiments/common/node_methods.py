@@ -149,14 +149,17 @@ class Agcn(Hidden):
 @dataclass(frozen=True)
 class NeuralFp(Hidden):
     layers: int = setting(2, "ours", "convolutions", 1, 100)
+    max_degree: int = setting(5, "paper", "higher degrees share this one's weights", 0, 100)
 
     reads_weights = False
 
     def contender(self, problem: Problem) -> Contender:
         convs: list[nn.Module] = [
-            NeuralFPConv(self.hidden, self.hidden) for _ in range(self.layers)
+            NeuralFPConv(self.hidden, self.hidden, max_degree=self.max_degree)
+            for _ in range(self.layers)
         ]
-        return _hosted(self, convs, DegreeGroups(problem.x, problem.edge_index), problem)
+        groups = DegreeGroups(problem.x, problem.edge_index, max_degree=self.max_degree)
+        return _hosted(self, convs, groups, problem)
 
 
 @dataclass(frozen=True)
