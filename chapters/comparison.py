@@ -28,15 +28,16 @@ import pandas as pd
 import torch
 from torch.testing import assert_close
 
-from reprolib.book.page import live, quote, show, show_retrained, start
+from reprolib.book.page import listed, live, quote, recorded, show, show_retrained, span, start
 from reprolib.datasets.registry import SOURCES
 from reprolib.experiments import comparison, standings
 from reprolib.experiments.common import graph_methods, node_methods, protocol
 from reprolib.experiments.recipes import COMMON, METHODS
+from reprolib.experiments.comparison import CITATIONS
 from reprolib.figures import graphs, tables
 from reprolib.figures.standings import draw_costs, draw_differences
 from reprolib.methods import GCNConv, LGCNConv, NeuralFPConv, SAGEConv
-from reprolib.study.claims import read_papers
+from reprolib.study.claims import read_papers, read_quoted
 from reprolib.study.statistics import compare
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
@@ -220,17 +221,47 @@ standings_table(
 
 # %% tags=["hide-input", "remove-output"]
 over_gcn = against(on_nodes, "GCN", comparison.NODE_SPLITS)
-show("over-gcn", draw_differences(over_gcn, "GCN"))
+show("over-gcn", draw_differences(over_gcn, "GCN", logarithmic=True))
 
 # %% [markdown]
 # ```{glue:figure} over-gcn
 # :name: fig-comparison-nodes
-# :alt: ALT1
+# :alt: On the three citation networks no method lies clearly to the right of GCN, and the MLP and label propagation lie far to its left. On Chameleon all intervals are near zero. On Actor the MLP, DCNN, GraphSAGE and ChebNet lie to the right.
 #
-# Each method less GCN on the same splits, with 95% intervals. A filled mark is significant after Holm's correction over all {glue:text}`node_tests` differences. The scales differ.
+# Each method less GCN on the same splits, with 95% intervals. A filled mark is significant after Holm's correction over all {glue:text}`node_tests` differences. Beyond ±5 the axis is logarithmic.
 # ```
 #
-# NODETEXT
+# **Where neighbours share a class, average them.** On the citation networks GCN leads the MLP by {glue:text}`over_mlp` points, and label
+# propagation by {glue:text}`over_propagation`. So it needs both the edges and the features. Nothing here is significantly better than GCN, and DGCN and ChebNet are not
+# significantly worse. With 20 labels a class, more weights are no help.
+#
+# **Where they do not, averaging harms.** On Actor the MLP is best, at {glue:text}`actor_mlp`% against GCN's {glue:text}`actor_gcn`%. The three networks that come near it
+# are ChebNet, DCNN and GraphSAGE. Look at their rows in the first table: each gives a node's own features weights of their own, so it can learn to ignore the neighbours. GCN cannot.
+# That freedom is not enough by itself, for LGCN has it too, but only after a first layer that averages. Chameleon is too small to separate any two methods.
+#
+# Two scores are so low that we suspected a fault. We followed each up after seeing it, so these runs enter no ranking.
+
+# %% tags=["hide-input"]
+FOLLOW_UPS = {
+    "comparison_cut_off": ("Spectral Network", "1,000 frequencies, not 300"),
+    "comparison_one_matrix": ("Neural FP", "one matrix for all degrees"),
+}
+followed = {
+    f"{method}, {TITLES[name]}": {
+        "Change": change,
+        "Before": on_nodes[method].loc[name],
+        "After": runs.accuracy,
+        "GCN": on_nodes.GCN.loc[name],
+    }
+    for experiment, (method, change) in FOLLOW_UPS.items()
+    for name, runs in standings.chosen(recorded(experiment).assign(method=method)).groupby(
+        "dataset", sort=False
+    )
+}
+tables.scores_table(followed, "Test accuracy (%) with one setting changed.", "Case")
+
+# %% [markdown]
+# FOLLOWTEXT
 #
 # ## Whole graphs
 #
@@ -262,9 +293,8 @@ show("over-none", draw_differences(over_none, "no edges"))
 # Each row is a lead that a paper reports over another method, tested here under one protocol. For a paper on molecules or graphs we use NCI1, the one set that is large enough to tell.
 
 # %% tags=["hide-input"]
-CITATIONS = ("cora", "citeseer", "pubmed")
 LEADS = [
-    ("ChebNet", "Spectral Network", CITATIONS[:2]),
+    ("ChebNet", "Spectral Network", ["cora"]),
     ("GCN", "ChebNet", CITATIONS),
     ("GCN", "MLP", CITATIONS),
     ("GCN", "label propagation", CITATIONS),
