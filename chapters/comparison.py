@@ -14,7 +14,10 @@
 # split {cite:p}`shchur2018`, and that a model without edges often does as well as any {cite:p}`errica2020`. So what is left when all
 # methods get the same splits, the same training and the same small budget? In short:
 #
-# SUMMARY
+# - **The large gains survive, and the small ones mostly do not.** On the citation networks GCN leads a network without edges by {glue:text}`over_mlp` points.
+#   No later method leads GCN there by as much as one.
+# - **Edges do not always help.** On Actor and on PROTEINS, nothing beats a network that ignores them. On NCI1 the best methods gain {glue:text}`nci1_best_gain` points.
+# - **GCN is a good first try.** It is among the cheapest, and it fails in a known place: where neighbours differ in class.
 
 # %% tags=["parameters"]
 seeds = 2  # live runs of each method
@@ -28,16 +31,16 @@ import pandas as pd
 import torch
 from torch.testing import assert_close
 
-from reprolib.book.page import listed, live, quote, recorded, show, show_retrained, span, start
+from reprolib.book.page import live, quote, recorded, show, show_retrained, span, start
 from reprolib.datasets.registry import SOURCES
 from reprolib.experiments import comparison, standings
 from reprolib.experiments.common import graph_methods, node_methods, protocol
-from reprolib.experiments.recipes import COMMON, METHODS
 from reprolib.experiments.comparison import CITATIONS
+from reprolib.experiments.recipes import COMMON, METHODS
 from reprolib.figures import graphs, tables
 from reprolib.figures.standings import draw_costs, draw_differences
 from reprolib.methods import GCNConv, LGCNConv, NeuralFPConv, SAGEConv
-from reprolib.study.claims import read_papers, read_quoted
+from reprolib.study.claims import read_papers
 from reprolib.study.statistics import compare
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
@@ -232,12 +235,12 @@ show("over-gcn", draw_differences(over_gcn, "GCN", logarithmic=True))
 # ```
 #
 # **Where neighbours share a class, average them.** On the citation networks GCN leads the MLP by {glue:text}`over_mlp` points, and label
-# propagation by {glue:text}`over_propagation`. So it needs both the edges and the features. Nothing here is significantly better than GCN, and DGCN and ChebNet are not
-# significantly worse. With 20 labels a class, more weights are no help.
+# propagation by {glue:text}`over_propagation`. So it needs both the edges and the features. In this family of tests nothing is significantly better than GCN there, and only DGCN and ChebNet are never
+# significantly worse.
 #
 # **Where they do not, averaging harms.** On Actor the MLP is best, at {glue:text}`actor_mlp`% against GCN's {glue:text}`actor_gcn`%. The three networks that come near it
 # are ChebNet, DCNN and GraphSAGE. Look at their rows in the first table: each gives a node's own features weights of their own, so it can learn to ignore the neighbours. GCN cannot.
-# That freedom is not enough by itself, for LGCN has it too, but only after a first layer that averages. Chameleon is too small to separate any two methods.
+# LGCN's layer has such weights too, but its network starts with a GCN layer, which may be why it gains little. On Chameleon, a small graph, no method differs significantly from GCN.
 #
 # Two scores are so low that we suspected a fault. We followed each up after seeing it, so these runs enter no ranking.
 
@@ -261,7 +264,9 @@ followed = {
 tables.scores_table(followed, "Test accuracy (%) with one setting changed.", "Case")
 
 # %% [markdown]
-# FOLLOWTEXT
+# Both faults lie in the method's fit to the task. Citeseer falls into hundreds of components, and each has a frequency of zero. The lowest 300 frequencies then say only
+# which component a node is in, as {doc}`an exercise <spectral_network>` foresaw. Neural FP keeps a matrix for each degree, which suits atoms. Here that divides
+# 20 labels a class among the matrices. For your own graph, `--set frequencies=1000` and `--set max_degree=0` make these changes.
 #
 # ## Whole graphs
 #
@@ -281,16 +286,22 @@ show("over-none", draw_differences(over_none, "no edges"))
 # %% [markdown]
 # ```{glue:figure} over-none
 # :name: fig-comparison-graphs
-# :alt: ALT2
+# :alt: On MUTAG the intervals are wide and mostly to the right of zero. On PROTEINS no method lies clearly to the right, and DCNN and GIN lie to the left. On NCI1 all lie to the right, except the paper's DCNN, which lies far to the left.
 #
 # Each method less the baseline without edges, on the same folds. Intervals and filled marks are as above, over {glue:text}`graph_tests` differences.
 # ```
 #
-# GRAPHTEXT
+# **The three sets give three answers.** On NCI1 the edges matter. Every method but the two DCNNs gains significantly, by {glue:text}`nci1_gains` points. On PROTEINS none
+# does: the baseline has {glue:text}`proteins_none`%, and the best network {glue:text}`proteins_best`%. {cite:t}`errica2020` found both with far more tuning. MUTAG tests on 19 graphs a fold, and even a lead of
+# {glue:text}`mutag_lead` points is not significant after the correction.
+#
+# The paper's DCNN is last on all three sets, for {doc}`reasons that we know <dcnn_graphs>`. GIN's {glue:text}`proteins_gin`% on PROTEINS shows the price of one small budget.
+# The same class reaches {glue:text}`proteins_gin_longer`% on the same folds with that chapter's settings, which include 100 epochs. So read a low score as "not with this budget".
 #
 # ## Which published gains survive?
 #
-# Each row is a lead that a paper reports over another method, tested here under one protocol. For a paper on molecules or graphs we use NCI1, the one set that is large enough to tell.
+# Each row is a lead that a paper reports over another method, tested here under one protocol. ChebNet's paper compares on images and AGCN's on other molecules, so those rows use
+# the nearest data here, and say less about the papers. PATCHY-SAN, Neural FP and GraphSAGE were compared with methods that are not in this chapter.
 
 # %% tags=["hide-input"]
 LEADS = [
@@ -318,7 +329,11 @@ tables.comparison_table(
 )
 
 # %% [markdown]
-# SURVIVETEXT
+# **What survives is the step to a graph network.** GCN beats the MLP and label propagation, DCNN beats the MLP, and MoNet beats DCNN, all by three points or more.
+#
+# **Of the {glue:text}`refinements` published leads over GCN, one survives.** It is DGCN's {glue:text}`dgcn_lead` points on Citeseer, and it is at the edge: it passes the correction for this table, and not that for the larger family of
+# {numref}`fig-comparison-nodes`. LGCN's lead turns into a loss on two graphs. GCN's own lead over ChebNet is not significant here either. An inconclusive row does not refute a paper,
+# whose method was tuned and ours was not. It says that you should not count on the gain.
 #
 # ## Accuracy against time
 
@@ -330,15 +345,65 @@ show("costs", draw_costs({TITLES[name]: timed[timed.dataset == name] for name in
 # %% [markdown]
 # ```{glue:figure} costs
 # :name: fig-comparison-costs
-# :alt: ALT3
+# :alt: Four panels of accuracy against time. On Cora and Pubmed, GCN is at the top left and no slower method is clearly higher. On Actor the MLP is at the top left. On NCI1, ChebNet, Neural FP and LGCN are a little above GCN, and slower.
 #
 # Mean test accuracy, with its uncorrected 95% interval, against the median processor time of a run on one core. The Spectral Network's decomposition and PATCHY-SAN's fields are made
 # once, and are not counted.
 # ```
 #
-# TIMETEXT
+# On the citation networks, time buys nothing. A run of GCN on Cora takes {glue:text}`gcn_seconds` s, and the other graph networks take {glue:text}`slower` times as long. On NCI1 it may buy a little:
+# ChebNet, Neural FP and LGCN score {glue:text}`nci1_over_gcn` points above GCN, at {glue:text}`nci1_slower` times its cost. These are times of our code on small graphs. {doc}`cost` shows how they grow.
+#
+# ## What to use when
+#
+# First train a model without edges. If a graph network does not beat it on validation data, you do not need one. Then:
+#
+# | Your data | Start with | Because |
+# |---|---|---|
+# | Nodes, and neighbours tend to share a class | GCN | Nothing here beats it by a point, and it is cheap. |
+# | Nodes, and neighbours often differ | ChebNet or GraphSAGE | They weigh a node apart from its neighbours. |
+# | Nodes without features | label propagation | It needs no training. |
+# | A graph too large for one pass | GraphSAGE | {doc}`The cost of a step is bounded <graphsage>`. |
+# | Molecules | Neural FP or ChebNet | They rank with LGCN at the top, and cost less. Try {doc}`a fixed fingerprint <neural_fp>` too. |
+# | Nodes that have positions | MoNet | {doc}`It uses the directions <monet>` that the others discard. |
+# | Many signals on one fixed graph | ChebNet | {doc}`Its filters are local and cheap <chebnet>`. |
+#
+# We found no task on which the Spectral Network, AGCN or PATCHY-SAN is clearly the best choice. Read them for their ideas. And do not use DCNN's mean to classify whole graphs.
+#
+# This advice rests on eight small data sets, one width and at most two settings a method. Differences of a point or two may well reverse with tuning.
+# {doc}`your_graph` runs the same comparison on your data, which is the test that counts.
 
 # %% tags=["remove-input"]
-quote("d", node_tests=len(over_gcn), graph_tests=len(over_none))
+means = scores.groupby("dataset").mean()
+citations, actor = means.loc[list(CITATIONS)], means.loc["actor"]
+mutag, proteins, nci1 = (means.loc[name] for name in comparison.GRAPH_SPLITS)
+seconds = timed.groupby(["dataset", "method"]).cpu_seconds.median()
+rivals = seconds["cora"].drop(["GCN", "MLP", "label propagation"])
+leaders = ["ChebNet", "Neural FP", "LGCN"]
+gains = [gap.mean for gap in over_none.loc["NCI1"].query("verdict == 'supported'").difference]
+quote(
+    "d",
+    node_tests=len(over_gcn),
+    graph_tests=len(over_none),
+    refinements=sum(" over GCN" in lead for lead in leads),
+)
+quote(
+    over_mlp=span(citations.GCN - citations.MLP, ".0f"),
+    over_propagation=span(citations.GCN - citations["label propagation"], ".0f"),
+    actor_mlp=actor.MLP,
+    actor_gcn=actor.GCN,
+    nci1_gains=span(gains, ".0f"),
+    nci1_best_gain=f"{max(gains):.0f}",
+    mutag_lead=f"{mutag.max() - mutag['no edges']:.0f}",
+    proteins_none=proteins["no edges"],
+    proteins_best=proteins.drop("no edges").max(),
+    proteins_gin=proteins.GIN,
+    proteins_gin_longer=recorded("dcnn_graphs_gin").query("dataset == 'proteins'").accuracy.mean(),
+    dgcn_lead=leads["DGCN over GCN, Citeseer"].mean(),
+    gcn_seconds=seconds["cora", "GCN"],
+    slower=span(rivals / seconds["cora", "GCN"], ".0f"),
+    nci1_over_gcn=span(nci1[leaders] - nci1.GCN),
+    nci1_slower=span(seconds["nci1"][leaders] / seconds["nci1", "GCN"], ".0f"),
+)
 if retrain:
     show_retrained("comparison", compute)

@@ -60,7 +60,8 @@
 #
 # Every interval is conditional on its data set. Random splits of Cora say how a method varies on
 # Cora, and nothing about the next citation network. Seeds on one fixed split would measure less
-# still: only the initialisation. No epoch, setting or seed is ever chosen on test scores.
+# still: only the initialisation. No epoch, setting or seed is ever chosen on test scores. Where a chapter follows up a
+# low score with further runs, it says so, and those runs feed no verdict on a published figure.
 #
 # ## Hardware and compute
 #
