@@ -16,7 +16,7 @@
 #
 # - **The large gains survive, and the small ones mostly do not.** On the citation networks GCN leads a network without edges by {glue:text}`over_mlp` points.
 #   No later method leads GCN there by as much as one.
-# - **Edges do not always help.** On Actor and on PROTEINS, nothing beats a network that ignores them. On NCI1 the best methods gain {glue:text}`nci1_best_gain` points.
+# - **Edges do not always help.** On Actor and on PROTEINS, nothing clearly beats a network that ignores them. On NCI1 the best methods gain {glue:text}`nci1_best_gain` points.
 # - **GCN is a good first try.** It is among the cheapest, and it fails in a known place: where neighbours differ in class.
 
 # %% tags=["parameters"]

@@ -20,7 +20,7 @@
 # - **Most published figures hold.** Of the {glue:text}`comparable` that we can compare, {glue:text}`agree` agree with ours. We do clearly worse on {glue:text}`worse` and
 #   clearly better on {glue:text}`better`, and the rest are inconclusive. {doc}`scoreboard` lists them all.
 # - **Small gains over GCN mostly do not.** Under {doc}`one protocol <comparison>`, no method leads GCN by a point on a citation network.
-#   Most of our clear misses are in DGCN and LGCN, which report such a lead.
+#   Most of the figures that we clearly fall short of are in DGCN and LGCN, which report such a lead.
 # - **Edges do not always help.** On two of the eight data sets of that comparison, a network that ignores them is level with the best or ahead.
 # - **One method fails, and we can say why.** {doc}`DCNN on whole graphs <dcnn_graphs>` averages the structure away.
 
