@@ -239,10 +239,10 @@ show("over-gcn", draw_differences(over_gcn, "GCN", logarithmic=True))
 # significantly worse.
 #
 # **Where they do not, averaging harms.** On Actor the MLP is best, at {glue:text}`actor_mlp`% against GCN's {glue:text}`actor_gcn`%. The three networks that come near it
-# are ChebNet, DCNN and GraphSAGE. Look at their rows in the first table: each gives a node's own features weights of their own, so it can learn to ignore the neighbours. GCN cannot.
+# are ChebNet, DCNN and GraphSAGE. Look at their rows in the table of messages: each gives a node's own features weights of their own, so it can learn to ignore the neighbours. GCN cannot.
 # LGCN's layer has such weights too, but its network starts with a GCN layer, which may be why it gains little. On Chameleon, a small graph, no method differs significantly from GCN.
 #
-# Two scores are so low that we suspected a fault. We followed each up after seeing it, so these runs enter no ranking.
+# Two methods score so low that we suspected a fault. We followed each up after seeing that, so these runs enter no ranking.
 
 # %% tags=["hide-input"]
 FOLLOW_UPS = {
@@ -264,7 +264,7 @@ followed = {
 tables.scores_table(followed, "Test accuracy (%) with one setting changed.", "Case")
 
 # %% [markdown]
-# Both faults lie in the method's fit to the task. Citeseer falls into hundreds of components, and each has a frequency of zero. The lowest 300 frequencies then say only
+# Both low scores come from a poor fit of the method to the task. Citeseer falls into hundreds of components, and each has a frequency of zero. The lowest 300 frequencies then say only
 # which component a node is in, as {doc}`an exercise <spectral_network>` foresaw. Neural FP keeps a matrix for each degree, which suits atoms. Here that divides
 # 20 labels a class among the matrices. For your own graph, `--set frequencies=1000` and `--set max_degree=0` make these changes.
 #
@@ -295,13 +295,14 @@ show("over-none", draw_differences(over_none, "no edges"))
 # does: the baseline has {glue:text}`proteins_none`%, and the best network {glue:text}`proteins_best`%. {cite:t}`errica2020` found both with far more tuning. MUTAG tests on 19 graphs a fold, and even a lead of
 # {glue:text}`mutag_lead` points is not significant after the correction.
 #
-# The paper's DCNN is last on all three sets, for {doc}`reasons that we know <dcnn_graphs>`. GIN's {glue:text}`proteins_gin`% on PROTEINS shows the price of one small budget.
-# The same class reaches {glue:text}`proteins_gin_longer`% on the same folds with that chapter's settings, which include 100 epochs. So read a low score as "not with this budget".
+# The paper's DCNN is last on all three sets, for {doc}`reasons that we know <dcnn_graphs>`. GIN's {glue:text}`proteins_gin`% on PROTEINS shows the price of one setting for all.
+# With that chapter's settings the same code reaches {glue:text}`proteins_gin_other`% on the same folds, but only {glue:text}`nci1_gin_other`% on NCI1. So read a low score as "not with these settings".
 #
 # ## Which published gains survive?
 #
 # Each row is a lead that a paper reports over another method, tested here under one protocol. ChebNet's paper compares on images and AGCN's on other molecules, so those rows use
-# the nearest data here, and say less about the papers. PATCHY-SAN, Neural FP and GraphSAGE were compared with methods that are not in this chapter.
+# the nearest data here, and say less about the papers. The MLP stands in for DCNN's logistic regression.
+# PATCHY-SAN, Neural FP and GraphSAGE were compared with methods that are not in this chapter.
 
 # %% tags=["hide-input"]
 LEADS = [
@@ -329,10 +330,11 @@ tables.comparison_table(
 )
 
 # %% [markdown]
-# **What survives is the step to a graph network.** GCN beats the MLP and label propagation, DCNN beats the MLP, and MoNet beats DCNN, all by three points or more.
+# **The large leads survive.** GCN beats the MLP and label propagation, DCNN beats the MLP, and MoNet beats DCNN, all by three points or more.
 #
 # **Of the {glue:text}`refinements` published leads over GCN, one survives.** It is DGCN's {glue:text}`dgcn_lead` points on Citeseer, and it is at the edge: it passes the correction for this table, and not that for the larger family of
-# {numref}`fig-comparison-nodes`. LGCN's lead turns into a loss on two graphs. GCN's own lead over ChebNet is not significant here either. An inconclusive row does not refute a paper,
+# {numref}`fig-comparison-nodes`. LGCN's lead turns into a loss on two graphs. GCN's own lead over ChebNet is not significant here, though it is in {doc}`its chapter <gcn>`, with its paper's recipe and twice the splits.
+# An inconclusive row does not refute a paper,
 # whose method was tuned and ours was not. It says that you should not count on the gain.
 #
 # ## Accuracy against time
@@ -352,7 +354,7 @@ show("costs", draw_costs({TITLES[name]: timed[timed.dataset == name] for name in
 # ```
 #
 # On the citation networks, time buys nothing. A run of GCN on Cora takes {glue:text}`gcn_seconds` s, and the other graph networks take {glue:text}`slower` times as long. On NCI1 it may buy a little:
-# ChebNet, Neural FP and LGCN score {glue:text}`nci1_over_gcn` points above GCN, at {glue:text}`nci1_slower` times its cost. These are times of our code on small graphs. {doc}`cost` shows how they grow.
+# ChebNet, Neural FP and LGCN score {glue:text}`nci1_over_gcn` points above GCN, at {glue:text}`nci1_slower` times its cost. These are times of our code on small graphs. {doc}`cost` shows what makes GCN fast.
 #
 # ## What to use when
 #
@@ -379,6 +381,7 @@ citations, actor = means.loc[list(CITATIONS)], means.loc["actor"]
 mutag, proteins, nci1 = (means.loc[name] for name in comparison.GRAPH_SPLITS)
 seconds = timed.groupby(["dataset", "method"]).cpu_seconds.median()
 rivals = seconds["cora"].drop(["GCN", "MLP", "label propagation"])
+other_gin = recorded("dcnn_graphs_gin").groupby("dataset").accuracy.mean()
 leaders = ["ChebNet", "Neural FP", "LGCN"]
 gains = [gap.mean for gap in over_none.loc["NCI1"].query("verdict == 'supported'").difference]
 quote(
@@ -398,7 +401,8 @@ quote(
     proteins_none=proteins["no edges"],
     proteins_best=proteins.drop("no edges").max(),
     proteins_gin=proteins.GIN,
-    proteins_gin_longer=recorded("dcnn_graphs_gin").query("dataset == 'proteins'").accuracy.mean(),
+    proteins_gin_other=other_gin["proteins"],
+    nci1_gin_other=other_gin["nci1"],
     dgcn_lead=leads["DGCN over GCN, Citeseer"].mean(),
     gcn_seconds=seconds["cora", "GCN"],
     slower=span(rivals / seconds["cora", "GCN"], ".0f"),

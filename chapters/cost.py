@@ -265,7 +265,7 @@ tables.table(pd.DataFrame(columns), "Each row has ten times the nodes and edges 
 
 # %% [markdown]
 # The arithmetic is exactly in proportion. The time is not, at either end. On the smallest graph the fixed
-# costs dominate. On the largest, the rows that a product fetches at random no longer fit in the processor's
+# costs dominate. On the large ones, the rows that a product fetches at random no longer fit in the processor's
 # cache. Fresh memory costs time at that size too, so the commands ask Linux for huge pages, by setting `THP_MEM_ALLOC_ENABLE=1` before PyTorch
 # is imported. Your own scripts can do the same.
 #
@@ -310,7 +310,7 @@ quote(
     gcn_stock=span(ms["GCN", "stock"] / ms["GCN", "receptive field"], ".0f"),
     gcn_tuned=span(ms["GCN", "tuned"] / ms["GCN", "receptive field"], ".0f"),
     cheb_stock=span(ms["ChebNet", "stock"] / ms["ChebNet", "receptive field"], ".0f"),
-    dcnn_factor=span(ms["DCNN", "dense"] / ms["DCNN", "precomputed"], ".0f"),
+    dcnn_factor=span((ms["DCNN", "dense"] / ms["DCNN", "precomputed"]).dropna(), ".0f"),
     memory_factor=on_cpu.megabytes.max(),
     time_factor=on_cpu.ms.max(),
     density=100 * (X > 0).double().mean(),

@@ -241,7 +241,7 @@ tables.table(by_seed, "Trained in this build, for 150 epochs: test accuracy (%).
 # ### Protocol
 #
 # We could not read the paper's full text. The method above and the published figures are **secondary**: they come from surveys that
-# quote it. We did read the authors' code, `ZhuangCY/DGCN`, and we follow that. The data and the split are those of {doc}`gcn`, but the
+# quote it. We did read the authors' code, `ZhuangCY/DGCN`, and we follow that. The data and the split are those of {doc}`the GCN chapter <gcn>`, but the
 # features are not scaled.
 
 # %% tags=["hide-input"]
@@ -258,6 +258,8 @@ tables.settings_table(DgcnRecipe, "The recipe, with the source of each setting."
 # Our figure is the test accuracy at the epoch that is best on validation, with dropout off.
 #
 # ### The published figures
+#
+# From here on the runs are recorded. {doc}`methods` explains the verdicts.
 
 # %% tags=["hide-input"]
 DATA = {"cora": "Cora", "citeseer": "Citeseer", "pubmed": "Pubmed"}

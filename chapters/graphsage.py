@@ -192,7 +192,7 @@ tables.table(by_seed.reset_index(), "Trained in this build: test accuracy (%) on
 #
 # ### Protocol
 #
-# We reproduce the PPI columns of the paper's Table 1. Its citation data is not public, and we leave out Reddit for its size. PPI is the set of protein networks from {doc}`lgcn`: twenty graphs for training, two for validation and two
+# We reproduce the PPI columns of the paper's Table 1. Its citation data is not public, and we leave out Reddit for its size. PPI is the set of protein networks from {doc}`the LGCN chapter <lgcn>`: twenty graphs for training, two for validation and two
 # for testing, with 121 labels a node. A test in the repository fills the other graphs with NaN, and checks that training never notices. Two things should be known about every score below.
 #
 # - **{doc}`Our copy <manual/data>` lacks {glue:text}`unlabelled`% of the labels.** Those nodes pass messages, and are neither trained on nor scored.
@@ -210,6 +210,8 @@ tables.settings_table(SageRecipe, "The recipe, with the source of each setting."
 # Algorithm 2, where the code reuses its 10. A node that is drawn twice is computed once. And a node with no neighbour hears itself, not zeros.
 #
 # ### With labels
+#
+# All runs on PPI are recorded. {doc}`methods` explains the verdicts.
 
 # %% tags=["hide-input"]
 results = {

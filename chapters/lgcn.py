@@ -207,7 +207,7 @@ tables.table(
 #
 # ### Protocol
 #
-# The data and the split are those of {doc}`gcn`. The authors released code for Cora, `divelab/lgcn`. We follow it on all three sets, with the paper's numbers of layers.
+# The data and the split are those of {doc}`the GCN chapter <gcn>`. The authors released code for Cora, `divelab/lgcn`. We follow it on all three sets, with the paper's numbers of layers.
 
 # %% tags=["hide-input"]
 tables.settings_table(LgcnRecipe, "The recipe, with the source of each setting.")
@@ -222,6 +222,8 @@ tables.settings_table(LgcnRecipe, "The recipe, with the source of each setting."
 # - **It reports a maximum of test scores** (`network.py`). We report the test score of the first epoch that is best on validation.
 #
 # ### Tables 2, 4 and 5
+#
+# From here on the runs are recorded. {doc}`methods` explains the verdicts.
 
 # %% tags=["hide-input"]
 DATA = {"cora": "Cora", "citeseer": "Citeseer", "pubmed": "Pubmed"}
@@ -355,7 +357,7 @@ tables.table(
 
 # %% [markdown]
 # **One-hop sub-graphs are faster, but not free.** A step on them is {glue:text}`faster` times as fast as on the whole graph. The paper's factors are {glue:text}`paper_faster`, and larger because its dense selection grows with $N^2$.
-# The whole graph scores higher on all three sets, by {glue:text}`cropping` points, though with so few runs only the direction is worth noting. Algorithm 1 as written also beats one hop on all three. At 2,000 nodes, it saves time
+# The whole graph scores higher on all three sets, by {glue:text}`cropping` points, though with so few runs only the direction is worth noting. Algorithm 1 as written also scores above one hop on all three. At 2,000 nodes, it saves time
 # only on Pubmed. The times come from the recorded runs, on a busy machine. {doc}`cost` has controlled ones.
 #
 # ### Unseen graphs: PPI

@@ -246,7 +246,7 @@ tables.table(by_seed, "Trained in this build, for 150 epochs: test accuracy (%).
 #
 # ### Citation networks
 #
-# The data and the split are those of {doc}`gcn`. The paper gives its schedule, but not the network's depth or width, $J$, or which epoch it tests. We could not get the authors' code. For the network we follow the
+# The data and the split are those of {doc}`the GCN chapter <gcn>`. The paper gives its schedule, but not the network's depth or width, $J$, or which epoch it tests. We could not get the authors' code. For the network we follow the
 # reimplementation of {cite:t}`shchur2018`, which is also our source for what that code does: two layers that share their kernels. We test the epoch that is best on validation.
 
 # %% tags=["hide-input"]
@@ -256,6 +256,7 @@ tables.settings_table(
 
 # %% [markdown]
 # The paper retrains GCN and DCNN on this schedule, each with its own authors' penalty, and so do we. Both are the networks of their own chapters, trained here on the cross-entropy.
+# These runs are recorded. {doc}`methods` explains the verdicts.
 
 # %% tags=["hide-input"]
 DATA = {"cora": "Cora", "pubmed": "Pubmed"}
@@ -268,7 +269,7 @@ tables.claims_table(
 )
 
 # %% [markdown]
-# MoNet is low on both sets, and GCN is below its own figures of {doc}`gcn`. DCNN is low on Cora and high on Pubmed. Our layer equals the dense formula and torch-geometric's, so we suspect the
+# MoNet is low on both sets, and GCN is below its figures in {doc}`its own chapter <gcn>`. DCNN is low on Cora and high on Pubmed. Our layer equals the dense formula and torch-geometric's, so we suspect the
 # settings that the paper leaves open. A rate of 0.1 is large, and on Pubmed it is never cut: MoNet's last epoch there averages only {glue:text}`pubmed_last`. After seeing this we also tried GCN's rate and penalty, for 300 epochs. That gives
 # {glue:text}`gentler_cora` on Cora and {glue:text}`gentler_pubmed` on Pubmed. The verdicts stay with the paper's schedule, and the cause of the misses is unknown. We did not try updating the kernels and the filters in turn, as that reimplementation does.
 #

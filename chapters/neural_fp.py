@@ -10,7 +10,7 @@
 # # Neural FP: fingerprints that learn
 #
 # The spectral methods reached a node's neighbours by way of the graph's frequencies. The *spatial* methods start from the
-# neighbours. The first of them came from chemistry, where the task is to predict a property of a whole molecule.
+# neighbours. The first that we meet came from chemistry, where the task is to predict a property of a whole molecule.
 #
 # Chemists had long turned a molecule into a vector of fixed length, its *fingerprint*, by hashing its fragments.
 # A hash knows nothing of the task. {cite:t}`duvenaud2015` ask: what if each step of that algorithm were

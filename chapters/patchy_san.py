@@ -382,7 +382,7 @@ columns = {
 tables.table(pd.DataFrame(columns), "Fields of ten nodes built in a second, on one core.")
 
 # %% [markdown]
-# Ours is {glue:text}`least` to {glue:text}`most` times as fast. It works on plain lists, and asks for a canonical form only when a tie calls for one. A field costs no more in a large graph than in a small one, since it
+# Ours is {glue:text}`least` to {glue:text}`most` times as fast. It works on plain lists, and asks for a canonical form only when a tie calls for one. A field costs little more in a large graph than in a small one, since it
 # looks only at its root's surroundings.
 #
 # ## Where it breaks

@@ -83,7 +83,7 @@ def draw_differences(board: pd.DataFrame) -> Figure:
 
 def filterable_table(board: pd.DataFrame) -> HTML:
     csv = b64encode(board[DOWNLOADED].round(4).to_csv(index=False).encode()).decode()
-    headings = ("Claim", "Paper", "Ours [95% interval]", "Runs", "Verdict")
+    headings = ("Claim", "Published", "Ours [95% interval]", "Runs", "Verdict")
     return HTML(
         '<div class="scoreboard"><div class="filters">'
         f"{_choice('Paper', board.name.unique())}{_choice('Verdict', VERDICTS)}"

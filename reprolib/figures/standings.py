@@ -26,7 +26,7 @@ def draw_differences(tests: pd.DataFrame, rival: str, logarithmic: bool = False)
             panel.plot(difference.mean, row, markerfacecolor=fill, markersize=5.5, **style)
         panel.set_title(name)
         if logarithmic:
-            panel.set_xscale("symlog", linthresh=5)
+            panel.set_xscale("symlog", linthresh=5, linscale=0.6)
             panel.set_xticks([-30, -5, 0, 5], ["−30", "−5", "0", "5"])
             panel.set_xticks([], minor=True)
     axes[0].set(yticks=range(len(methods)), yticklabels=methods, ylim=(len(methods) - 0.5, -0.5))
