@@ -345,6 +345,8 @@ for panel, (column, label) in zip(
     panel.loglog(sampled[column], **look("GraphSAGE") | {"label": "512 sampled targets"})
     panel.loglog(whole[column], "s--", color=GREY, label="the whole graph")
     panel.set(xlabel="nodes, $N$", ylabel=label)
+    panel.set_yticks([10, 30, 100], ["10", "30", "100"])
+    panel.minorticks_off()
 axes[0].vlines(sampled.index, sampled.fastest, sampled.slowest, color=look("GraphSAGE")["color"])
 shared_legend(figure)
 show("scaling", figure)
@@ -357,7 +359,7 @@ show("scaling", figure)
 # A step on the whole graph grows with it, and a sampled step levels off. Bars span the rounds of the benchmark, which {doc}`cost` describes.
 # ```
 #
-# From 100,000 nodes to a million, the time changes by a factor of {glue:text}`time_factor` and the memory by {glue:text}`memory_factor`. On the smaller graphs a step is cheaper, because the
+# From 100,000 nodes to a million, the time changes by a factor of {glue:text}`time_factor` and the memory by {glue:text}`memory_factor`. On a small graph a step is cheaper, because the
 # draws keep meeting the same nodes. The bound {eq}`eq-sample-bound` is approached from below. The rows that are fetched also stop fitting in the processor's cache.
 #
 # ## Where it breaks

@@ -22,7 +22,7 @@ div.highlight pre { white-space: pre-wrap; }
 .scrolls, div.math { overflow: visible !important; }
 div.cell_output table.results { font-size: 7.5pt; }
 div.cell_output table.results td { white-space: normal; }
-.cover h1 { margin: 5cm 0 1cm; }
+.cover h1 { margin: 2cm 0 1cm; }
 """
 FOOTER = '<div style="font-size: 9px; width: 100%; text-align: center" class="pageNumber"></div>'
 
