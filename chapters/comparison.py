@@ -35,7 +35,7 @@ from reprolib.book.page import live, quote, recorded, show, show_retrained, span
 from reprolib.datasets.registry import SOURCES
 from reprolib.experiments import comparison, standings
 from reprolib.experiments.common import graph_methods, node_methods, protocol
-from reprolib.experiments.comparison import CITATIONS
+from reprolib.experiments.nodes import PLANETOID
 from reprolib.experiments.recipes import COMMON, METHODS
 from reprolib.figures import graphs, tables
 from reprolib.figures.standings import draw_costs, draw_differences
@@ -307,12 +307,12 @@ show("over-none", draw_differences(over_none, "no edges"))
 # %% tags=["hide-input"]
 LEADS = [
     ("ChebNet", "Spectral Network", ["cora"]),
-    ("GCN", "ChebNet", CITATIONS),
-    ("GCN", "MLP", CITATIONS),
-    ("GCN", "label propagation", CITATIONS),
+    ("GCN", "ChebNet", PLANETOID),
+    ("GCN", "MLP", PLANETOID),
+    ("GCN", "label propagation", PLANETOID),
     ("DCNN", "MLP", ("cora", "pubmed")),
-    ("DGCN", "GCN", CITATIONS),
-    ("LGCN", "GCN", CITATIONS),
+    ("DGCN", "GCN", PLANETOID),
+    ("LGCN", "GCN", PLANETOID),
     ("MoNet", "GCN", ("cora", "pubmed")),
     ("MoNet", "DCNN", ("cora", "pubmed")),
     ("AGCN", "ChebNet", ["nci1"]),
@@ -377,7 +377,7 @@ show("costs", draw_costs({TITLES[name]: timed[timed.dataset == name] for name in
 
 # %% tags=["remove-input"]
 means = scores.groupby("dataset").mean()
-citations, actor = means.loc[list(CITATIONS)], means.loc["actor"]
+citations, actor = means.loc[list(PLANETOID)], means.loc["actor"]
 mutag, proteins, nci1 = (means.loc[name] for name in comparison.GRAPH_SPLITS)
 seconds = timed.groupby(["dataset", "method"]).cpu_seconds.median()
 rivals = seconds["cora"].drop(["GCN", "MLP", "label propagation"])

@@ -9,12 +9,12 @@ from reprolib.experiments.common.graph_methods import GRAPH_METHODS, Gin, NoEdge
 from reprolib.experiments.common.node_methods import NODE_METHODS, LabelPropagation, Mlp
 from reprolib.experiments.common.protocol import CommonRecipe, run
 from reprolib.experiments.dcnn import CORA
+from reprolib.experiments.nodes import PLANETOID
 from reprolib.study.experiment import Experiment
 
 RUNS = 10
-CITATIONS = ("cora", "citeseer", "pubmed")
 NODE_SPLITS = {
-    **dict.fromkeys(CITATIONS, "planetoid-random"),
+    **dict.fromkeys(PLANETOID, "planetoid-random"),
     "chameleon-filtered": "given",
     "actor": "given",
 }
@@ -94,6 +94,6 @@ ONE_MATRIX = _follow_up(
     "comparison_one_matrix",
     "Neural FP on the citation networks, with one matrix for all degrees",
     "neural-fp",
-    CITATIONS,
+    PLANETOID,
     max_degree=0,
 )
