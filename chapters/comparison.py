@@ -296,13 +296,15 @@ show("over-none", draw_differences(over_none, "no edges"))
 # {glue:text}`mutag_lead` points is not significant after the correction.
 #
 # The paper's DCNN is last on all three sets, for {doc}`reasons that we know <dcnn_graphs>`. GIN's {glue:text}`proteins_gin`% on PROTEINS shows the price of one setting for all.
-# With that chapter's settings the same code reaches {glue:text}`proteins_gin_other`% on the same folds, but only {glue:text}`nci1_gin_other`% on NCI1. So read a low score as "not with these settings".
+# With the settings of {doc}`the chapter on DCNN's failure <dcnn_graphs>`, the same code reaches {glue:text}`proteins_gin_other`% on the same folds, but only {glue:text}`nci1_gin_other`% on NCI1. So read a low score as "not with these settings".
 #
 # ## Which published gains survive?
 #
 # Each row is a lead that a paper reports over another method, tested here under one protocol. ChebNet's paper compares on images and AGCN's on other molecules, so those rows use
 # the nearest data here, and say less about the papers. The MLP stands in for DCNN's logistic regression.
 # PATCHY-SAN, Neural FP and GraphSAGE were compared with methods that are not in this chapter.
+# After seeing the scores we left out ChebNet's lead over the Spectral Network on Citeseer, because it
+# measures the cut-off at 300 frequencies. That changes no other row's verdict.
 
 # %% tags=["hide-input"]
 LEADS = [
