@@ -121,7 +121,8 @@ def verify(names: Experiments = None) -> None:
     for experiment in find_experiments(names or list(EXPERIMENTS)):
         report = verify_experiment(experiment)
         status = "FAILED" if report.failures else "ok"
-        print(f"{experiment.name}: {status} ({report.probes} probes, {report.retrained} retrained)")
+        counts = f"{report.probes} probes, {report.short_runs} short, {report.retrained} retrained"
+        print(f"{experiment.name}: {status} ({counts})")
         for line in [*report.failures[:5], *(f"skipped {skip}" for skip in report.skipped)]:
             print(f"  {line}")
         if report.failures:

@@ -11,6 +11,7 @@ from torch_geometric.data import Data
 
 from reprolib.datasets import bundled, heterophily, mnist, molecules, planetoid, ppi, signed, tu
 from reprolib.datasets.files import files_of
+from reprolib.datasets.samples import SAMPLES, sample
 from reprolib.errors import unknown
 from reprolib.graph import SparseMatrix
 
@@ -137,7 +138,7 @@ def load(name: str) -> Data:
 
     PPI's ``y`` has a row for each node and a column for each label, and ``graph`` is its tissue.
     """
-    return _read(canonical(name)).clone()
+    return sample(name, load) if name in SAMPLES else _read(canonical(name)).clone()
 
 
 @lru_cache(maxsize=4)

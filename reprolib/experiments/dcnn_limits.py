@@ -8,7 +8,6 @@ from typing import Literal
 import torch
 from torch import Generator, Tensor
 from torch.autograd.profiler import profile
-from torch.nn.functional import one_hot
 from torch_geometric.data import Data
 from torch_geometric.utils import to_undirected
 
@@ -32,7 +31,7 @@ class Memory(Settings):
 
 
 def diffuse_in_form(settings: Memory, data: Data) -> Tensor:
-    p = random_walk(adjacency(data.edge_index, data.num_nodes))
+    p = random_walk(adjacency(data.edge_index, data.num_nodes, dtype=data.x.dtype))
     if settings.form == "sparse":
         return diffuse(p, data.x, settings.hops)
     # Filled in place, which is the least memory that a dense P* can be built in.
@@ -80,7 +79,7 @@ def coloured_paths(distance: int, random: Generator) -> Data:
     y = torch.full_like(colours, -1)
     y[nodes[:, 0]] = colours[nodes[:, -1]]
     links = torch.stack([nodes[:, :-1].flatten(), nodes[:, 1:].flatten()])
-    return Data(x=one_hot(colours).float(), edge_index=to_undirected(links), y=y)
+    return Data(x=torch.eye(COLOURS)[colours], edge_index=to_undirected(links), y=y)
 
 
 def run_range(settings: Range, seed: int, device: str) -> Outcome:

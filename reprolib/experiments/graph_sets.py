@@ -48,7 +48,7 @@ class GraphSetRecipe(Settings):
     def load(self) -> Data:
         data = load(self.dataset)
         if "edge_label" in data:
-            data.edge_attr = one_hot(data.edge_label).float()
+            data.edge_attr = one_hot(data.edge_label).to(data.x)
         return data
 
     def model(self, data: Data, outputs: int, random: Generator) -> nn.Module:

@@ -70,7 +70,7 @@ def as_graphs(images: Tensor, labels: Tensor) -> Digits:
         parts.append(superpixel_levels(chunk.double(), torch.from_numpy(segments).long(), random))
     intensities, levels = zip(*parts, strict=True)
     joined = [Level(*map(_joined, zip(*level, strict=True))) for level in zip(*levels, strict=True)]
-    return Digits(_joined(intensities), joined, labels)
+    return Digits(_joined(intensities).to(images), joined, labels)
 
 
 def _joined(chunks: tuple[Tensor, ...]) -> Tensor:

@@ -7,7 +7,7 @@ import numpy as np
 
 from reprolib.datasets.files import checksum, is_present
 from reprolib.errors import ReprolibError
-from reprolib.study import record
+from reprolib.study import record, short_runs
 from reprolib.study.execution import one_thread, run_task
 from reprolib.study.experiment import Experiment, Task
 from reprolib.study.record import Batch
@@ -21,19 +21,22 @@ SCORE_TOLERANCE = 0.5
 @dataclass
 class Report:
     probes: int = 0
+    short_runs: int = 0
     retrained: int = 0
     skipped: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
 
 def verify(experiment: Experiment) -> Report:
-    """Recompute the record's probes and retrain its spot checks, on the CPU and offline."""
+    """Recompute the record's probes, and train the short runs and spot checks, offline."""
     try:
         record.recorded_runs(experiment)
     except ReprolibError as incomplete:
         return Report(failures=[str(incomplete)])
     batches = record.recorded_batches(experiment)
     report = Report(sum(len(b.probes) for b in batches), failures=probe_drift(experiment, batches))
+    report.short_runs = len(short_runs.stored(experiment))
+    report.failures += short_runs.drift(experiment)
     for settings in experiment.spot_checks:
         task = Task(settings, 0)
         batch = next(batch for batch in batches if task in batch.runs)

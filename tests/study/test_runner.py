@@ -42,6 +42,7 @@ def method():
 @pytest.fixture
 def toy(method, tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "DATA", tmp_path)
+    (tmp_path / "short_runs.jsonl").touch()
     plan = {Toy("toy", 1): 2, Toy("toy", 2): 2}
     return Experiment("toy", "", method.run, plan, method.probe, {}, [Toy("toy", 2)])
 

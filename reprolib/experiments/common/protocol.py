@@ -79,11 +79,11 @@ def scaled(x: Tensor) -> Tensor:
     """
     nonzero, largest = (x != 0).sum(dim=0), x.abs().amax(dim=0)
     dense = (2 * nonzero > len(x)) & ((x == largest).sum(dim=0) < nonzero)
-    result = (x / torch.where(largest > 0, largest, 1)).float()
+    result = (x / torch.where(largest > 0, largest, 1)).to(torch.get_default_dtype())
     # Double precision keeps apart values such as timestamps, which share their first digits.
     columns = x[:, dense].double()
     columns -= columns.mean(dim=0)
-    result[:, dense] = (columns / columns.square().mean(dim=0).sqrt().clamp(min=1e-300)).float()
+    result[:, dense] = (columns / columns.square().mean(dim=0).sqrt().clamp(min=1e-300)).to(result)
     return result
 
 
