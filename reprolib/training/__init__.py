@@ -1,3 +1,3 @@
-"""The loops that the methods share, and what they need: devices, seeds, stopping, metrics."""
+"""The one loop, its rules and observers, and what it trains. Start at ``loop.py``."""
 
 __all__: list[str] = []

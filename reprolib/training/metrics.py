@@ -1,5 +1,7 @@
 """Scores, in percent."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
@@ -12,6 +14,11 @@ from reprolib.datasets.splits import Split
 
 def accuracy(truth: ArrayLike, predicted: ArrayLike) -> float:
     return 100 * float(np.mean(np.asarray(truth) == np.asarray(predicted)))
+
+
+def percent_right(outputs: Tensor, labels: Tensor) -> Tensor:
+    """The accuracy of class scores, left on their device."""
+    return 100 * (outputs.argmax(dim=1) == labels).sum().double() / len(labels)
 
 
 def macro_f1(truth: ArrayLike, predicted: ArrayLike) -> float:
@@ -58,3 +65,8 @@ def ranking_scores(labels: np.ndarray, scores: np.ndarray, split: Split) -> dict
         "training_auc": auc(labels[train], scores[train]),
         "validation": auc(labels[validation], scores[validation]),
     }
+
+
+def norms(matrices: Iterable[np.ndarray]) -> list[float]:
+    """What ``reprolib verify`` compares for a model that takes no gradient steps."""
+    return [float(np.linalg.norm(matrix)) for matrix in matrices]

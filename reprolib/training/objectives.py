@@ -1,9 +1,8 @@
-"""What a network for whole graphs is trained on, selected by and scored by."""
+"""What a network is trained on, selected by and scored by."""
 
 from typing import Protocol
 
-import numpy as np
-from scipy.stats import rankdata
+import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, mse_loss
 
@@ -22,7 +21,7 @@ class Objective(Protocol):
     def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
         """The headline score comes first."""
 
-    def error(self, output: Tensor, y: Tensor) -> tuple[float, ...]:
+    def error(self, output: Tensor, y: Tensor) -> Tensor:
         """What validation minimises."""
 
 
@@ -45,8 +44,8 @@ class Regression:
         rmse = standardised * self.deviation
         return {"rmse": rmse, "mse": rmse**2, "standardised_rmse": standardised}
 
-    def error(self, output: Tensor, y: Tensor) -> tuple[float, ...]:
-        return (self.loss(output, y).item(),)
+    def error(self, output: Tensor, y: Tensor) -> Tensor:
+        return self.loss(output, y)
 
 
 class Assays:
@@ -65,21 +64,21 @@ class Assays:
         return output.sigmoid()
 
     def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
-        """The mean area under the ROC curve, over the tasks that have both answers."""
-        areas = []
-        for margins, labels in zip(output.T.cpu().numpy(), y.T.cpu().numpy(), strict=True):
-            known = ~np.isnan(labels)
-            yes, no = (labels == 1).sum(), (labels == 0).sum()
-            if yes and no:
-                # Mann and Whitney's statistic, which is far quicker than tracing the curve.
-                ranks = rankdata(margins[known])[labels[known] == 1]
-                areas.append((ranks.sum(dtype=float) - yes * (yes + 1) / 2) / (yes * no))
-        if not areas:
+        if (area := self._mean_area(output, y)).isnan():
             raise ReprolibError("No task has both answers in this part of the split.")
-        return {"auc": 100 * float(np.mean(areas))}
+        return {"auc": 100 * area.item()}
 
-    def error(self, output: Tensor, y: Tensor) -> tuple[float, ...]:
-        return (-self.scores(output, y)["auc"],)
+    def error(self, output: Tensor, y: Tensor) -> Tensor:
+        return -self._mean_area(output, y)
+
+    def _mean_area(self, output: Tensor, y: Tensor) -> Tensor:
+        """The mean area under the ROC curve, over the tasks that have both answers."""
+        # Mann and Whitney's statistic: how often a yes scores above a no, with half for a tie.
+        margins, yes, no = output.T.contiguous(), y.T == 1, y.T == 0
+        noes = margins.masked_fill(~no, torch.inf).sort().values
+        below, not_above = (torch.searchsorted(noes, margins, right=side) for side in (False, True))
+        wins = ((below + not_above) * yes).sum(dim=1).double() / 2
+        return (wins / (yes.sum(dim=1) * no.sum(dim=1))).nanmean()
 
 
 class Classes:
@@ -95,9 +94,10 @@ class Classes:
     def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
         return {"accuracy": accuracy(y.cpu(), output.argmax(dim=1).cpu())}
 
-    def error(self, output: Tensor, y: Tensor) -> tuple[float, ...]:
-        """On a few graphs many epochs are equally accurate, and the loss decides among those."""
-        return -self.scores(output, y)["accuracy"], self.loss(output, y).item()
+    def error(self, output: Tensor, y: Tensor) -> Tensor:
+        """The mistakes. Many epochs make equally many, and the loss decides among those."""
+        loss = self.loss(output, y).double()
+        return (output.argmax(dim=1) != y).sum() + loss / (1 + loss)
 
 
 def objective_for(y: Tensor, train: Tensor) -> Objective:

@@ -1,0 +1,55 @@
+"""Examples as a network takes them, and the ways to deal them out in an epoch."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, Self
+
+from torch import Generator, Tensor
+
+from reprolib.datasets.splits import shuffled
+from reprolib.training.problem import Problem
+
+# From the rows of some examples to the network's arguments. No weights are involved.
+Feed = Callable[[Tensor], tuple[Any, ...]]
+
+
+class Examples(NamedTuple):
+    """The network's arguments, in parts that it takes one at a time, and the right answers."""
+
+    parts: list[tuple[Any, ...]]
+    targets: Tensor
+
+    @classmethod
+    def of(cls, feed: Feed, targets: Tensor, rows: Tensor, chunk: int | None = None) -> Self:
+        return cls([feed(part) for part in chunks(rows, chunk)], targets[rows])
+
+
+# Each call gives the batches of one epoch.
+Batches = Callable[[], Iterable[Examples]]
+
+
+def chunks(rows: Tensor, size: int | None) -> tuple[Tensor, ...]:
+    return rows.split(size) if size else (rows,)
+
+
+def by_row(rows: Tensor) -> tuple[Tensor]:
+    """The feed of a network that looks its examples up itself."""
+    return (rows,)
+
+
+def fixed(batches: Iterable[Examples]) -> Batches:
+    """The same batches in every epoch, prepared once."""
+    return list(batches).copy
+
+
+def full_batch(feed: Feed, problem: Problem, chunk: int | None = None) -> Batches:
+    return fixed([Examples.of(feed, problem.data.y, problem.split.train, chunk)])
+
+
+def minibatches(feed: Feed, problem: Problem, size: int, order: Generator) -> Batches:
+    """The training examples in a new order for every epoch."""
+
+    def epoch() -> Iterator[Examples]:
+        for rows in shuffled(problem.split.train, order).split(size):
+            yield Examples.of(feed, problem.data.y, rows)
+
+    return epoch

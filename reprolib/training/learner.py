@@ -1,0 +1,96 @@
+"""A network together with its prepared data, and what can be measured on it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from reprolib.errors import ReprolibError
+from reprolib.training.batches import Batches, Examples, Feed, chunks, full_batch
+from reprolib.training.metrics import percent_right
+from reprolib.training.objectives import Objective, objective_for
+from reprolib.training.problem import Problem
+
+
+class Measure(NamedTuple):
+    """A number that is computed on the same examples again and again, as the weights change."""
+
+    function: Callable[[Any, Examples], Tensor]
+    examples: Examples
+
+
+class Learner(nn.Module):
+    """All that :func:`~reprolib.training.loop.fit` needs to know of a network.
+
+    Args:
+        model: The network, with its first weights.
+        problem: What it trains on.
+        feed: Gives the arguments for any examples.
+        call: Turns those into a row of outputs for each example. The default is the model.
+        batches: The default is one batch of all training examples.
+        objective: The default is the one that suits the targets.
+        chunk: The most examples that are scored at once. The default is all.
+
+    Attributes:
+        seen: Outputs that the latest calls have left for measures, to save computing them twice.
+    """
+
+    def __init__(
+        self,
+        model: nn.Module,
+        problem: Problem,
+        feed: Feed,
+        call: Callable[..., Tensor] | None = None,
+        *,
+        batches: Batches | None = None,
+        objective: Objective | None = None,
+        chunk: int | None = None,
+    ) -> None:
+        super().__init__()
+        self.model: Any = model.to(problem.data.x)
+        self.feed, self.call, self.chunk = feed, call or model.__call__, chunk
+        self.targets = problem.data.y
+        self.objective = objective or objective_for(self.targets, problem.split.train)
+        self.batches = batches or full_batch(feed, problem)
+        self.seen: dict[str, Tensor] = {}
+
+    def examples(self, rows: Tensor) -> Examples:
+        return Examples.of(self.feed, self.targets, rows, self.chunk)
+
+    def outputs(self, examples: Examples) -> Tensor:
+        outputs = [self.call(*part) for part in examples.parts]
+        return outputs[0] if len(outputs) == 1 else torch.cat(outputs)
+
+    def loss(self, batch: Examples, epoch: int) -> Tensor:
+        """What a step lowers. Epochs count from 1."""
+        return self.objective.loss(self.outputs(batch), batch.targets)
+
+    @torch.no_grad()
+    def measure(self, measure: Measure) -> Tensor:
+        return measure.function(self, measure.examples)
+
+    @torch.no_grad()
+    def predict(self, rows: Tensor) -> Tensor:
+        """These examples' outputs. The learner must be in evaluation mode, as ``fit`` leaves it."""
+        outputs = torch.cat([self.call(*self.feed(part)) for part in chunks(rows, self.chunk)])
+        require_finite(outputs)
+        return outputs
+
+
+def objective_error(learner: Learner, examples: Examples) -> Tensor:
+    return learner.objective.error(learner.outputs(examples), examples.targets)
+
+
+def percent_correct(learner: Learner, examples: Examples) -> Tensor:
+    return percent_right(learner.outputs(examples), examples.targets)
+
+
+def negative_accuracy(learner: Learner, examples: Examples) -> Tensor:
+    """An error by which equally accurate epochs tie."""
+    return -percent_correct(learner, examples)
+
+
+def require_finite(outputs: Tensor) -> None:
+    if not outputs.isfinite().all():
+        raise ReprolibError("Training diverged: a score is not finite. Try a lower learning_rate.")

@@ -1,0 +1,58 @@
+"""How a network is trained, as data."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+import torch
+from torch import nn
+from torch.optim import Optimizer
+from torch.optim.lr_scheduler import ExponentialLR, LRScheduler
+
+from reprolib.training.rules import Stop
+
+# Adam's steps have a bounded size, so a run can blow up and still stay finite.
+BLOWN_UP = 1000
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The optimiser, and the rules for when to stop and which weights to keep.
+
+    Attributes:
+        optimiser: Makes one for the model.
+        epochs: The most epochs.
+        rates: Makes what changes the optimiser's rate after each epoch.
+        check_every: The epochs between looks at the validation set. The last always gets one.
+        stop: A rule for stopping early.
+        keep: The last weights, or those of the first check with the lowest validation error.
+        clip: The largest size of an entry of a gradient.
+        loss_limit: A run has diverged when its loss is this many times its first, or than 1.
+        validation_step: Train on the validation examples too, and take that loss for their
+            error. The DCNN authors' code does.
+        most_steps: Cuts each epoch short, for a probe.
+    """
+
+    optimiser: Callable[[Any], Optimizer]
+    epochs: int
+    rates: Callable[[Optimizer], LRScheduler] | None = None
+    check_every: int = 1
+    stop: Stop | None = None
+    keep: Literal["last", "best"] = "last"
+    clip: float | None = None
+    loss_limit: float = math.inf
+    validation_step: bool = False
+    most_steps: int | None = None
+
+
+def adam(rate: float, weight_decay: float = 0) -> Callable[[nn.Module], Optimizer]:
+    return lambda model: torch.optim.Adam(
+        model.parameters(), rate, weight_decay=weight_decay, fused=True
+    )
+
+
+def falling_to(share: float, epochs: int) -> Callable[[Optimizer], LRScheduler]:
+    """A rate that falls by one factor each epoch, and ends at this share of its first."""
+    return partial(ExponentialLR, gamma=share ** (1 / epochs))
