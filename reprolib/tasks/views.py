@@ -1,0 +1,68 @@
+"""What a stack of convolutions is given, in order to score some nodes."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+from torch import Generator, Tensor
+
+from reprolib.graph import FourierBasis, SparseMatrix
+from reprolib.graph.receptive_field import receptive_field
+from reprolib.graph.sparse import rows_of
+from reprolib.methods.stack import ConvStack
+from reprolib.training.batches import Feed, full_batch
+from reprolib.training.learner import Learner
+from reprolib.training.problem import Problem
+
+
+class NodeGraph(NamedTuple):
+    """A graph as training uses it."""
+
+    features: Tensor | SparseMatrix
+    operator: Any
+
+
+class View(NamedTuple):
+    """The arguments of ``ConvStack.activations``, and the rows of its output that are wanted."""
+
+    features: Tensor | SparseMatrix
+    operators: list[Any]
+    keep: list[int]
+    random: Generator | None
+    rows: Tensor | None = None
+
+
+@dataclass(frozen=True)
+class Views:
+    """Two feeds for ``layers`` layers that each look ``reach`` hops. Both give the same scores."""
+
+    graph: NodeGraph
+    layers: int
+    random: Generator | None
+    reach: int = 1
+
+    def whole(self, nodes: Tensor) -> View:
+        features, operator = self.graph
+        keep = [features.shape[0]] * self.layers
+        return View(features, [operator] * self.layers, keep, self.random, nodes)
+
+    def field(self, nodes: Tensor) -> View:
+        """Only the nodes' receptive field. A Fourier basis makes that the whole graph."""
+        features, operator = self.graph
+        if isinstance(operator, FourierBasis):
+            return self.whole(nodes)
+        field = receptive_field(operator, nodes, self.layers, self.reach)
+        return View(rows_of(features, field.nodes), field.operators, field.keep, self.random)
+
+
+def conv_learner(
+    model: ConvStack, problem: Problem, feed: Feed, training_feed: Feed | None = None
+) -> Learner:
+    batches = full_batch(training_feed or feed, problem)
+    return Learner(model, problem, feed, partial(_scores, model), batches=batches)
+
+
+def _scores(model: ConvStack, *arguments: Any) -> Tensor:
+    view = View(*arguments)
+    scores = model.activations(view.features, view.operators, view.keep, view.random)[-1]
+    return scores if view.rows is None else scores[view.rows]
