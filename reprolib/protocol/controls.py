@@ -1,0 +1,88 @@
+"""What the methods are compared with under the common protocol."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from torch import Generator, Tensor, nn
+from torch_geometric.data import Data
+
+from reprolib.baselines.gin import GIN
+from reprolib.baselines.label_propagation import propagate_labels
+from reprolib.graph import SparseMatrix
+from reprolib.graph.batching import GraphSet
+from reprolib.graph.sparse import rows_of
+from reprolib.methods.hosts import NodeHost
+from reprolib.protocol.common import CommonRecipe
+from reprolib.protocol.graphs import HostedRecipe, LayeredRecipe
+from reprolib.protocol.nodes import HiddenRecipe, small_problem
+from reprolib.study.experiment import Outcome, Predictions
+from reprolib.study.settings import setting
+from reprolib.tasks.nodes import CORA, adjacency_of
+from reprolib.training.batches import Feed
+from reprolib.training.learner import Learner, require_finite
+from reprolib.training.metrics import class_scores, norms
+from reprolib.training.problem import Problem
+
+
+@dataclass(frozen=True)
+class Mlp(HiddenRecipe):
+    def learner(self, problem: Problem, random: Generator) -> Learner:
+        model = NodeHost([], problem.num_features, self.hidden, problem.num_classes, self.dropout)
+        features = problem.prepared.features
+        return Learner(model, problem, lambda nodes: (rows_of(features, nodes), None, random))
+
+
+@dataclass(frozen=True)
+class LabelPropagation(CommonRecipe):
+    alpha: float = setting(0.9, "ours", "share of a node's scores that its neighbours give", 0, 1)
+
+    reads_weights = True
+    probe_changes: ClassVar[Mapping[str, Any]] = {"dataset": CORA, "split": "random"}
+
+    def solve(self, problem: Problem, seed: int) -> Outcome:
+        logits = self._propagated(problem).clamp(min=1e-30).log()
+        require_finite(logits)
+        scores = class_scores(problem.data.y, logits.argmax(dim=1).cpu(), problem.split)
+        return Outcome(scores, predictions=Predictions.of(logits))
+
+    def probe(self) -> list[float]:
+        return norms([self._propagated(small_problem(self)).numpy()])
+
+    def _propagated(self, problem: Problem) -> Tensor:
+        data = problem.data
+        return propagate_labels(adjacency_of(data), data.y, problem.split.train, self.alpha)
+
+
+class _Alone(nn.Linear):
+    def forward(self, x: Tensor, operator: None = None) -> Tensor:
+        return super().forward(x)
+
+
+@dataclass(frozen=True)
+class NoEdges(HostedRecipe):
+    def conv(self) -> nn.Module:
+        return _Alone(self.width, self.width)
+
+    def operator(self, a: SparseMatrix) -> None:
+        return None
+
+
+@dataclass(frozen=True)
+class Gin(LayeredRecipe):
+    def network(self, data: Data, outputs: int, random: Generator) -> nn.Module:
+        return GIN(data.num_features, outputs, self.width, self.layers)
+
+    def feed(self, data: Data, seed: int) -> Feed:
+        return feed_edge_lists(data)
+
+
+def feed_edge_lists(data: Data) -> Feed:
+    """For a model that is called as in torch-geometric."""
+    graph_set = GraphSet(data)
+
+    def feed(graphs: Tensor) -> tuple[Tensor, ...]:
+        x, edge_index, _, batch = graph_set.take(graphs)
+        return x, edge_index, batch
+
+    return feed

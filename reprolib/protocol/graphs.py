@@ -1,0 +1,86 @@
+"""The common protocol for sets of graphs, with classes, measurements or assays."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import torch
+from torch import Generator, Tensor, nn
+from torch_geometric.data import Data
+
+from reprolib.datasets.splits import Split
+from reprolib.graph import SparseMatrix, adjacency
+from reprolib.graph.batching import GraphSet
+from reprolib.methods.hosts import GraphHost
+from reprolib.protocol.common import CommonRecipe
+from reprolib.study.experiment import Outcome
+from reprolib.study.settings import setting
+from reprolib.tasks.graphs import GraphRecipe
+from reprolib.training.batches import Feed
+from reprolib.training.fitted import Fitted
+from reprolib.training.loop import trace
+from reprolib.training.problem import Problem
+from reprolib.training.schedule import Schedule
+from reprolib.training.seeds import seeded_weights
+
+
+@dataclass(frozen=True)
+class CommonGraphRecipe(CommonRecipe, GraphRecipe):  # type: ignore[misc]  # It has more splits.
+    """A method adds its network and its feed."""
+
+    epochs: int = setting(30, "ours", "epochs, of which validation picks one", 1)
+    min_steps: int = setting(400, "ours", "a small set gets more epochs, to take this many", 0)
+
+    reshuffles = False
+    probe_changes: ClassVar[Mapping[str, Any]] = {"dataset": "mutag", "split": "random"}
+
+    def network(self, data: Data, outputs: int, random: Generator) -> nn.Module:
+        raise NotImplementedError
+
+    def model(self, data: Data, outputs: int, random: Generator) -> nn.Module:
+        with seeded_weights(random.initial_seed()):
+            return self.network(data, outputs, random)
+
+    def schedule(self, problem: Problem) -> Schedule:
+        return self.best_of(max(self.epochs, self.epochs_for(self.min_steps, problem)), decay=0.1)
+
+    def score(self, fitted: Fitted, problem: Problem) -> Outcome:
+        every = torch.arange(len(problem.data.y), device=problem.data.y.device)
+        return replace(super().score(fitted, problem), predictions=fitted.predict(every))
+
+    def probe(self) -> list[float]:
+        data = self.load()
+        data.x = data.x.double()
+        split = Split(*(part[::4][:30] for part in self.draw_split(data, 0)))
+        steps, _ = trace(replace(self, batch_size=10), self.problem_on(data, split), epochs=1)
+        return steps
+
+
+@dataclass(frozen=True)
+class LayeredRecipe(CommonGraphRecipe):
+    width: int = setting(32, "ours", "features of a node in a hidden layer", 2, 4096)
+    layers: int = setting(3, "ours", "convolutions", 1, 100)
+
+
+@dataclass(frozen=True)
+class HostedRecipe(LayeredRecipe):
+    """A layer whose paper classifies nodes, in one network that all such layers share."""
+
+    def conv(self) -> nn.Module:
+        raise NotImplementedError
+
+    def operator(self, a: SparseMatrix) -> Any:
+        raise NotImplementedError
+
+    def network(self, data: Data, outputs: int, random: Generator) -> nn.Module:
+        convs = [self.conv() for _ in range(self.layers)]
+        return GraphHost(convs, data.num_features, self.width, outputs)
+
+    def feed(self, data: Data, seed: int) -> Feed:
+        graph_set = GraphSet(data)
+
+        def feed(graphs: Tensor) -> tuple[Any, ...]:
+            x, edge_index, _, batch = graph_set.take(graphs)
+            return x, self.operator(adjacency(edge_index, len(x), dtype=x.dtype)), batch
+
+        return feed

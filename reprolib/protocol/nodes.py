@@ -1,0 +1,109 @@
+"""The common protocol for the nodes of one graph: Adam, and the weights best on validation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import torch
+from torch import Generator, Tensor, nn
+from torch_geometric.data import Data
+
+from reprolib.graph import SparseMatrix
+from reprolib.methods.hosts import NodeHost
+from reprolib.methods.stack import ConvStack
+from reprolib.protocol.common import CommonRecipe
+from reprolib.study.experiment import Outcome, Predictions
+from reprolib.study.settings import setting
+from reprolib.tasks.nodes import CORA, adjacency_of, small_graph
+from reprolib.tasks.views import NodeGraph, Views, conv_learner
+from reprolib.training.fitted import Fitted
+from reprolib.training.learner import Learner, Measure, objective_error
+from reprolib.training.loop import trace
+from reprolib.training.metrics import class_scores
+from reprolib.training.problem import Problem
+from reprolib.training.schedule import BLOWN_UP, Schedule, adam
+from reprolib.training.seeds import generator, seeded_weights
+
+CHECK_EVERY = 5
+# Features with a smaller share of nonzero entries are quicker as a sparse matrix.
+SPARSE = 0.15
+
+
+@dataclass(frozen=True)
+class CommonNodeRecipe(CommonRecipe):
+    """A method adds its learner. What is prepared for it is the features and the adjacency."""
+
+    learning_rate: float = setting(0.01, "ours", "Adam's rate", 1e-8)
+    weight_decay: float = setting(5e-4, "ours", "L2 penalty on all parameters", 0)
+    epochs: int = setting(200, "ours", "steps; validation picks one of every fifth", 1)
+
+    probe_changes: ClassVar[Mapping[str, Any]] = {"dataset": CORA, "split": "random", "epochs": 3}
+
+    def learner(self, problem: Problem, random: Generator) -> Learner:
+        """It may draw its first weights from the global generator."""
+        raise NotImplementedError
+
+    def prepare(self, data: Data) -> NodeGraph:
+        is_sparse = data.x.count_nonzero() < SPARSE * data.x.numel()
+        return NodeGraph(
+            SparseMatrix.from_dense(data.x) if is_sparse else data.x, adjacency_of(data)
+        )
+
+    def build(self, problem: Problem, seed: int) -> Learner:
+        with seeded_weights(seed):
+            return self.learner(problem, generator(seed, "training", problem.data.x.device))
+
+    def schedule(self, problem: Problem) -> Schedule:
+        optimiser = adam(self.learning_rate, self.weight_decay)
+        return Schedule(
+            optimiser, self.epochs, check_every=CHECK_EVERY, keep="best", loss_limit=BLOWN_UP
+        )
+
+    def validation(self, learner: Learner, problem: Problem) -> Measure:
+        return Measure(objective_error, learner.examples(problem.split.validation))
+
+    def score(self, fitted: Fitted, problem: Problem) -> Outcome:
+        labels = problem.data.y
+        logits = fitted.learner.predict(torch.arange(len(labels), device=labels.device))
+        scores = class_scores(labels, logits.argmax(dim=1).cpu(), problem.split)
+        extras = {"best_epoch": fitted.history.best_epoch, "parameters": fitted.parameters}
+        return Outcome(scores, self.epochs, extras, Predictions.of(logits))
+
+    def probe(self) -> list[float]:
+        steps, _ = trace(self, small_problem(self))
+        return steps
+
+
+@dataclass(frozen=True)
+class HiddenRecipe(CommonNodeRecipe):
+    hidden: int = setting(32, "ours", "units in a hidden layer", 2, 4096)
+    dropout: float = setting(0.5, "ours", "rate, wherever the network has dropout", 0, 0.99)
+
+    reads_weights = True
+
+    def convolving(
+        self, model: ConvStack, operator: Any, problem: Problem, random: Generator, reach: int = 1
+    ) -> Learner:
+        """For a stack of convolutions, which trains on its receptive field."""
+        graph = NodeGraph(problem.prepared.features, operator)
+        views = Views(graph, len(model.convs), random, reach)
+        return conv_learner(model, problem, views.whole, training_feed=views.field)
+
+    def hosting(
+        self, convs: list[nn.Module], operator: Any, problem: Problem, random: Generator
+    ) -> Learner:
+        """For layers whose paper has no network for nodes."""
+        model = NodeHost(
+            convs, problem.num_features, self.hidden, problem.num_classes, self.dropout
+        )
+
+        def logits(nodes: Tensor, random: Generator) -> Tensor:
+            return model(problem.prepared.features, operator, random)[nodes]
+
+        return Learner(model, problem, lambda nodes: (nodes, random), logits)
+
+
+def small_problem(recipe: CommonRecipe) -> Problem:
+    """What a probe trains on."""
+    data = small_graph(recipe.dataset)[0].subgraph(torch.arange(400))
+    return recipe.problem_on(data, recipe.draw_split(data, 0))
