@@ -1,0 +1,94 @@
+"""DCNN under the common protocol, without the last tanh, which suits only the hinge loss."""
+
+from dataclasses import dataclass
+
+from torch import Generator, Tensor, nn
+from torch_geometric.data import Data
+
+from reprolib.errors import ReprolibError
+from reprolib.graph import adjacency, random_walk
+from reprolib.graph.batching import Groups
+from reprolib.methods import DCNN, GraphDCNN
+from reprolib.methods.dcnn_graphs import Nonlinearity, Readout
+from reprolib.papers.dcnn.hinge import CHUNK
+from reprolib.protocol.common import INSTEAD
+from reprolib.protocol.graphs import CommonGraphRecipe
+from reprolib.protocol.nodes import CommonNodeRecipe
+from reprolib.study.settings import setting
+from reprolib.training.batches import Feed, by_row, full_batch
+from reprolib.training.learner import Learner
+from reprolib.training.problem import Problem
+
+MOST_VALUES = 150_000_000
+
+
+def check_diffusion(data: Data, hops: int) -> None:
+    if (values := data.x.numel() * (hops + 1)) > MOST_VALUES:
+        raise ReprolibError(
+            f"dcnn would keep {values:,} values, one for each node, feature and hop, and is "
+            f"limited to {MOST_VALUES:,}. {INSTEAD}"
+        )
+
+
+@dataclass(frozen=True)
+class DcnnOnNodes(CommonNodeRecipe):
+    hops: int = setting(2, "paper", "longest walk, H", 0, 50)
+
+    reads_weights = True
+
+    def check_size(self, data: Data) -> None:
+        check_diffusion(data, self.hops)
+
+    def learner(self, problem: Problem, random: Generator) -> Learner:
+        model = DCNN(problem.num_features, problem.num_classes, self.hops)
+        diffused = model.diffuse(problem.data.x, random_walk(problem.prepared.operator))
+
+        def logits(nodes: Tensor) -> Tensor:
+            return model.dense(model.conv.activate(diffused.index_select(0, nodes)).flatten(1))
+
+        batches = full_batch(by_row, problem, CHUNK)
+        return Learner(model, problem, by_row, logits, batches=batches, chunk=CHUNK)
+
+
+class _Diffused(nn.Module):
+    """DCNN from diffused features."""
+
+    def __init__(self, dcnn: GraphDCNN) -> None:
+        super().__init__()
+        self.dcnn = dcnn
+
+    def forward(self, diffused: Tensor, batch: Tensor, sizes: Tensor) -> Tensor:
+        graphs = self.dcnn.read_out(self.dcnn.describe_nodes(diffused), batch, sizes)
+        return self.dcnn.margins(graphs, sizes)
+
+
+@dataclass(frozen=True)
+class DcnnOnGraphs(CommonGraphRecipe):
+    """The defaults are the repaired network. The paper's has ``mean`` and ``after``."""
+
+    hops: int = setting(2, "paper", "longest walk, H", 0, 50)
+    readout: Readout = setting("sum", "ours", "how nodes are combined")
+    nonlinearity: Nonlinearity = setting("network", "ours", "where f stands, against the readout")
+
+    def check_size(self, data: Data) -> None:
+        check_diffusion(data, self.hops)
+
+    def network(self, data: Data, outputs: int, random: Generator) -> nn.Module:
+        max_nodes = int(data.batch.bincount().max())
+        dcnn = GraphDCNN(
+            data.num_features, outputs, self.hops, self.readout, self.nonlinearity, max_nodes
+        )
+        # At the authors' 0.01, tanh would stay linear for most of a short schedule.
+        nn.init.ones_(dcnn.conv.weight)
+        return _Diffused(dcnn)
+
+    def feed(self, data: Data, seed: int) -> Feed:
+        p = random_walk(adjacency(data.edge_index, data.num_nodes, dtype=data.x.dtype))
+        diffused = GraphDCNN(data.num_features, 1, self.hops).diffuse(data.x, p)
+        groups = Groups(data.batch, len(data.y))
+
+        def feed(graphs: Tensor) -> tuple[Tensor, ...]:
+            nodes, batch = groups.members(graphs)
+            return diffused.index_select(0, nodes), batch, groups.sizes[graphs]
+
+        return feed
