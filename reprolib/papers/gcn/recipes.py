@@ -1,0 +1,62 @@
+"""GCN by its paper's recipe, and under the common protocol."""
+
+from dataclasses import dataclass
+
+from torch import Generator, nn
+
+from reprolib.graph import SparseMatrix, renormalized_adjacency
+from reprolib.methods import GCN, GCNConv
+from reprolib.methods.gcn import RULES, Propagation
+from reprolib.protocol.graphs import HostedRecipe
+from reprolib.protocol.nodes import HiddenRecipe
+from reprolib.study.settings import setting
+from reprolib.tasks.nodes import FullBatchRecipe
+from reprolib.training.learner import Learner
+from reprolib.training.problem import Problem
+
+
+@dataclass(frozen=True)
+class GcnRecipe(FullBatchRecipe):
+    propagation: Propagation = setting("renormalized", "paper", "the row of Table 3")
+    layers: int = setting(2, "paper", "convolutions", 1, 100)
+    residual: bool = setting(False, "paper", "residual connections between hidden layers")
+
+    @property
+    def reach(self) -> int:
+        return max(RULES[self.propagation].degree, 1)
+
+    def model(self, features: int, classes: int) -> GCN:
+        return GCN(
+            features,
+            classes,
+            self.hidden,
+            self.layers,
+            self.dropout,
+            self.propagation,
+            self.residual,
+        )
+
+    def operator(self, a: SparseMatrix) -> SparseMatrix:
+        return RULES[self.propagation].operator(a)
+
+
+@dataclass(frozen=True)
+class GcnOnNodes(HiddenRecipe):
+    layers: int = setting(2, "paper", "convolutions", 1, 100)
+
+    def learner(self, problem: Problem, random: Generator) -> Learner:
+        model = GCN(
+            problem.num_features, problem.num_classes, self.hidden, self.layers, self.dropout
+        )
+        return self.convolving(
+            model, renormalized_adjacency(problem.prepared.operator), problem, random
+        )
+
+
+@dataclass(frozen=True)
+class GcnOnGraphs(HostedRecipe):
+    def conv(self) -> nn.Module:
+        return GCNConv(self.width, self.width)
+
+    def operator(self, a: SparseMatrix) -> SparseMatrix:
+        return renormalized_adjacency(a)
