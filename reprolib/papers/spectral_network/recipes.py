@@ -1,0 +1,70 @@
+"""The Spectral Network on nodes by GCN's recipe, and under the common protocol."""
+
+from dataclasses import dataclass
+
+from torch import Generator
+from torch_geometric.data import Data
+
+from reprolib.graph import (
+    FourierBasis,
+    SparseMatrix,
+    fourier_basis,
+    laplacian,
+    normalized_laplacian,
+)
+from reprolib.graph.fourier import require_decomposable
+from reprolib.graph.structure import component_sizes
+from reprolib.methods import SpectralConv, SpectralNetwork
+from reprolib.papers.spectral_network.bases import stored_basis
+from reprolib.protocol.nodes import HiddenRecipe
+from reprolib.study.settings import setting
+from reprolib.tasks.nodes import FullBatchRecipe
+from reprolib.training.learner import Learner
+from reprolib.training.problem import Problem
+
+
+@dataclass(frozen=True)
+class SpectralNodeRecipe(FullBatchRecipe):
+    frequencies: int = setting(300, "ours", "d, the cut-off", 1)
+    splines: int = setting(4, "ours", "q; 0 for free multipliers", 0)
+    normalized: bool = setting(False, "paper", "use the normalised Laplacian")
+
+    def model(self, features: int, classes: int) -> SpectralNetwork:
+        return SpectralNetwork(
+            features,
+            classes,
+            self.hidden,
+            self.frequencies,
+            self.splines,
+            self.normalized,
+            self.dropout,
+        )
+
+    def operator(self, a: SparseMatrix) -> FourierBasis:
+        # Rounding would split the repeated eigenvalues.
+        exact = SparseMatrix(a.pattern, a.values.double())
+        basis = fourier_basis(normalized_laplacian(exact) if self.normalized else laplacian(exact))
+        return basis.lowest(self.frequencies).to(a.values)
+
+
+@dataclass(frozen=True)
+class SpectralOnNodes(HiddenRecipe):
+    frequencies: int = setting(300, "ours", "d, the cut-off", 1)
+    splines: int = setting(4, "ours", "q; 0 for free multipliers", 0)
+
+    def check_size(self, data: Data) -> None:
+        require_decomposable(data.num_nodes)
+
+    def caveats(self, data: Data) -> list[str]:
+        """Each component that has an edge takes up one frequency, of zero."""
+        components = (component_sizes(data.edge_index, data.num_nodes) > 1).sum()
+        advice = (
+            f"spends {components:,} frequencies on the graph's components, and keeps only "
+            f"{self.frequencies:,}. Raise the setting frequencies."
+        )
+        return [advice] if 2 * components > self.frequencies else []
+
+    def learner(self, problem: Problem, random: Generator) -> Learner:
+        basis = stored_basis(problem.prepared.operator, self.frequencies).to(problem.data.x)
+        conv = SpectralConv(self.hidden, self.hidden, self.frequencies, self.splines)
+        return self.hosting([conv], basis, problem, random)
