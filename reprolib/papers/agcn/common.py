@@ -1,0 +1,57 @@
+"""AGCN under the common protocol, which refuses what is too large for it."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Generator, nn
+from torch_geometric.data import Data
+
+from reprolib.errors import ReprolibError
+from reprolib.graph import PaddedGraphs
+from reprolib.methods import AGCNConv
+from reprolib.papers.agcn.recipes import AgcnRecipe
+from reprolib.protocol.common import INSTEAD
+from reprolib.protocol.graphs import LayeredRecipe
+from reprolib.protocol.nodes import HiddenRecipe
+from reprolib.training.batches import Feed
+from reprolib.training.learner import Learner
+from reprolib.training.problem import Problem
+
+# Every step compares all pairs of nodes, so time binds before memory does.
+MOST_NODES = 2_000
+MOST_PAIRS = 16_000_000
+
+
+@dataclass(frozen=True)
+class AgcnOnNodes(HiddenRecipe):
+    def check_size(self, data: Data) -> None:
+        if data.num_nodes > MOST_NODES:
+            raise ReprolibError(
+                f"This graph has {data.num_nodes:,} nodes, and agcn is limited to {MOST_NODES:,}: "
+                f"it compares every pair of them at every step. {INSTEAD}"
+            )
+
+    def learner(self, problem: Problem, random: Generator) -> Learner:
+        a = problem.prepared.operator
+        edge_index = torch.stack([a.pattern.columns, a.pattern.rows])
+        graph = PaddedGraphs(problem.data.x, edge_index, edge_weight=a.values)
+        return self.hosting([AGCNConv(self.hidden, self.hidden)], graph, problem, random)
+
+
+@dataclass(frozen=True)
+class AgcnOnGraphs(LayeredRecipe):
+    def check_size(self, data: Data) -> None:
+        sizes = data.batch.bincount().sort(descending=True).values
+        if (pairs := int(sizes[: self.batch_size].square().sum())) > MOST_PAIRS:
+            raise ReprolibError(
+                f"The largest graph has {int(sizes[0]):,} nodes, and a minibatch could hold "
+                f"{pairs:,} pairs of nodes. agcn compares them all, and is limited to "
+                f"{MOST_PAIRS:,}. A lower batch_size may do. {INSTEAD}"
+            )
+
+    def network(self, data: Data, outputs: int, random: Generator) -> nn.Module:
+        own = AgcnRecipe(self.dataset, width=self.width, layers=self.layers)
+        return own.model(data, outputs, random)
+
+    def feed(self, data: Data, seed: int) -> Feed:
+        return AgcnRecipe(self.dataset).feed(data, seed)

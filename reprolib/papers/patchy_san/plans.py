@@ -1,0 +1,47 @@
+"""The experiments of the chapter ``patchy_san``."""
+
+from typing import Any
+
+from reprolib.papers.patchy_san import baselines
+from reprolib.papers.patchy_san.baselines import PatchyBaseline
+from reprolib.papers.patchy_san.recipes import SOCIAL, PatchyOnGraphs, PatchyRecipe
+from reprolib.protocol import comparison
+from reprolib.protocol.planning import planned
+from reprolib.study.experiment import Experiment
+
+DATASETS = ("mutag", "ptc-mr", "nci1", "proteins", *SOCIAL)
+VARIANTS: list[dict[str, Any]] = [{"size": 5}, {}, {"edges": True}]
+
+TABLE = planned(
+    "patchy_san_table",
+    "PATCHY-SAN with k = 5, 10 and 10E on six sets of graphs (Tables 1 and 2)",
+    {
+        PatchyRecipe.for_dataset(name).changed(variant): 10
+        for name in DATASETS
+        for variant in VARIANTS
+    },
+)
+VARIATIONS = planned(
+    "patchy_san_variations",
+    "More folds and more epochs on MUTAG, and betweenness as the labelling",
+    {PatchyRecipe("mutag", edges=True): 50, PatchyRecipe("mutag", edges=True, epochs=200): 10}
+    | {PatchyRecipe(name, labelling="betweenness"): 10 for name in ("mutag", "ptc-mr", "proteins")},
+)
+BASELINES = Experiment(
+    "patchy_san_baselines",
+    "Logistic regression on the fields, and the WL kernel of height 2 (Table 1)",
+    baselines.run,
+    {
+        PatchyBaseline.for_dataset(name).changed({"baseline": baseline}): 10
+        for name in DATASETS
+        for baseline in ("logistic", "wl")
+    },
+    baselines.probe,
+    {"dataset": "mutag"},
+    [PatchyBaseline("mutag"), PatchyBaseline("mutag", baseline="wl")],
+)
+
+CHAPTERS = {
+    "patchy_san": [TABLE, BASELINES, VARIATIONS],
+    "comparison": [comparison.on_graphs("patchy-san", PatchyOnGraphs)],
+}
