@@ -1,0 +1,55 @@
+"""The experiments of the chapter ``monet``."""
+
+from typing import get_args
+
+from reprolib.papers.monet.recipes import Model, MonetOnGraphs, MonetOnNodes, MonetRecipe
+from reprolib.papers.monet.superpixels import Filter, SuperpixelRecipe
+from reprolib.protocol import comparison
+from reprolib.protocol.planning import planned
+from reprolib.tasks.nodes import SEEDS
+
+# The baselines keep their own authors' penalties.
+PENALTIES = {"monet": {}, "gcn": {"weight_decay": 5e-4}, "dcnn": {"weight_decay": 0.0}}
+
+
+def _recipe(dataset: str, model: Model, **changes: object) -> MonetRecipe:
+    return MonetRecipe.for_dataset(dataset).changed({"model": model} | PENALTIES[model] | changes)
+
+
+DATASETS = ("cora", "pubmed")
+
+TABLE = planned(
+    "monet_table",
+    "MoNet, GCN and DCNN on the Planetoid split, all on MoNet's schedule (Table 4)",
+    {
+        _recipe(name, model): 5 if model == "dcnn" else SEEDS[name]
+        for name in DATASETS
+        for model in get_args(Model)
+    },
+)
+UNNORMALIZED = planned(
+    "monet_unnormalized",
+    "MoNet with its kernels as the paper writes them, not summing to one",
+    {_recipe(name, "monet", normalized=False): 5 for name in DATASETS},
+)
+GENTLER = planned(
+    "monet_gentler",
+    "MoNet at the rate and the penalty of GCN's recipe, for 300 epochs",
+    {
+        _recipe(name, "monet", learning_rate=0.01, weight_decay=5e-4, epochs=300): 10
+        for name in DATASETS
+    },
+)
+SUPERPIXEL_TABLE = planned(
+    "monet_superpixels",
+    "MoNet and ChebNet on MNIST as superpixels, for five epochs (Table 2)",
+    {SuperpixelRecipe("mnist", filter=name): 1 for name in get_args(Filter)},
+)
+
+CHAPTERS = {
+    "monet": [TABLE, UNNORMALIZED, GENTLER, SUPERPIXEL_TABLE],
+    "comparison": [
+        comparison.on_nodes("monet", MonetOnNodes),
+        comparison.on_graphs("monet", MonetOnGraphs),
+    ],
+}

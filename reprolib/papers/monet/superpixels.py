@@ -1,0 +1,156 @@
+"""MoNet and ChebNet on MNIST, with a graph of superpixels for each digit."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal, NamedTuple, cast
+
+import torch
+from torch import Generator, Tensor, nn
+from torch_geometric.data import Data
+
+from reprolib.caching import on_disk
+from reprolib.datasets.splits import ImageSplit
+from reprolib.errors import ReprolibError
+from reprolib.graph import SparseMatrix
+from reprolib.graph.operators import normalized_adjacency
+from reprolib.graph.patches import polar_patches
+from reprolib.graph.superpixels import NONE, Level, Union, segment, superpixel_levels, unions
+from reprolib.methods import ChebConv, Gaussians, PatchConv
+from reprolib.methods.dcnn import reset_dense
+from reprolib.methods.signals import DenseHead
+from reprolib.methods.superpixel_network import SuperpixelNetwork
+from reprolib.study.experiment import Outcome
+from reprolib.study.settings import setting
+from reprolib.tasks.images import CLASSES, EVALUATION_BATCH, SIDE, ImageRecipe
+from reprolib.training.batches import minibatches
+from reprolib.training.fitted import Fitted
+from reprolib.training.learner import Learner, Measure, negative_accuracy
+from reprolib.training.loop import trace
+from reprolib.training.problem import Problem
+from reprolib.training.schedule import BLOWN_UP, Schedule, adam, falling_to
+from reprolib.training.seeds import generator
+
+Filter = Literal["monet", "chebyshev"]
+
+SUPERPIXELS = 75
+# The value at which SLIC returns about as many superpixels as it is asked for.
+COMPACTNESS = 0.33
+MAPS = [16, 32, 64]
+
+
+class Digits(NamedTuple):
+    intensities: Tensor
+    levels: list[Level]
+
+
+@dataclass(frozen=True)
+class SuperpixelRecipe(ImageRecipe):
+    split: ImageSplit = setting("holdout", "paper", "which images train")
+    filter: Filter = setting("monet", "paper", "the convolution")
+    kernels: int = setting(25, "paper", "J, or the number of Chebyshev terms", 2, 100)
+    dropout: float = setting(0.0, "ours", "rate after the hidden dense layer", 0, 0.99)
+    learning_rate: float = setting(0.01, "ours", "Adam's rate, which falls tenfold in all", 1e-8)
+    weight_decay: float = setting(1e-4, "paper", "L2 penalty", 0)
+    batch_size: int = setting(64, "ours", "images in a minibatch", 1)
+    epochs: int = setting(5, "ours", "epochs; the best on validation is tested", 1)
+
+    def graph(self, seed: int) -> SparseMatrix:
+        """The first digit's adjacency matrix, whatever the seed."""
+        first = self.load().x[:1]
+        finest, *_ = unions(as_graphs(first).levels, torch.tensor([0]))
+        return _links(finest, first)
+
+    def prepare(self, data: Data) -> Digits:
+        intensities, levels = as_graphs(data.x.cpu())
+        moved = [Level(*(table.to(data.x.device) for table in level)) for level in levels]
+        return Digits(intensities.to(data.x), moved)
+
+    def feed(self, digits: Digits, random: Generator | None, images: Tensor) -> tuple[Any, ...]:
+        levels, like = unions(digits.levels, images), digits.intensities
+        x = digits.intensities.flatten()[levels[0].children]
+        operators = [self._operator(level, depth, like) for depth, level in enumerate(levels)]
+        return x, levels, operators, random
+
+    def build(self, problem: Problem, seed: int) -> Learner:
+        if not len(problem.split.validation):
+            raise ReprolibError(
+                "This recipe chooses its epoch on validation. Use the split holdout."
+            )
+        feed = partial(
+            self.feed, problem.prepared, generator(seed, "dropout", problem.data.x.device)
+        )
+        batches = minibatches(feed, problem, self.batch_size, generator(seed, "training"))
+        model = network(self, generator(seed, "weights"))
+        return Learner(model, problem, feed, batches=batches, chunk=EVALUATION_BATCH)
+
+    def schedule(self, problem: Problem) -> Schedule:
+        optimiser, rates = adam(self.learning_rate, self.weight_decay), falling_to(0.1, self.epochs)
+        return Schedule(optimiser, self.epochs, rates, keep="best", loss_limit=BLOWN_UP)
+
+    def validation(self, learner: Learner, problem: Problem) -> Measure:
+        return Measure(negative_accuracy, learner.examples(problem.split.validation))
+
+    def score(self, fitted: Fitted, problem: Problem) -> Outcome:
+        test, first_neighbours = problem.split.test, problem.prepared.levels[0].neighbours[:, :, 0]
+        scores = {"accuracy": fitted.score(test), "validation": -fitted.history.lowest_error}
+        extras = {
+            "test_size": len(test),
+            "superpixels": round((first_neighbours >= 0).sum().item() / len(first_neighbours), 2),
+        }
+        return Outcome(scores, self.epochs, extras)
+
+    def probe(self) -> list[float]:
+        steps, _ = trace(replace(self, epochs=3), self.ten_images())
+        return steps
+
+    def _operator(self, level: Union, depth: int, like: Tensor) -> Any:
+        if self.filter == "monet":
+            return polar_patches(level.pattern, level.places.to(like) / spacing(depth))
+        # The scaled Laplacian, with the bound 2 for its largest eigenvalue.
+        return -1 * normalized_adjacency(_links(level, like))
+
+
+def as_graphs(images: Tensor) -> Digits:
+    """The same for every seed."""
+    random, parts = Generator().manual_seed(0), []
+    for chunk in images.view(-1, SIDE, SIDE).split(1000):
+        segments = on_disk(segment)(chunk.double().numpy(), SUPERPIXELS, COMPACTNESS)
+        parts.append(superpixel_levels(chunk.double(), torch.from_numpy(segments).long(), random))
+    intensities, levels = zip(*parts, strict=True)
+    joined = [Level(*map(_joined, zip(*level, strict=True))) for level in zip(*levels, strict=True)]
+    return Digits(_joined(intensities), joined)
+
+
+def _joined(chunks: tuple[Tensor, ...]) -> Tensor:
+    shape = [max(sizes) for sizes in zip(*(chunk.shape[1:] for chunk in chunks), strict=True)]
+    whole = chunks[0].new_full((sum(map(len, chunks)), *shape), NONE)
+    for rows, chunk in zip(whole.split(len(chunks[0])), chunks, strict=True):
+        rows[tuple(map(slice, chunk.shape))] = chunk
+    return whole
+
+
+def network(recipe: SuperpixelRecipe, random: Generator) -> SuperpixelNetwork:
+    convs: list[Any] = []
+    widths = [1, *MAPS]
+    for inputs, maps in zip(widths, MAPS, strict=False):
+        if recipe.filter == "monet":
+            draws = torch.rand(recipe.kernels, 2, generator=random)
+            means = draws * torch.tensor([1.5, 2 * torch.pi]) - torch.tensor([0, torch.pi])
+            convs.append(PatchConv(inputs, maps, Gaussians(means, spread=0.5), recipe.kernels))
+        else:
+            convs.append(ChebConv(inputs, maps, recipe.kernels - 1))
+        fan_in = inputs * recipe.kernels
+        nn.init.normal_(convs[-1].weight, std=(2 / fan_in) ** 0.5, generator=random)
+    head = DenseHead([MAPS[-1], 128, CLASSES], recipe.dropout)
+    for layer in head.layers:
+        reset_dense(cast(nn.Linear, layer), random)
+    return SuperpixelNetwork(convs, MAPS, head)
+
+
+def spacing(depth: int) -> float:
+    """About how many pixels lie between neighbours at this level. It is the unit of distance."""
+    return SIDE / SUPERPIXELS**0.5 * 2**depth
+
+
+def _links(level: Union, like: Tensor) -> SparseMatrix:
+    return SparseMatrix(level.pattern, (level.pattern.rows != level.pattern.columns).to(like))
