@@ -1,0 +1,111 @@
+"""Training on sampled neighbourhoods, with labels and without."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Generator, Tensor
+
+from reprolib.baselines.linear import sgd_logits
+from reprolib.graph import Block, Sampler, sample_blocks
+from reprolib.methods import GraphSAGE
+from reprolib.methods.graphsage import proximity_loss
+from reprolib.tasks.labels import Labels
+from reprolib.training.batches import Batches, Examples
+from reprolib.training.learner import Learner
+from reprolib.training.objectives import Classes, Objective
+from reprolib.training.problem import Problem
+
+WALK_STEPS = 4
+NEGATIVES = 20
+# Consecutive nodes share most of their neighbours, so large batches save work.
+EVALUATION_NODES = 4096
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Feeds that draw ``sizes`` neighbours, layer by layer.
+
+    Attributes:
+        whole: The graph at test time.
+        known: The graph in training, which is that among the ``visible`` nodes.
+    """
+
+    whole: Sampler
+    known: Sampler
+    visible: Tensor
+    sizes: list[int]
+    random: Generator
+
+    def in_whole(self, nodes: Tensor) -> tuple[Tensor, list[Block]]:
+        return sample_blocks(self.whole, nodes, self.sizes, self.random)
+
+    def in_known(self, nodes: Tensor) -> tuple[Tensor, list[Block]]:
+        return sample_blocks(self.known, nodes, self.sizes, self.random)
+
+    def walks(self, pairs: int, steps: int) -> Iterator[Examples]:
+        """Batches of nodes, their partners on a walk, and negatives. They have no targets."""
+        noise = self.visible * self.known.degrees**0.75
+        for _ in range(steps):
+            starts = self.visible.float().multinomial(pairs, True, generator=self.random)
+            walks = self.known.walks(starts, WALK_STEPS, self.random)
+            # The starts are in random order, so taking the lengths in turn picks them at random.
+            turns = torch.arange(pairs, device=starts.device)
+            ends = walks[turns, 1 + turns % WALK_STEPS]
+            starts, ends = starts[ends != starts], ends[ends != starts]
+            if len(starts):
+                negatives = noise.multinomial(NEGATIVES, True, generator=self.random)
+                yield Examples([self.in_known(torch.cat([starts, ends, negatives]))], starts[:0])
+
+
+class SupervisedSage(Learner):
+    """Its ``outputs`` are embeddings, which it classifies."""
+
+    def __init__(
+        self, model: GraphSAGE, problem: Problem, sampling: Sampling, batches: Batches
+    ) -> None:
+        labels = problem.data.y
+        super().__init__(
+            model,
+            problem,
+            sampling.in_whole,
+            lambda inputs, blocks: model.embed(problem.data.x.index_select(0, inputs), blocks),
+            batches=batches,
+            objective=objective_of(labels),
+            chunk=EVALUATION_NODES,
+        )
+
+    def loss(self, batch: Examples, epoch: int) -> Tensor:
+        return self.objective.loss(self.model.classify(self.outputs(batch)), batch.targets)
+
+    @torch.no_grad()
+    def predict(self, rows: Tensor) -> Tensor:
+        classify = self.classifier
+        return classify(super().predict(rows))
+
+    @cached_property
+    def classifier(self) -> Callable[[Tensor], Tensor]:
+        return self.model.classify.__call__
+
+
+class UnsupervisedSage(SupervisedSage):
+    def __init__(
+        self, model: GraphSAGE, problem: Problem, sampling: Sampling, batches: Batches, seed: int
+    ) -> None:
+        super().__init__(model, problem, sampling, batches)
+        self.sampling, self.labelled, self.seed = sampling, problem.split.train, seed
+
+    def loss(self, batch: Examples, epoch: int) -> Tensor:
+        z = self.outputs(batch)
+        return proximity_loss(*z[:-NEGATIVES].chunk(2), z[-NEGATIVES:])
+
+    @cached_property
+    def classifier(self) -> Callable[[Tensor], Tensor]:
+        """Fitted to the training nodes' embeddings, when the first prediction is asked for."""
+        known = Examples.of(self.sampling.in_known, self.targets, self.labelled, self.chunk)
+        return sgd_logits(self.outputs(known), known.targets, self.seed)
+
+
+def objective_of(labels: Tensor) -> Objective:
+    return Labels(labels) if labels.dim() == 2 else Classes(labels)

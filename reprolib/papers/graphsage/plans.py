@@ -1,0 +1,52 @@
+"""The experiments of the chapter ``graphsage``."""
+
+from dataclasses import replace
+from typing import get_args
+
+from reprolib.methods.graphsage import Aggregator
+from reprolib.papers.graphsage import baselines
+from reprolib.papers.graphsage.baselines import Baseline, PpiBaseline
+from reprolib.papers.graphsage.recipes import SageOnGraphs, SageOnNodes, SageRecipe
+from reprolib.protocol import comparison
+from reprolib.protocol.planning import planned
+from reprolib.study.experiment import Experiment
+
+PAPER = SageRecipe("ppi")
+# The authors' code takes some 17,000 steps at 1e-5. Both of these keep the product.
+SHORT = replace(PAPER, supervised=False, batch_size=128, steps=170, learning_rate=1e-3)
+LONGER = replace(PAPER, supervised=False, steps=1700, learning_rate=1e-4)
+
+SUPERVISED = planned(
+    "graphsage_supervised",
+    "The four aggregators on PPI, trained on the labels (Table 1)",
+    {replace(PAPER, aggregator=name): 1 if name == "lstm" else 3 for name in get_args(Aggregator)},
+)
+UNSUPERVISED = planned(
+    "graphsage_unsupervised",
+    "The same without labels, on a short schedule, a longer one, and untrained (Table 1)",
+    {replace(SHORT, aggregator=name): 1 if name == "lstm" else 2 for name in get_args(Aggregator)}
+    | {replace(SHORT, steps=0): 2, LONGER: 1},
+)
+BASELINES = Experiment(
+    "graphsage_baselines",
+    "Guesses, and logistic regression on PPI's own features (Table 1)",
+    baselines.run,
+    {PpiBaseline("ppi", baseline=name): 5 for name in get_args(Baseline)},
+    baselines.probe,
+    SageRecipe.probe_changes,
+)
+VARIATIONS = planned(
+    "graphsage_variations",
+    "The mean aggregator with other sample sizes, longer training, and Algorithm 1's layer",
+    {replace(PAPER, near=size, far=size): 2 for size in (2, 4, 8, 16, 32)}
+    | {replace(PAPER, epochs=20): 2, replace(PAPER, epochs=50): 1}
+    | {replace(PAPER, as_released=False): 2, replace(PAPER, layers=1): 2},
+)
+
+CHAPTERS = {
+    "graphsage": [SUPERVISED, UNSUPERVISED, BASELINES, VARIATIONS],
+    "comparison": [
+        comparison.on_nodes("graphsage", SageOnNodes),
+        comparison.on_graphs("graphsage", SageOnGraphs),
+    ],
+}

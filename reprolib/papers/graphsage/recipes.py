@@ -1,0 +1,161 @@
+"""GraphSAGE by its paper's recipe, and under the common protocol."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from statistics import mean
+from typing import Any, ClassVar, Literal, Self
+
+import torch
+from torch import Generator, Tensor, nn
+from torch_geometric.data import Data
+from torch_geometric.utils import index_to_mask
+
+from reprolib.datasets.registry import SOURCES
+from reprolib.datasets.splits import GraphwiseSplit, NodeSplit, Split, make_split, shuffled
+from reprolib.graph import Block, Sampler, SparseMatrix, adjacency, sample_blocks
+from reprolib.methods import GraphSAGE, SAGEConv
+from reprolib.methods.graphsage import Aggregator
+from reprolib.papers.graphsage.learners import (
+    Sampling,
+    SupervisedSage,
+    UnsupervisedSage,
+    objective_of,
+)
+from reprolib.protocol.graphs import HostedRecipe
+from reprolib.protocol.nodes import CommonNodeRecipe
+from reprolib.study.experiment import Outcome, Predictions
+from reprolib.study.settings import setting
+from reprolib.tasks.labels import small_labelled_graph
+from reprolib.tasks.nodes import CORA, NodeRecipe
+from reprolib.training.batches import Examples, minibatches
+from reprolib.training.fitted import Fitted
+from reprolib.training.learner import Learner
+from reprolib.training.loop import trace
+from reprolib.training.observers import Observer, Stopwatch
+from reprolib.training.problem import Problem
+from reprolib.training.recipe import Recipe
+from reprolib.training.schedule import Schedule, adam
+from reprolib.training.seeds import generator
+
+SageSplit = Literal[GraphwiseSplit, NodeSplit]
+
+CLIP = 5
+
+
+@dataclass(frozen=True)
+class SageRecipe(Recipe):
+    split: SageSplit = setting("by-graph", "paper", "how nodes are split")
+    aggregator: Aggregator = setting("mean", "paper", "how neighbours are combined")
+    hidden: int = setting(256, "paper", "width of each layer", 2)
+    layers: int = setting(2, "paper", "layers", 1, 4)
+    near: int = setting(10, "paper", "neighbours that a target draws", 1)
+    far: int = setting(25, "paper", "neighbours drawn in each earlier layer", 1)
+    as_released: bool = setting(True, "authors' code", "their layer, and not Algorithm 1's")
+    inductive: bool = setting(True, "paper", "hide validation and test nodes in training")
+    supervised: bool = setting(True, "paper", "train on the labels, or on random walks")
+    batch_size: int = setting(512, "paper", "nodes, or pairs of nodes, in a step", 1)
+    learning_rate: float = setting(0.01, "authors' code", "Adam's rate", 1e-10)
+    epochs: int = setting(10, "paper", "epochs with labels; the last weights are tested", 1)
+    steps: int = setting(170, "ours", "steps without labels", 0)
+
+    probe_changes: ClassVar[Mapping[str, Any]] = {"dataset": CORA}
+
+    @classmethod
+    def for_dataset(cls, name: str) -> Self:
+        if SOURCES[name].task == "labels":
+            return cls(name)
+        # All the labelled nodes of a citation network fit in one batch, so an epoch is one step.
+        return cls(name, NodeRecipe.for_dataset(name).split, epochs=30)
+
+    def draw_split(self, data: Data, seed: int) -> Split:
+        return make_split(self.split, data, generator(seed, "split"))
+
+    def sampling(self, problem: Problem, seed: int) -> Sampling:
+        data, (_, validation, test), *_ = problem
+        whole = known = Sampler(adjacency(data.edge_index, data.num_nodes))
+        visible = torch.ones_like(whole.degrees, dtype=torch.bool)
+        if self.inductive:
+            hidden = index_to_mask(torch.cat([validation, test]), data.num_nodes)
+            visible = data.train_mask if "graph" in data else ~hidden
+            among_visible = data.edge_index[:, visible[data.edge_index].all(dim=0)]
+            known = Sampler(adjacency(among_visible, data.num_nodes))
+        sizes = [self.far] * (self.layers - 1) + [self.near]
+        return Sampling(whole, known, visible, sizes, generator(seed, "training", visible.device))
+
+    def build(self, problem: Problem, seed: int) -> Learner:
+        outputs, sampling = objective_of(problem.data.y).outputs, self.sampling(problem, seed)
+        model = GraphSAGE(
+            problem.num_features,
+            outputs,
+            self.hidden,
+            self.layers,
+            self.aggregator,
+            self.as_released,
+        )
+        model.reset_parameters(generator(seed, "weights"))
+        if self.supervised:
+            batches = minibatches(sampling.in_known, problem, self.batch_size, sampling.random)
+            return SupervisedSage(model, problem, sampling, batches)
+        walks = partial(sampling.walks, self.batch_size, self.steps)
+        return UnsupervisedSage(model, problem, sampling, walks, seed)
+
+    def schedule(self, problem: Problem) -> Schedule:
+        """Without labels, all the steps are one epoch."""
+        return Schedule(adam(self.learning_rate), self.epochs if self.supervised else 1, clip=CLIP)
+
+    def observers(self, learner: Learner, problem: Problem) -> dict[str, Observer]:
+        # Processor time, which another process on the same core does not lengthen.
+        return {"step_ms": Stopwatch(time.process_time)}
+
+    def score(self, fitted: Fitted, problem: Problem) -> Outcome:
+        labels, (_, validation, test) = problem.data.y, problem.split
+        logits = fitted.learner.predict(test)
+        scores = fitted.learner.objective.scores(logits, labels[test])
+        extras = {"test_size": len(test), "step_ms": round(mean(fitted.observed["step_ms"]), 1)}
+        return Outcome(
+            scores | {"validation": fitted.score(validation)},
+            self.epochs if self.supervised else 0,
+            extras,
+            Predictions.of(logits, test) if labels.dim() == 1 else None,
+        )
+
+    def probe(self) -> list[float]:
+        problem = self.problem_on(*small_labelled_graph(self.dataset))
+        steps, _ = trace(replace(self, batch_size=8, steps=3), problem, epochs=1, most_steps=3)
+        return steps
+
+
+@dataclass(frozen=True)
+class SageOnNodes(CommonNodeRecipe):
+    hidden: int = setting(64, "ours", "width of each layer, half of it for the neighbours", 2, 4096)
+    batch_size: int = setting(4096, "ours", "most training nodes in a step", 1)
+
+    def learner(self, problem: Problem, random: Generator) -> Learner:
+        x, labels = problem.data.x, problem.data.y
+        model = GraphSAGE(problem.num_features, problem.num_classes, self.hidden)
+        sampler = Sampler(problem.prepared.operator)
+        everywhere = [Block.whole(sampler)] * 2
+
+        def logits(inputs: Tensor | None, blocks: list[Block], rows: Tensor | None) -> Tensor:
+            scores = model(x if inputs is None else x.index_select(0, inputs), blocks)
+            return scores if rows is None else scores[rows]
+
+        def one_sample() -> list[Examples]:
+            nodes = shuffled(problem.split.train, random)[: self.batch_size]
+            inputs, blocks = sample_blocks(sampler, nodes, [25, 10], random)
+            return [Examples([(inputs, blocks, None)], labels[nodes])]
+
+        return Learner(
+            model, problem, lambda nodes: (None, everywhere, nodes), logits, batches=one_sample
+        )
+
+
+@dataclass(frozen=True)
+class SageOnGraphs(HostedRecipe):
+    def conv(self) -> nn.Module:
+        return SAGEConv(self.width, self.width)
+
+    def operator(self, a: SparseMatrix) -> Block:
+        return Block.whole(Sampler(a))
