@@ -251,6 +251,20 @@ gains = {
 caption = "AGCN's gain: the fall in RMSE in percent for the first three sets, and the rise in AUC for the others."
 tables.effects_table(gains, caption, overlap=2 / 7, unit="Means")
 
+# %% tags=["remove-input"]
+over_chebnet = {name: gains["AGCN over ChebNet"][SOURCES[name].title].mean() for name in RUNS}
+published = judged.set_index("id").published
+quote(
+    tox21=over_chebnet["tox21"],
+    tox21_paper=published["agcn-tox21"] - published["agcn-tox21-chebnet"],
+)
+quote(
+    ".0f",
+    ahead=sum(lead > 0 for lead in over_chebnet.values()),
+    behind=sum(lead.mean() < 0 for lead in gains["AGCN over Neural FP"].values()),
+    tox21_epochs=methods("tox21")["AGCN"].epochs.mean(),
+)
+
 # %% [markdown]
 # AGCN's lead over ChebNet is significant only on Tox21. It is {glue:text}`tox21` points there, where the paper has {glue:text}`tox21_paper`. That set gets only {glue:text}`tox21_epochs` epochs of our schedule, and
 # validation picks one of the last, so the lead may be in speed of learning. Elsewhere the intervals allow both a useful gain and none.
@@ -270,6 +284,9 @@ rows = {
     for name in ASSAYS
 }
 tables.scores_table(rows, "Test AUC (%) on the same folds. Chance is 50.")
+
+# %% tags=["remove-input"]
+quote(charges=select(charges, dataset="clintox").auc.mean())
 
 # %% [markdown]
 # On Tox21 and SIDER it is at chance. On ClinTox it gets {glue:text}`charges`%, with no knowledge of toxicity. Our networks see the charges too, so much of their score there may rest on this.
@@ -314,6 +331,12 @@ differences = {
 }
 compared = compare(differences, tolerance=10, overlap=2 / 7)
 tables.comparison_table(compared, "Claim", "The fall in RMSE, in percent. The tolerance is 10.")
+
+# %% tags=["remove-input"]
+quote(
+    over_frozen=differences["Delaney: Learned beats Frozen"].mean(),
+    by_identity=abs(differences["Delaney: Identity beats α = 0"].mean()),
+)
 
 # %% [markdown]
 # No variant is shown to beat another. On Delaney the learned metric has the lowest error, but the frozen one comes within {glue:text}`over_frozen`% of it, and the interval rules out a gain of 10%. On FreeSolv, plain
@@ -398,20 +421,5 @@ show("links", figure)
 # ```
 
 # %% tags=["remove-input"]
-over_chebnet = {name: gains["AGCN over ChebNet"][SOURCES[name].title].mean() for name in RUNS}
-published = judged.set_index("id").published
-quote(
-    tox21=over_chebnet["tox21"],
-    tox21_paper=published["agcn-tox21"] - published["agcn-tox21-chebnet"],
-    charges=select(charges, dataset="clintox").auc.mean(),
-    over_frozen=differences["Delaney: Learned beats Frozen"].mean(),
-    by_identity=abs(differences["Delaney: Identity beats α = 0"].mean()),
-)
-quote(
-    ".0f",
-    behind=sum(lead.mean() < 0 for lead in gains["AGCN over Neural FP"].values()),
-    ahead=sum(lead > 0 for lead in over_chebnet.values()),
-    tox21_epochs=methods("tox21")["AGCN"].epochs.mean(),
-)
 if retrain:
     show_retrained("agcn", compute)

@@ -198,6 +198,9 @@ right.set(xlabel="degree, $K$", ylabel="condition number", ylim=(0.5, 1e19))
 right.legend(loc="upper left")
 show("approximation", figure)
 
+# %% tags=["remove-input"]
+quote(".2f", lambda_max=spectrum[-1])
+
 # %% [markdown]
 # ```{glue:figure} approximation
 # :name: fig-chebnet-approximation
@@ -345,6 +348,21 @@ judged = judge(read_claims().query("paper == 'chebnet'"), results).set_index("id
 full = judged[judged.experiment != "chebnet_short"]
 tables.claims_table(full, "Test accuracy (%) on MNIST. The single run has a binomial interval.")
 
+# %% tags=["remove-input"]
+ours, theirs = judged["mean"], judged.published
+quote(
+    ".2f",
+    deep=ours["chebnet-mnist"],
+    deep_paper=theirs["chebnet-mnist"],
+    cnn=ours["chebnet-mnist-cnn"],
+    behind=ours["chebnet-mnist-cnn"] - ours["chebnet-mnist"],
+    behind_paper=theirs["chebnet-mnist-cnn"] - theirs["chebnet-mnist"],
+    gc10=ours["chebnet-mnist-gc10-chebyshev"],
+    gc10_spline=ours["chebnet-mnist-gc10-spline"],
+    gc10_free=ours["chebnet-mnist-gc10-non-param"],
+    gc10_above=(ours - theirs)["chebnet-mnist-gc10-chebyshev"],
+)
+
 # %% [markdown]
 # The deep network's mean is within the tolerance of the published figure, though three seeds cannot pin it there. It trails
 # the classical network by {glue:text}`behind` points, and in the paper by {glue:text}`behind_paper`. GC10's two Fourier filters land near
@@ -398,6 +416,9 @@ tables.comparison_table(
     compared, "Claim", "Differences in points. The tolerance is that of GC10's Chebyshev figure."
 )
 
+# %% tags=["remove-input"]
+quote(random_loss=(deep["Chebyshev"].accuracy - deep["Chebyshev, random graph"].accuracy).mean())
+
 # %% [markdown]
 # All five hold. With one layer, the filters come in the paper's order. The graph matters too: on a random one, the same network with the
 # same pixels loses {glue:text}`random_loss` points. After only two epochs, though, part of each gap may be a difference in how fast the networks learn.
@@ -425,6 +446,13 @@ rows = {
 }
 tables.scores_table(rows, "GC10 with Chebyshev filters: accuracy (%).", "Largest eigenvalue")
 
+# %% tags=["remove-input"]
+quote(
+    ".2f",
+    true_gain=(scaled[0].accuracy - scaled[2].accuracy).mean(),
+    early_loss=(scaled[2].accuracy - scaled[EARLY_LAMBDA].accuracy).mean(),
+)
+
 # %% [markdown]
 # The scale hardly matters here. The true value gains {glue:text}`true_gain` points over 2, which is within the noise. The early
 # scale loses {glue:text}`early_loss`, far too little to explain the published figure. The layer agrees with torch-geometric's, and
@@ -448,6 +476,15 @@ for panel, title in [(left, "A batch, forward and back"), (right, "Preparing, on
     panel.minorticks_off()
 shared_legend(figure)
 show("time", figure)
+
+
+# %% tags=["remove-input"]
+def power(path):
+    rows = timed[timed.path == path].tail(3)
+    return np.polyfit(np.log(rows.nodes), np.log(rows.ms), 1)[0]
+
+
+quote(power_chebyshev=power("Chebyshev"), power_fourier=power("Fourier"))
 
 # %% [markdown]
 # ```{glue:figure} time
@@ -486,6 +523,20 @@ left.set(xlabel="degree, $K$", ylabel="test accuracy (%)")
 right.set(xlabel="term, $k$", ylabel="norm of $W_k$", ylim=(0, None))
 shared_legend(figure)
 show("degree", figure)
+
+# %% tags=["remove-input"]
+at_2, at_10 = (select(by_degree, degree=degree, damped=False) for degree in (2, 10))
+quote(
+    degree_2=at_2.accuracy.mean(),
+    degree_10=at_10.accuracy.mean(),
+    degree_damped=select(by_degree, degree=10, damped=True).accuracy.mean(),
+)
+quote(
+    ".0f",
+    degree_loss=(at_2.accuracy - at_10.accuracy).mean(),
+    degree_training=at_10.training.mean(),
+    degree_early=at_10.nsmallest(3, "accuracy").epochs.max(),
+)
 
 # %% [markdown]
 # ```{glue:figure} degree
@@ -599,40 +650,5 @@ tables.table(
 
 
 # %% tags=["remove-input"]
-def power(path):
-    rows = timed[timed.path == path].tail(3)
-    return np.polyfit(np.log(rows.nodes), np.log(rows.ms), 1)[0]
-
-
-at_2, at_10 = (select(by_degree, degree=degree, damped=False) for degree in (2, 10))
-quote(
-    power_chebyshev=power("Chebyshev"),
-    power_fourier=power("Fourier"),
-    random_loss=(deep["Chebyshev"].accuracy - deep["Chebyshev, random graph"].accuracy).mean(),
-    degree_2=at_2.accuracy.mean(),
-    degree_10=at_10.accuracy.mean(),
-    degree_damped=select(by_degree, degree=10, damped=True).accuracy.mean(),
-)
-quote(
-    ".0f",
-    degree_loss=(at_2.accuracy - at_10.accuracy).mean(),
-    degree_training=at_10.training.mean(),
-    degree_early=at_10.nsmallest(3, "accuracy").epochs.max(),
-)
-quote(
-    ".2f",
-    lambda_max=spectrum[-1],
-    deep=judged["mean"]["chebnet-mnist"],
-    deep_paper=judged.published["chebnet-mnist"],
-    cnn=judged["mean"]["chebnet-mnist-cnn"],
-    gc10=gc10["chebyshev"].accuracy.mean(),
-    gc10_spline=gc10["spline"].accuracy.mean(),
-    gc10_free=gc10["non-param"].accuracy.mean(),
-    gc10_above=gc10["chebyshev"].accuracy.mean() - published["gc10-chebyshev"],
-    behind=judged["mean"]["chebnet-mnist-cnn"] - judged["mean"]["chebnet-mnist"],
-    behind_paper=published["cnn"] - published["chebnet-mnist"],
-    true_gain=(scaled[0].accuracy - scaled[2].accuracy).mean(),
-    early_loss=(scaled[2].accuracy - scaled[EARLY_LAMBDA].accuracy).mean(),
-)
 if retrain:
     show_retrained("chebnet", compute)

@@ -226,6 +226,17 @@ standings_table(
 over_gcn = against(on_nodes, "GCN", comparison.NODE_SPLITS)
 show("over-gcn", draw_differences(over_gcn, "GCN", logarithmic=True))
 
+# %% tags=["remove-input"]
+node_means = on_nodes.groupby("dataset").mean()
+citations, actor = node_means.loc[list(PLANETOID)], node_means.loc["actor"]
+quote("d", node_tests=len(over_gcn))
+quote(
+    over_mlp=span(citations.GCN - citations.MLP, ".0f"),
+    over_propagation=span(citations.GCN - citations["label propagation"], ".0f"),
+    actor_mlp=actor.MLP,
+    actor_gcn=actor.GCN,
+)
+
 # %% [markdown]
 # ```{glue:figure} over-gcn
 # :name: fig-comparison-nodes
@@ -283,6 +294,26 @@ standings_table(
 over_none = against(on_graphs, "no edges", comparison.GRAPH_SPLITS, OVERLAP)
 show("over-none", draw_differences(over_none, "no edges"))
 
+# %% tags=["remove-input"]
+graph_means = on_graphs.groupby("dataset").mean()
+mutag, proteins = graph_means.loc["mutag"], graph_means.loc["proteins"]
+gains = [gap.mean for gap in over_none.loc["NCI1"].query("verdict == 'supported'").difference]
+other_gin = recorded("dcnn_graphs_gin").groupby("dataset").accuracy.mean()
+quote(
+    ".0f",
+    graph_tests=len(over_none),
+    nci1_gains=span(gains, ".0f"),
+    nci1_best_gain=max(gains),
+    mutag_lead=mutag.max() - mutag["no edges"],
+)
+quote(
+    proteins_none=proteins["no edges"],
+    proteins_best=proteins.drop("no edges").max(),
+    proteins_gin=proteins.GIN,
+    proteins_gin_other=other_gin["proteins"],
+    nci1_gin_other=other_gin["nci1"],
+)
+
 # %% [markdown]
 # ```{glue:figure} over-none
 # :name: fig-comparison-graphs
@@ -331,6 +362,10 @@ tables.comparison_table(
     survival, "Published lead", "Paired differences in test accuracy, in points."
 )
 
+# %% tags=["remove-input"]
+quote("d", refinements=sum(" over GCN" in lead for lead in leads))
+quote(dgcn_lead=leads["DGCN over GCN, Citeseer"].mean())
+
 # %% [markdown]
 # **The large leads survive.** GCN beats the MLP and label propagation, DCNN beats the MLP, and MoNet beats DCNN, all by three points or more.
 #
@@ -345,6 +380,17 @@ tables.comparison_table(
 timed = pd.concat(map(standings.chosen, (node_runs, graph_runs)))
 shown = ["cora", "pubmed", "actor", "nci1"]
 show("costs", draw_costs({TITLES[name]: timed[timed.dataset == name] for name in shown}))
+
+# %% tags=["remove-input"]
+seconds = timed.groupby(["dataset", "method"]).cpu_seconds.median()
+rivals = seconds["cora"].drop(["GCN", "MLP", "label propagation"])
+nci1, leaders = graph_means.loc["nci1"], ["ChebNet", "Neural FP", "LGCN"]
+quote(
+    gcn_seconds=seconds["cora", "GCN"],
+    slower=span(rivals / seconds["cora", "GCN"], ".0f"),
+    nci1_over_gcn=span(nci1[leaders] - nci1.GCN),
+    nci1_slower=span(seconds["nci1"][leaders] / seconds["nci1", "GCN"], ".0f"),
+)
 
 # %% [markdown]
 # ```{glue:figure} costs
@@ -378,38 +424,5 @@ show("costs", draw_costs({TITLES[name]: timed[timed.dataset == name] for name in
 # {doc}`your_graph` runs the same comparison on your data, which is the test that counts.
 
 # %% tags=["remove-input"]
-means = scores.groupby("dataset").mean()
-citations, actor = means.loc[list(PLANETOID)], means.loc["actor"]
-mutag, proteins, nci1 = (means.loc[name] for name in comparison.GRAPH_SPLITS)
-seconds = timed.groupby(["dataset", "method"]).cpu_seconds.median()
-rivals = seconds["cora"].drop(["GCN", "MLP", "label propagation"])
-other_gin = recorded("dcnn_graphs_gin").groupby("dataset").accuracy.mean()
-leaders = ["ChebNet", "Neural FP", "LGCN"]
-gains = [gap.mean for gap in over_none.loc["NCI1"].query("verdict == 'supported'").difference]
-quote(
-    "d",
-    node_tests=len(over_gcn),
-    graph_tests=len(over_none),
-    refinements=sum(" over GCN" in lead for lead in leads),
-)
-quote(
-    over_mlp=span(citations.GCN - citations.MLP, ".0f"),
-    over_propagation=span(citations.GCN - citations["label propagation"], ".0f"),
-    actor_mlp=actor.MLP,
-    actor_gcn=actor.GCN,
-    nci1_gains=span(gains, ".0f"),
-    nci1_best_gain=f"{max(gains):.0f}",
-    mutag_lead=f"{mutag.max() - mutag['no edges']:.0f}",
-    proteins_none=proteins["no edges"],
-    proteins_best=proteins.drop("no edges").max(),
-    proteins_gin=proteins.GIN,
-    proteins_gin_other=other_gin["proteins"],
-    nci1_gin_other=other_gin["nci1"],
-    dgcn_lead=leads["DGCN over GCN, Citeseer"].mean(),
-    gcn_seconds=seconds["cora", "GCN"],
-    slower=span(rivals / seconds["cora", "GCN"], ".0f"),
-    nci1_over_gcn=span(nci1[leaders] - nci1.GCN),
-    nci1_slower=span(seconds["nci1"][leaders] / seconds["nci1", "GCN"], ".0f"),
-)
 if retrain:
     show_retrained("comparison", compute)

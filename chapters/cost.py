@@ -114,6 +114,14 @@ for panel, ((where, dataset), rows) in zip(
     panel.grid(visible=False, axis="y")
 show("epochs", figure)
 
+# %% tags=["remove-input"]
+ms = epochs.query("device == 'cpu'").set_index(["model", "path", "dataset"]).ms.sort_index()
+quote(
+    gcn_stock=span(ms["GCN", "stock"] / ms["GCN", "receptive field"], ".0f"),
+    gcn_tuned=span(ms["GCN", "tuned"] / ms["GCN", "receptive field"], ".0f"),
+    cheb_stock=span(ms["ChebNet", "stock"] / ms["ChebNet", "receptive field"], ".0f"),
+)
+
 # %% [markdown]
 # ```{glue:figure} epochs
 # :name: fig-cost-epochs
@@ -200,6 +208,11 @@ for seed in range(seeds):
     assert_close(fast, dense)
     assert_close(*(torch.autograd.grad(z.square().sum(), (W0, W1)) for z in (fast, dense)))
 
+# %% tags=["remove-input"]
+field = receptive_field(problem.operator, train, layers=2)
+quote(density=100 * (X > 0).double().mean())
+quote(",", targets=len(train), middle=field.keep[0], inputs=len(field.nodes), nodes=cora.num_nodes)
+
 # %% [markdown]
 # ## How near is the floor?
 #
@@ -227,6 +240,10 @@ panel.set(xlabel="share of an epoch (%)", xlim=(0, 100))
 panel.invert_yaxis()
 shared_legend(figure, columns=3)
 show("floor", figure)
+
+# %% tags=["remove-input"]
+floor = shares["sparse products"][profiled.path == "receptive field"]
+quote(floor_share=span(floor, ".0f"), floor_factor=span(100 / floor, ".1f"))
 
 # %% [markdown]
 # ```{glue:figure} floor
@@ -263,6 +280,10 @@ columns = {
 }
 tables.table(pd.DataFrame(columns), "Each row has ten times the nodes and edges of the one before.")
 
+# %% tags=["remove-input"]
+on_cpu = growth[scaling.device == "cpu"]
+quote(memory_factor=on_cpu.megabytes.max(), time_factor=on_cpu.ms.max())
+
 # %% [markdown]
 # The arithmetic is exactly in proportion. The time is not, at either end. On the smallest graph the fixed
 # costs dominate. On the large ones, the rows that a product fetches at random no longer fit in the processor's
@@ -292,6 +313,13 @@ columns = {
 }
 tables.table(pd.DataFrame(columns), "One training step of GC32-P4-GC64-P4-FC512 on 100 images.")
 
+# %% tags=["remove-input"]
+quote(dcnn_factor=span((ms["DCNN", "dense"] / ms["DCNN", "precomputed"]).dropna(), ".0f"))
+if "cuda" in devices:
+    quote(gpu_note="The first figure shows both forms on a GPU too.")
+else:
+    quote(gpu_note="The benchmark has not been run on a GPU, so the paper's claim is untested.")
+
 # %% [markdown]
 # ## DCNN
 #
@@ -299,25 +327,3 @@ tables.table(pd.DataFrame(columns), "One training step of GC32-P4-GC64-P4-FC512 
 # these run fast on a GPU. On a CPU the dense form is the slow one, by a factor of {glue:text}`dcnn_factor` on
 # Cora. $P^* X$ has no weights in it, so we compute it once, by sparse products, and an epoch only draws its
 # rows. {glue:text}`gpu_note`
-
-
-# %% tags=["remove-input"]
-ms = epochs.query("device == 'cpu'").set_index(["model", "path", "dataset"]).ms.sort_index()
-floor = shares["sparse products"][profiled.path == "receptive field"]
-field = receptive_field(problem.operator, train, layers=2)
-on_cpu = growth[scaling.device == "cpu"]
-quote(
-    gcn_stock=span(ms["GCN", "stock"] / ms["GCN", "receptive field"], ".0f"),
-    gcn_tuned=span(ms["GCN", "tuned"] / ms["GCN", "receptive field"], ".0f"),
-    cheb_stock=span(ms["ChebNet", "stock"] / ms["ChebNet", "receptive field"], ".0f"),
-    dcnn_factor=span((ms["DCNN", "dense"] / ms["DCNN", "precomputed"]).dropna(), ".0f"),
-    memory_factor=on_cpu.megabytes.max(),
-    time_factor=on_cpu.ms.max(),
-    density=100 * (X > 0).double().mean(),
-    floor_share=span(floor, ".0f"),
-    floor_factor=span(100 / floor, ".1f"),
-    gpu_note="The first figure shows both forms on a GPU too."
-    if "cuda" in devices
-    else "The benchmark has not been run on a GPU, so the paper's claim is untested.",
-)
-quote(",", targets=len(train), middle=field.keep[0], inputs=len(field.nodes), nodes=cora.num_nodes)

@@ -302,6 +302,16 @@ tables.claims_table(accuracy, "Test accuracy (%).", Data=accuracy.dataset.map(NA
 # %% tags=["hide-input"]
 tables.claims_table(f1, "Test macro-F1 (%).", Data=f1.dataset.map(NAMES))
 
+# %% tags=["remove-input"]
+quote(
+    ".2f",
+    cora=table_1["mean"]["dcnn-cora-2hop"],
+    cora_paper=table_1.published["dcnn-cora-2hop"],
+    pubmed=table_1["mean"]["dcnn-pubmed-2hop"],
+    pubmed_paper=table_1.published["dcnn-pubmed-2hop"],
+)
+quote(",.0f", figures=len(table_1), reproduced=(table_1.verdict == "reproduced").sum())
+
 # %% [markdown]
 # Of these {glue:text}`figures` figures, {glue:text}`reproduced` are reproduced. The other, DCNN's
 # macro-F1 on Cora, is within a point on average, but its interval reaches just past that. Our DCNN
@@ -357,6 +367,15 @@ axes[0].plot(fresh.hops, fresh.accuracy, ".", color=RED, markersize=3, label="li
 shared_legend(figure)
 show("hop-curves", figure)
 
+# %% tags=["remove-input"]
+pubmed_counts = hops.query("dataset == 'pubmed'").hops.value_counts()
+quote(
+    ",.0f",
+    cora_splits=len(dcnn(CORA)),
+    pubmed_splits=f"{pubmed_counts.min()} to {pubmed_counts.max()}",
+    seeds=seeds,
+)
+
 # %% [markdown]
 # ```{glue:figure} hop-curves
 # :name: fig-dcnn-hops
@@ -380,6 +399,13 @@ gains = {
     for fewer, more in [(0, 1), (1, 2), (2, 3), (3, 4), (2, 10)]
 }
 tables.comparison_table(compare(gains), "Claim", "What further hops add, in points.")
+
+# %% tags=["remove-input"]
+quote(
+    **{f"gain_{h}": (dcnn(CORA, h) - dcnn(CORA, h - 1)).mean() for h in (1, 2, 3)},
+    gain_3_high=compare(gains).difference["Cora: 3 hops beat 2"].high,
+    loss_10=(dcnn(CORA) - dcnn(CORA, 10)).mean(),
+)
 
 # %% [markdown]
 # **It levels off at two.** The second hop clearly helps on both data sets. The third adds nothing
@@ -411,6 +437,17 @@ summary = [
     for name, runs in stepped.items()
 ]
 tables.table(pd.DataFrame(summary), "Test accuracy (%) without and with the update.")
+
+# %% tags=["remove-input"]
+quote(
+    step_cora=effects.difference["Cora"].mean,
+    pubmed_gap=table_1.published["dcnn-pubmed-2hop"] - stepped["pubmed"].accuracy.mean(),
+    pubmed_spread=dcnn("pubmed").max() - dcnn("pubmed").min(),
+)
+
+series_kled, series_ked = (baseline(CORA, model, series=True) for model in ("kled", "ked"))
+quote(series_kled=series_kled.mean(), series_ked=series_ked.mean())
+quote(",.0f", series_runs=len(series_ked))
 
 # %% [markdown]
 # On Cora the update closes our gap to the paper. It also all but disables early stopping, because
@@ -451,6 +488,26 @@ axes[0].plot(in_order, "--", color=BLACK, linewidth=1, label="DCNN, split in fil
 shared_legend(figure)
 show("learning-curves", figure)
 
+# %% tags=["remove-input"]
+curve = learning.query("dataset == @CORA and split == 'tenths'").groupby("train_share").accuracy
+kled = rivals.query("dataset == @CORA and model == 'kled'").groupby("train_share").accuracy.mean()
+cora_points = published.query("table == 'Figure 2b' and method == 'DCNN'").set_index("x")
+quote(
+    ",.0f",
+    curve_cora=curve.size().max(),
+    curve_pubmed=learning.query("dataset == 'pubmed'").seed.nunique(),
+)
+quote(
+    lead_few=(curve.mean() - kled)[0.1],
+    lead_all=(curve.mean() - kled)[1.0],
+    curve_paper=cora_points.published[1.0],
+    curve_ours=curve.mean()[1.0],
+    curve_in_order=in_order[1.0],
+    few_without=in_order[0.1],
+    few_with=select(with_step, split="tenths-in-order").accuracy.mean(),
+    few_paper=cora_points.published[0.1],
+)
+
 # %% [markdown]
 # ```{glue:figure} learning-curves
 # :name: fig-dcnn-learning
@@ -489,6 +546,16 @@ panel.set(xlabel="nodes, $N$", ylabel="peak memory (MB)")
 panel.legend()
 show("memory", figure)
 
+# %% tags=["remove-input"]
+quote(
+    ",.0f",
+    dense_nodes=memory["dense"].idxmax(),
+    dense_mb=memory["dense"].max(),
+    sparse_mb=memory["sparse"].max(),
+)
+# Hops 0 to 2 make three N × N matrices, at four bytes an entry.
+quote(dense_gb=3 * 4 * memory.index.max() ** 2 / 1e9)
+
 # %% [markdown]
 # ```{glue:figure} memory
 # :name: fig-dcnn-memory
@@ -518,6 +585,13 @@ panel.axhline(25, color=GREY, linestyle=":", label="chance", zorder=1)
 panel.set(xlabel="distance to the answer, $d$", ylabel="test accuracy (%)", xticks=range(1, 11))
 panel.legend()
 show("range", figure)
+
+# %% tags=["remove-input"]
+quote(
+    ",.0f",
+    range_runs=reach.seed.nunique(),
+    range_6=select(reach, hops=10, distance=6).accuracy.mean(),
+)
 
 # %% [markdown]
 # ```{glue:figure} range
@@ -574,46 +648,5 @@ show("range", figure)
 # ```
 
 # %% tags=["remove-input"]
-for short, claim in [("cora", "dcnn-cora-2hop"), ("pubmed", "dcnn-pubmed-2hop")]:
-    quote(".2f", **{short: table_1["mean"][claim], f"{short}_paper": table_1.published[claim]})
-quote(**{f"gain_{h}": (dcnn(CORA, h) - dcnn(CORA, h - 1)).mean() for h in (1, 2, 3)})
-pubmed_counts = hops.query("dataset == 'pubmed'").hops.value_counts()
-curve = learning.query("dataset == @CORA and split == 'tenths'").groupby("train_share").accuracy
-kled = rivals.query("dataset == @CORA and model == 'kled'").groupby("train_share").accuracy.mean()
-cora_points = published.query("table == 'Figure 2b' and method == 'DCNN'").set_index("x")
-quote(
-    gain_3_high=compare(gains).difference["Cora: 3 hops beat 2"].high,
-    loss_10=(dcnn(CORA) - dcnn(CORA, 10)).mean(),
-    step_cora=effects.difference["Cora"].mean,
-    pubmed_gap=table_1.published["dcnn-pubmed-2hop"] - stepped["pubmed"].accuracy.mean(),
-    pubmed_spread=dcnn("pubmed").max() - dcnn("pubmed").min(),
-    series_kled=baseline(CORA, "kled", series=True).mean(),
-    series_ked=baseline(CORA, "ked", series=True).mean(),
-    lead_few=(curve.mean() - kled)[0.1],
-    lead_all=(curve.mean() - kled)[1.0],
-    curve_paper=cora_points.published[1.0],
-    curve_ours=curve.mean()[1.0],
-    curve_in_order=in_order[1.0],
-    few_without=in_order[0.1],
-    few_with=select(with_step, split="tenths-in-order").accuracy.mean(),
-    few_paper=cora_points.published[0.1],
-    dense_gb=3 * 4 * memory.index.max() ** 2 / 1e9,
-    pubmed_splits=f"{pubmed_counts.min()} to {pubmed_counts.max()}",
-)
-quote(
-    ",.0f",
-    figures=len(table_1),
-    reproduced=(table_1.verdict == "reproduced").sum(),
-    cora_splits=len(dcnn(CORA)),
-    seeds=seeds,
-    series_runs=len(baseline(CORA, "ked", series=True)),
-    curve_cora=curve.size().max(),
-    curve_pubmed=learning.query("dataset == 'pubmed'").seed.nunique(),
-    dense_nodes=memory["dense"].idxmax(),
-    dense_mb=memory["dense"].max(),
-    sparse_mb=memory["sparse"].max(),
-    range_runs=reach.seed.nunique(),
-    range_6=select(reach, hops=10, distance=6).accuracy.mean(),
-)
 if retrain:
     show_retrained("dcnn", compute)

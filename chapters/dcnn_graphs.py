@@ -254,6 +254,20 @@ part_of_table_2(judged[ours], "DCNN's test accuracy (%), beside that of the majo
 # %% tags=["hide-input"]
 part_of_table_2(judged[~ours], "The baselines' test accuracy (%).")
 
+# %% tags=["remove-input"]
+stopping = recorded("dcnn_graphs_stopping")
+stalled = dcnn("NCI109") < 55
+quote(
+    mean_nci1=dcnn("NCI1", "mean").mean(),
+    nci1_gap=dcnn("NCI1").mean() - judged.published["dcnn-nci1-2hop"],
+    step_nci1=select(stopping, dataset="nci1", validation_step=True).accuracy.mean(),
+    nci109_rest=dcnn("NCI109")[~stalled].mean(),
+    nci109_all=dcnn("NCI109").mean(),
+    enzymes_low=dcnn("ENZYMES").min(),
+    enzymes_high=dcnn("ENZYMES").max(),
+)
+quote(".0f", stalled=stalled.sum())
+
 # %% [markdown]
 # "Majority" always answers with the commonest class of the training third. On MUTAG, PTC and ENZYMES
 # the published DCNN is within about three points of it, and so is ours. Test thirds of 63 to 200
@@ -361,6 +375,18 @@ panel.tick_params(axis="x", labelrotation=45, labelrotation_mode="xtick", length
 figure.colorbar(image, shrink=0.5, label="points above the majority rate")
 show("factorial", figure)
 
+# %% tags=["remove-input"]
+quote(".0f", seeds=seeds)
+quote(
+    **{
+        f"size_lead_{task.lower()}": (baseline(task, "size") - dcnn(task, "mean")).mean()
+        for task in ("MUTAG", "NCI1", "PROTEINS")
+    },
+    size_nci1=baseline("NCI1", "size").mean(),
+    size_nci1_interval=f"{t_interval(baseline('NCI1', 'size'))}",
+    paper_nci1=judged.published["dcnn-nci1-2hop"],
+)
+
 # %% [markdown]
 # ```{glue:figure} factorial
 # :name: fig-factorial
@@ -459,6 +485,9 @@ collapse = [
 ]
 tables.table(pd.DataFrame(collapse), "The kinds of graph (%), and how much the hops differ.")
 
+# %% tags=["remove-input"]
+quote(".0f", swinging=measured["MUTAG"].oscillating)
+
 # %% [markdown]
 # **This cause is real too.** One mixture holds over nine tenths of what all eleven hops say. On
 # proteins it holds nearly everything. Molecules keep a little more, since many are bipartite: the
@@ -520,6 +549,15 @@ tables.effects_table(
         "padded, network": effect(converged, readout="padded", **network),
     },
     "What a converged fit adds to the paper's training, for three models.",
+)
+
+# %% tags=["remove-input"]
+quote(
+    ".0f", mutag_epochs=select(table_2, dataset="mutag", readout="padded", hops=2).epochs.median()
+)
+quote(
+    patient_mutag=select(stopping, dataset="mutag", validation_step=False).accuracy.mean(),
+    converged_mutag=variant("MUTAG", **others_mended).loc[: stopping.seed.max()].mean(),
 )
 
 # %% [markdown]
@@ -616,6 +654,9 @@ for panel, index in zip(axes, twins[0], strict=True):
     panel.set_title(f"molecule {index}: {LABELS[mutag.y[index]]}")
 show("real-pair", figure)
 
+# %% tags=["remove-input"]
+quote(".0f", twins=len(twins))
+
 # %% [markdown]
 # ```{glue:figure} real-pair
 # :name: fig-real-pair
@@ -638,6 +679,12 @@ ceilings = [
 tables.table(
     pd.DataFrame(ceilings),
     "The highest possible accuracy (%), and the number of pairs with equal two-hop rows.",
+)
+
+# %% tags=["remove-input"]
+quote(
+    ".0f",
+    lowest_ceiling=min(row.ceiling_mean for task, row in measured.items() if "IMDB" not in task),
 )
 
 # %% [markdown]
@@ -692,6 +739,17 @@ leads = {
     name: {task: repair(task) - scores[task] for task in TASKS} for name, scores in rivals.items()
 }
 tables.effects_table(leads, "The repair's lead over each.")
+
+# %% tags=["remove-input"]
+tests = compare({f"{name}/{task}": lead for name in leads for task, lead in leads[name].items()})
+wins = [
+    task for task in TASKS if all(tests.verdict[f"{name}/{task}"] == "supported" for name in leads)
+]
+quote(
+    wins=", ".join(wins[:-1]) + " and " + wins[-1],
+    repair_nci1=repair("NCI1").mean(),
+    mutag_gain=(repair("MUTAG") - dcnn("MUTAG")).mean(),
+)
 
 # %% [markdown]
 # **It wins on {glue:text}`wins`**, on the last by only a point. On MUTAG it gains
@@ -810,6 +868,15 @@ for panel, index in zip(
     panel.set(xlim=(-9, 9), ylim=(-4.5, 4.5))
     panel.set_title(f"{sizes[index]} atoms, in truth {LABELS[mutag.y[index]]}", size=9)
 show("misclassified", figure)
+
+# %% tags=["remove-input"]
+quote(
+    ".0f",
+    wrong=len(wrong),
+    tested=len(split.test),
+    large=sizes[mutag.y == 1].float().mean(),
+    small=sizes[mutag.y == 0].float().mean(),
+)
 
 # %% [markdown]
 # ```{glue:figure} misclassified
@@ -963,6 +1030,16 @@ edge_leads = {
 }
 tables.comparison_table(compare(edge_leads), "Beats the counts", "The lead in AUC, in points.")
 
+# %% tags=["remove-input"]
+quote(
+    leaky=edge_runs("Alpha", "DCNN, own label visible").training_auc.mean(),
+    leak_cost=(auc["DCNN"]["Alpha"] - auc["DCNN, own label visible"]["Alpha"]).mean(),
+)
+
+# For the misreadings and the exercises.
+quote(mean_nci109=dcnn("NCI109", "mean").mean(), size_mutag=baseline("MUTAG", "size").mean())
+quote(".0f", bipartite=measured["MUTAG"].bipartite)
+
 # %% [markdown]
 # The construction works, and gains little. Without direction, DCNN is within a point of counting on
 # the ratings and behind it on bonds, and a converged fit puts it ahead on all three. With direction,
@@ -1003,50 +1080,5 @@ tables.comparison_table(compare(edge_leads), "Beats the counts", "The lead in AU
 # ```
 
 # %% tags=["remove-input"]
-stopping = recorded("dcnn_graphs_stopping")
-tests = compare({f"{name}/{task}": lead for name in leads for task, lead in leads[name].items()})
-wins = [
-    task for task in TASKS if all(tests.verdict[f"{name}/{task}"] == "supported" for name in leads)
-]
-stalled = dcnn("NCI109") < 55
-quote(
-    wins=", ".join(wins[:-1]) + " and " + wins[-1],
-    size_nci1=baseline("NCI1", "size").mean(),
-    size_nci1_interval=f"{t_interval(baseline('NCI1', 'size'))}",
-    size_mutag=baseline("MUTAG", "size").mean(),
-    paper_nci1=judged.published["dcnn-nci1-2hop"],
-    mean_nci1=dcnn("NCI1", "mean").mean(),
-    mean_nci109=dcnn("NCI109", "mean").mean(),
-    repair_nci1=repair("NCI1").mean(),
-    nci1_gap=dcnn("NCI1").mean() - judged.published["dcnn-nci1-2hop"],
-    step_nci1=select(stopping, dataset="nci1", validation_step=True).accuracy.mean(),
-    nci109_rest=dcnn("NCI109")[~stalled].mean(),
-    nci109_all=dcnn("NCI109").mean(),
-    enzymes_low=dcnn("ENZYMES").min(),
-    enzymes_high=dcnn("ENZYMES").max(),
-    patient_mutag=select(stopping, dataset="mutag", validation_step=False).accuracy.mean(),
-    converged_mutag=variant("MUTAG", **others_mended).loc[: stopping.seed.max()].mean(),
-    mutag_gain=(repair("MUTAG") - dcnn("MUTAG")).mean(),
-    leaky=edge_runs("Alpha", "DCNN, own label visible").training_auc.mean(),
-    leak_cost=(auc["DCNN"]["Alpha"] - auc["DCNN, own label visible"]["Alpha"]).mean(),
-    **{
-        f"size_lead_{task.lower()}": (baseline(task, "size") - dcnn(task, "mean")).mean()
-        for task in ("MUTAG", "NCI1", "PROTEINS")
-    },
-)
-quote(
-    ".0f",
-    seeds=seeds,
-    stalled=stalled.sum(),
-    swinging=measured["MUTAG"].oscillating,
-    bipartite=measured["MUTAG"].bipartite,
-    mutag_epochs=select(table_2, dataset="mutag", readout="padded", hops=2).epochs.median(),
-    twins=len(twins),
-    lowest_ceiling=min(row.ceiling_mean for task, row in measured.items() if "IMDB" not in task),
-    wrong=len(wrong),
-    tested=len(split.test),
-    large=sizes[mutag.y == 1].float().mean(),
-    small=sizes[mutag.y == 0].float().mean(),
-)
 if retrain:
     show_retrained("dcnn_graphs", compute)

@@ -179,6 +179,12 @@ for panel, (title, row) in zip(axes, rows.items(), strict=True):
     panel.set_title(title, pad=12)
 show("by-hand", figure)
 
+# %% tags=["remove-input"]
+cora = load("cora-linqs")
+A_cora = adjacency(cora.edge_index, cora.num_nodes)
+operators = renormalized_adjacency(A_cora), ppmi_operator(A_cora, generator=random)
+quote(".3f", cosine=torch.cosine_similarity(*(m.to_dense().flatten() for m in operators), dim=0))
+
 # %% [markdown]
 # ```{glue:figure} by-hand
 # :name: fig-dgcn-by-hand
@@ -271,6 +277,9 @@ tables.claims_table(
     Data=judged.index.to_series().map(DATA),
 )
 
+# %% tags=["remove-input"]
+quote(**judged["mean"], papers="{}, {} and {}".format(*judged.published))
+
 # %% [markdown]
 # All three means are low. Here is every way of reading the same runs.
 
@@ -293,6 +302,23 @@ readings = {
 }
 caption = "Test accuracy (%) by the choice of epoch. The two best-on-test rows are not results."
 tables.scores_table(readings, caption, heading="Epoch")
+
+# %% tags=["remove-input"]
+as_released = {dataset: variant(fixed, dataset) for dataset in DATA}
+peeking = [(runs.noisy_best_test - runs.accuracy).mean() for runs in as_released.values()]
+cora_runs = select(recorded("dgcn_last_relu"), as_released=True)
+whole = cora_runs.query("classes == 7")
+shortfalls = [
+    judged.published[dataset] - runs.noisy_best_test.mean()
+    for dataset, runs in (as_released | {"cora": whole}).items()
+]
+quote(".0f", lost_runs=len(cora_runs) - len(whole), cora_runs=len(cora_runs))
+quote(
+    peeking=f"{min(peeking):.1f} to {max(peeking):.1f}",
+    whole=whole.accuracy.mean(),
+    whole_peeking=whole.noisy_best_test.mean(),
+    left=f"{min(shortfalls):.1f} to {max(shortfalls):.1f}",
+)
 
 # %% [markdown]
 # Looking at the test set adds {glue:text}`peeking` points. With it, Citeseer and Pubmed come within a point of the paper. Cora's
@@ -319,6 +345,9 @@ tables.comparison_table(
     contests, "DGCN beats", "DGCN's lead over its controls on shared random splits, in points."
 )
 
+# %% tags=["remove-input"]
+quote(gain=contests.difference["Cora: λ = 0"])
+
 # %% [markdown]
 # **It is not.** On Cora the second loss is worth having. But on all three sets, PPMI and the plain adjacency matrix are well within a point of each
 # other. With $\hat A$ twice, the loss asks only that two dropout masks agree, and that gives nearly all of the gain.
@@ -343,6 +372,11 @@ for panel, score in zip(axes, ["accuracy", "last"], strict=True):
 axes[0].set(title="epoch chosen on validation", ylabel="gain over λ = 0 (points)")
 axes[1].set(title="last epoch")
 show("lengths", figure)
+
+# %% tags=["remove-input"]
+longest = lengths[-1]
+quote(ten_steps=t_interval(longest.accuracy - released.accuracy))
+quote(".0f", splits=len(splits), fill=longest.entries.mean() / released.entries.mean())
 
 # %% [markdown]
 # ```{glue:figure} lengths
@@ -434,6 +468,9 @@ panel.set(xlabel="test accuracy (%)")
 shared_legend(figure)
 show("lost", figure)
 
+# %% tags=["remove-input"]
+quote(repaired=t_interval(without.accuracy))
+
 # %% [markdown]
 # ```{glue:figure} lost
 # :name: fig-dgcn-lost
@@ -475,33 +512,5 @@ show("lost", figure)
 # ```
 
 # %% tags=["remove-input"]
-cora = load("cora-linqs")
-a = adjacency(cora.edge_index, cora.num_nodes)
-operators = renormalized_adjacency(a), ppmi_operator(a, generator=random)
-peeking = [
-    (variant(fixed, name).noisy_best_test - variant(fixed, name).accuracy).mean() for name in DATA
-]
-whole = with_relu.query("classes == 7")
-peeked = {name: variant(fixed, name) for name in DATA} | {"cora": whole}
-left = [judged.published[name] - runs.noisy_best_test.mean() for name, runs in peeked.items()]
-quote(
-    **judged["mean"],
-    papers="{}, {} and {}".format(*judged.published),
-    gain=contests.difference["Cora: λ = 0"],
-    peeking=f"{min(peeking):.1f} to {max(peeking):.1f}",
-    left=f"{min(left):.1f} to {max(left):.1f}",
-    whole=whole.accuracy.mean(),
-    whole_peeking=whole.noisy_best_test.mean(),
-    ten_steps=t_interval(lengths[-1].accuracy - released.accuracy),
-    repaired=t_interval(without.accuracy),
-)
-quote(
-    ".0f",
-    lost_runs=len(with_relu) - len(whole),
-    cora_runs=len(with_relu),
-    splits=len(splits),
-    fill=lengths[-1].entries.mean() / released.entries.mean(),
-)
-quote(".3f", cosine=torch.cosine_similarity(*(m.to_dense().flatten() for m in operators), dim=0))
 if retrain:
     show_retrained("dgcn", compute)

@@ -169,6 +169,11 @@ right.set(xlabel="applications, $l$", ylabel="size of the features, from 1")
 right.legend()
 show("spectra", figure)
 
+# %% tags=["remove-input"]
+quote(largest=spectra["unnormalized"].max())
+quote(",.0f", grown=growth["single-parameter"][-1])
+quote(".2f", smallest=spectra["renormalized"].min(), kept=growth["renormalized"][-1])
+
 # %% [markdown]
 # ```{glue:figure} spectra
 # :name: fig-gcn-spectra
@@ -317,6 +322,12 @@ tables.claims_table(
     ordered, "Test accuracy (%) on the Planetoid split.", Data=ordered.dataset.map(DATA)
 )
 
+# %% tags=["remove-input"]
+ours = {dataset: judged["mean"][f"gcn-{dataset}"] for dataset in DATA}
+papers = [judged.published[f"gcn-{dataset}"] for dataset in DATA]
+quote(**ours, papers="{}, {} and {}".format(*papers))
+quote(",.0f", figures=len(table_3), reproduced=(table_3.verdict == "reproduced").sum())
+
 # %% tags=["hide-input", "remove-output"]
 figure, axes = panels(1, 3, height=3.1, sharey=True)
 with_graph = [rule for rule in NAMES if rule != "mlp"]
@@ -333,6 +344,31 @@ for panel, (dataset, name) in zip(axes, DATA.items(), strict=True):
     panel.set(title=name, xlabel="test accuracy (%)")
 shared_legend(figure)
 show("rules", figure)
+
+
+# %% tags=["remove-input"]
+def on_fixed(dataset, rule):
+    return select(fixed, dataset=dataset, propagation=rule)
+
+
+first, mlp = on_fixed("citeseer", "first-order"), on_fixed("citeseer", "mlp")
+no_division = [t_interval(on_fixed(dataset, "unnormalized").accuracy) for dataset in DATA]
+quote(
+    ",.0f",
+    fixed_runs=fixed.seed.nunique(),
+    random_runs=shuffled.seed.nunique(),
+    stopped_first=(first.epochs <= 20).sum(),
+    stopped_mlp=(mlp.epochs <= 20).sum(),
+    no_division_epochs=fixed.query("propagation == 'unnormalized'").epochs.mean(),
+)
+quote(
+    rest_first=first.query("epochs > 20").accuracy.mean(),
+    rest_mlp=mlp.query("epochs > 20").accuracy.mean(),
+    no_division="{:.1f}, {:.1f} and {:.1f}".format(*no_division),
+)
+
+tie = on_fixed("cora", "renormalized").accuracy - on_fixed("cora", "chebyshev-2").accuracy
+quote(".2f", tie=t_interval(tie))
 
 # %% [markdown]
 # ```{glue:figure} rules
@@ -375,6 +411,11 @@ tables.comparison_table(
     contests, "Â beats", "The lead of renormalisation on shared random splits, in points."
 )
 
+# %% tags=["remove-input"]
+deviations = shuffled.query("propagation == 'renormalized'").groupby("dataset").accuracy.std()
+quote(split_spread=deviations.mean())
+quote(",.0f", contests=len(contests), supported=(contests.verdict == "supported").sum())
+
 # %% [markdown]
 # **It does.** Its mean is the highest on all three data sets. The lead is small, though: a single
 # split moves GCN's own score by about {glue:text}`split_spread` points (one standard deviation), which
@@ -385,6 +426,14 @@ tables.comparison_table(
 # %% tags=["hide-input"]
 table_2 = judged.query("experiment == 'gcn_random_splits'")
 tables.claims_table(table_2, "Test accuracy (%) on random splits.", Data=table_2.dataset.map(DATA))
+
+# %% tags=["remove-input"]
+unbalanced = select(recorded("gcn_unbalanced_splits"), dataset="pubmed").accuracy
+quote(
+    pubmed_gap=judged.published["gcn-pubmed-random"] - judged["mean"]["gcn-pubmed-random"],
+    pubmed_error=float(judged.standard_error["gcn-pubmed-random"]),
+    unbalanced=t_interval(unbalanced),
+)
 
 # %% [markdown]
 # On Pubmed we are {glue:text}`pubmed_gap` points short. The same code reproduces the fixed split, so we
@@ -444,6 +493,32 @@ for panel in axes[1:]:
     panel.set(xlabel="first output", ylabel="second output")
 axes[2].scatter(*club_runs[0][1][hubs].T, s=130, facecolors="none", edgecolors=BLACK, zorder=3)
 show("karate", figure)
+
+
+# %% tags=["remove-input"]
+def nearest_agrees(points):
+    nearest = torch.cdist(points, points).fill_diagonal_(torch.inf).argmin(dim=1)
+    return (community[nearest] == community).float().mean()
+
+
+def club_accuracy(labelled_by_seed):
+    right = []
+    for seed, labelled in enumerate(labelled_by_seed):
+        *_, guess = before_and_after_training(seed, labelled)
+        right.append((guess == community)[~torch.isin(torch.arange(34), labelled)])
+    return 100 * torch.cat(right).float().mean()
+
+
+draws = (torch.Generator().manual_seed(seed) for seed in range(seeds))
+anyone = [torch.multinomial(in_class.float(), 1, generator=draw).flatten() for draw in draws]
+quote(
+    ",.0f",
+    club_before=100 * sum(nearest_agrees(before) for before, _, _ in club_runs) / seeds,
+    club_chance=100 * ((community[:, None] == community).sum() - 34) / (34 * 33),
+    club_after=club_accuracy([hubs] * seeds),
+    club_anyone=club_accuracy(anyone),
+    seeds=seeds,
+)
 
 # %% [markdown]
 # ```{glue:figure} karate
@@ -529,6 +604,32 @@ axes[0].set_ylabel("test accuracy (%)")
 shared_legend(figure, columns=5)
 show("depth", figure)
 
+
+# %% tags=["remove-input"]
+def at_depth(layers, residual=False):
+    return select(depth, dataset="cora-linqs", layers=layers, residual=residual)
+
+
+shallow, deep = at_depth(2), at_depth(10)
+one_layer = GcnRecipe("cora-linqs", "tenths", layers=1, weight_decay=0, max_epochs=400, window=0)
+quote(
+    shallow=shallow.accuracy.mean(),
+    deep=deep.accuracy.mean(),
+    depth_loss=t_interval(shallow.accuracy - deep.accuracy),
+    shallow_training=shallow.training.mean(),
+    deep_training=deep.training.mean(),
+    deep_residual=at_depth(10, residual=True).accuracy.mean(),
+    **{f"dcnn_{h}": select(hops, dataset="cora-linqs", hops=h).accuracy.mean() for h in (2, 10)},
+    one_layer=live(run, [one_layer], seeds, compute).accuracy.mean(),
+)
+
+collapse = published.query("dataset == 'cora-linqs' and method == 'GCN' and x == 10")
+on_citeseer = (
+    depth.query("dataset == 'citeseer' and not residual").groupby("layers").accuracy.mean()
+)
+quote(",.0f", depth_splits=depth.seed.nunique(), deep_paper=collapse.published.item())
+quote(citeseer_loss=on_citeseer[2] - on_citeseer.loc[2:].min(), deep_worst=deep.accuracy.min())
+
 # %% [markdown]
 # ```{glue:figure} depth
 # :name: fig-gcn-depth
@@ -581,6 +682,16 @@ panel.set(
 )
 shared_legend(figure)
 show("smoothing", figure)
+
+# %% tags=["remove-input"]
+quote(
+    ",.0f",
+    alike_untrained=untrained.query("layers == 10").similarity.mean(),
+    alike_trained=deep.similarity.mean(),
+)
+
+# For the misreadings.
+quote(split_cost=span([ours[d] - judged["mean"][f"gcn-{d}-random"] for d in DATA]))
 
 # %% [markdown]
 # ```{glue:figure} smoothing
@@ -638,94 +749,5 @@ show("smoothing", figure)
 
 
 # %% tags=["remove-input"]
-def on_fixed(dataset, rule):
-    return select(fixed, dataset=dataset, propagation=rule)
-
-
-def at_depth(layers, residual=False):
-    return select(on_cora, layers=layers, residual=residual)
-
-
-def club_accuracy(labelled_by_seed):
-    right = []
-    for seed, labelled in enumerate(labelled_by_seed):
-        *_, guess = before_and_after_training(seed, labelled)
-        right.append((guess == community)[~torch.isin(torch.arange(34), labelled)])
-    return 100 * torch.cat(right).float().mean()
-
-
-def nearest_agrees(points):
-    nearest = torch.cdist(points, points).fill_diagonal_(torch.inf).argmin(dim=1)
-    return (community[nearest] == community).float().mean()
-
-
-ours = {dataset: judged["mean"][f"gcn-{dataset}"] for dataset in DATA}
-first, mlp = on_fixed("citeseer", "first-order"), on_fixed("citeseer", "mlp")
-unbalanced = select(recorded("gcn_unbalanced_splits"), dataset="pubmed").accuracy
-draws = (torch.Generator().manual_seed(seed) for seed in range(seeds))
-anyone = [torch.multinomial(in_class.float(), 1, generator=draw).flatten() for draw in draws]
-one_layer = GcnRecipe("cora-linqs", "tenths", layers=1, weight_decay=0, max_epochs=400, window=0)
-on_citeseer = (
-    depth.query("dataset == 'citeseer' and not residual").groupby("layers").accuracy.mean()
-)
-tie = on_fixed("cora", "renormalized").accuracy - on_fixed("cora", "chebyshev-2").accuracy
-quote(
-    **ours,
-    papers="{}, {} and {}".format(*(judged.published[f"gcn-{dataset}"] for dataset in DATA)),
-    largest=spectra["unnormalized"].max(),
-    rest_first=first.query("epochs > 20").accuracy.mean(),
-    rest_mlp=mlp.query("epochs > 20").accuracy.mean(),
-    no_division="{:.1f}, {:.1f} and {:.1f}".format(
-        *(t_interval(on_fixed(d, "unnormalized").accuracy) for d in DATA)
-    ),
-    split_cost=span([ours[d] - judged["mean"][f"gcn-{d}-random"] for d in DATA]),
-    split_spread=shuffled.query("propagation == 'renormalized'")
-    .groupby("dataset")
-    .accuracy.std()
-    .mean(),
-    pubmed_gap=judged.published["gcn-pubmed-random"] - judged["mean"]["gcn-pubmed-random"],
-    pubmed_error=float(judged.standard_error["gcn-pubmed-random"]),
-    unbalanced=t_interval(unbalanced),
-    shallow=at_depth(2).accuracy.mean(),
-    deep=at_depth(10).accuracy.mean(),
-    depth_loss=t_interval(at_depth(2).accuracy - at_depth(10).accuracy),
-    one_layer=live(run, [one_layer], seeds, compute).accuracy.mean(),
-    citeseer_loss=on_citeseer[2] - on_citeseer.loc[2:].min(),
-    deep_worst=at_depth(10).accuracy.min(),
-    deep_residual=at_depth(10, residual=True).accuracy.mean(),
-    shallow_training=at_depth(2).training.mean(),
-    deep_training=at_depth(10).training.mean(),
-    **{f"dcnn_{h}": select(hops, dataset="cora-linqs", hops=h).accuracy.mean() for h in (2, 10)},
-)
-quote(
-    ".2f",
-    smallest=spectra["renormalized"].min(),
-    kept=growth["renormalized"][-1],
-    tie=t_interval(tie),
-)
-quote(
-    ",.0f",
-    figures=len(table_3),
-    reproduced=(table_3.verdict == "reproduced").sum(),
-    contests=len(contests),
-    supported=(contests.verdict == "supported").sum(),
-    grown=growth["single-parameter"][-1],
-    fixed_runs=fixed.seed.nunique(),
-    random_runs=shuffled.seed.nunique(),
-    stopped_first=(first.epochs <= 20).sum(),
-    stopped_mlp=(mlp.epochs <= 20).sum(),
-    no_division_epochs=fixed.query("propagation == 'unnormalized'").epochs.mean(),
-    seeds=seeds,
-    club_before=100 * sum(nearest_agrees(before) for before, _, _ in club_runs) / seeds,
-    club_chance=100 * ((community[:, None] == community).sum() - 34) / (34 * 33),
-    club_after=club_accuracy([hubs] * seeds),
-    club_anyone=club_accuracy(anyone),
-    depth_splits=depth.seed.nunique(),
-    deep_paper=published.query(
-        "dataset == 'cora-linqs' and method == 'GCN' and x == 10"
-    ).published.item(),
-    alike_untrained=untrained.query("layers == 10").similarity.mean(),
-    alike_trained=at_depth(10).similarity.mean(),
-)
 if retrain:
     show_retrained("gcn", compute)

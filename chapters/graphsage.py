@@ -42,6 +42,9 @@ from reprolib.study.claims import judge, read_claims, select
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 random = torch.manual_seed(0)
 
+# %% tags=["remove-input"]
+quote(",", bound=512 * (1 + 10) * (1 + 25))
+
 # %% [markdown]
 # ## The derivation
 #
@@ -187,6 +190,10 @@ by_seed = fresh.pivot(index="Aggregator", columns="seed", values="accuracy")
 by_seed = by_seed.loc[fresh.Aggregator.unique()].rename(columns="split {}".format)
 tables.table(by_seed.reset_index(), "Trained in this build: test accuracy (%) on unseen nodes.")
 
+# %% tags=["remove-input"]
+census = recorded("graphsage_baselines")
+quote(unlabelled=100 * census.unlabelled.max() / census.nodes.max(), repeated=census.repeated.max())
+
 # %% [markdown]
 # ## The reproduction
 #
@@ -224,6 +231,18 @@ tables.claims_table(
     judged.query("experiment != 'graphsage_unsupervised'"),
     "Micro-F1 (%) on PPI's test graphs. The interval of the one LSTM run is that of the test set.",
 )
+
+# %% tags=["remove-input"]
+scores = judged["mean"]
+leaders = [f"graphsage-ppi-{name}" for name in ("mean", "lstm", "pool")]
+surplus = (scores - judged.published)[leaders]
+step_ms = supervised.groupby("aggregator").step_ms.median()
+quote(
+    mean=scores["graphsage-ppi-mean"],
+    mean_paper=judged.published["graphsage-ppi-mean"],
+    surplus=f"{surplus.min():.1f} to {surplus.max():.1f}",
+)
+quote(",.0f", **step_ms.add_suffix("_ms"), short_steps=SHORT.steps)
 
 # %% [markdown]
 # The order is the paper's: LSTM, pool, mean, and GCN far behind. Keeping a node apart from its neighbours is worth more than any choice among the other three. A step takes {glue:text}`mean_ms` ms with the mean,
@@ -282,6 +301,16 @@ panel.set(
 shared_legend(figure)
 show("all-runs", figure)
 
+# %% tags=["remove-input"]
+quote(
+    floor=floor,
+    above_floor=judged.query("experiment == 'graphsage_unsupervised'").published.max() - floor,
+    unsupervised=scores["graphsage-ppi-mean-unsupervised"],
+    untrained=groups["no labels"]["mean, untrained"].micro_f1.mean(),
+    longer_score=groups["no labels"]["mean, longer"].micro_f1.mean(),
+)
+quote(",.0f", longer_steps=LONGER.steps)
+
 # %% [markdown]
 # ```{glue:figure} all-runs
 # :name: fig-sage-floor
@@ -317,6 +346,17 @@ axes[1].set(xlabel="sample size, $S_1 = S_2$", ylabel="time a step (ms)", ylim=(
 axes[2].set(xlabel="epochs", ylabel="micro-F1 (%)")
 show("sweeps", figure)
 
+# %% tags=["remove-input"]
+by_size = sized.groupby("near")[["micro_f1", "step_ms"]].mean()
+doubling = by_size.micro_f1.diff()
+quote(
+    doubling=f"{doubling.min():.1f} to {doubling.max():.1f}",
+    sample_cost=by_size.step_ms[32] / by_size.step_ms[2],
+    fifty=select(varied, epochs=50).micro_f1.mean(),
+    algorithm_1=select(varied, as_released=False).micro_f1.mean(),
+    one_layer=select(varied, layers=1).micro_f1.mean(),
+)
+
 # %% [markdown]
 # ```{glue:figure} sweeps
 # :name: fig-sage-sweeps
@@ -350,6 +390,13 @@ for panel, (column, label) in zip(
 axes[0].vlines(sampled.index, sampled.fastest, sampled.slowest, color=look("GraphSAGE")["color"])
 shared_legend(figure)
 show("scaling", figure)
+
+# %% tags=["remove-input"]
+quote(
+    time_factor=sampled.ms[10**6] / sampled.ms[10**5],
+    memory_factor=sampled.megabytes[10**6] / sampled.megabytes[10**5],
+)
+quote(".0f", million_ms=sampled.ms[10**6], million_mb=sampled.megabytes[10**6])
 
 # %% [markdown]
 # ```{glue:figure} scaling
@@ -388,6 +435,9 @@ columns = {
 }
 tables.table(pd.DataFrame(columns), "How often ten draws include the one neighbour that matters.")
 
+# %% tags=["remove-input"]
+quote(misreading=scores["graphsage-ppi-mean"] - scores["graphsage-ppi-gcn"])
+
 # %% [markdown]
 # PPI's mean degree is near 30. A sampled network also answers differently each time it is asked. Where the graph allows it, give the trained layers `edge_index`, and they use every neighbour.
 #
@@ -419,33 +469,5 @@ tables.table(pd.DataFrame(columns), "How often ten draws include the one neighbo
 # ```
 
 # %% tags=["remove-input"]
-scores, by_size = judged["mean"], sized.groupby("near")[["micro_f1", "step_ms"]].mean()
-surplus = (scores - judged.published)[
-    [f"graphsage-ppi-{name}" for name in ("mean", "lstm", "pool")]
-]
-step_ms = supervised.groupby("aggregator").step_ms.median()
-quote(",.0f", **step_ms.add_suffix("_ms"), longer_steps=LONGER.steps)
-quote(
-    unlabelled=100 * baselines.unlabelled.max() / baselines.nodes.max(),
-    repeated=baselines.repeated.max(),
-    misreading=scores["graphsage-ppi-mean"] - scores["graphsage-ppi-gcn"],
-    floor=floor,
-    mean_paper=judged.published["graphsage-ppi-mean"],
-    surplus=f"{surplus.min():.1f} to {surplus.max():.1f}",
-    unsupervised=scores["graphsage-ppi-mean-unsupervised"],
-    untrained=groups["no labels"]["mean, untrained"].micro_f1.mean(),
-    longer_score=groups["no labels"]["mean, longer"].micro_f1.mean(),
-    above_floor=judged.query("experiment == 'graphsage_unsupervised'").published.max() - floor,
-    mean=scores["graphsage-ppi-mean"],
-    doubling=f"{by_size.micro_f1.diff().min():.1f} to {by_size.micro_f1.diff().max():.1f}",
-    sample_cost=by_size.step_ms[32] / by_size.step_ms[2],
-    fifty=select(varied, epochs=50).micro_f1.mean(),
-    algorithm_1=select(varied, as_released=False).micro_f1.mean(),
-    one_layer=select(varied, layers=1).micro_f1.mean(),
-    time_factor=sampled.ms[10**6] / sampled.ms[10**5],
-    memory_factor=sampled.megabytes[10**6] / sampled.megabytes[10**5],
-)
-quote(".0f", million_ms=sampled.ms[10**6], million_mb=sampled.megabytes[10**6])
-quote(",", bound=512 * 11 * 26, short_steps=SHORT.steps)
 if retrain:
     show_retrained("graphsage", compute)

@@ -162,6 +162,14 @@ twice = torch.conv1d(torch.conv1d(G.mT, layer.first, layer.bias), layer.second)
 V, c = layer.collapsed()
 assert_close(twice[:, :, 0], torch.einsum("irf,ofr->io", G, V) + c)
 
+# %% tags=["remove-input"]
+pubmed_nodes = select(recorded("lgcn_subgraphs"), dataset="pubmed", subgraph="whole").nodes.max()
+memory = benchmark("epochs").query(
+    "device == 'cpu' and dataset == 'pubmed' and path == 'all nodes'"
+)
+quote(".0f", dense=pubmed_nodes**2 * LgcnRecipe.defaults()["hidden"] * 4 / 1e9)
+quote(sparse=memory.megabytes.item() / 1000)
+
 # %% [markdown]
 # ## The code
 #
@@ -235,6 +243,14 @@ tables.claims_table(
     citations, "Test accuracy (%) on the Planetoid split.", Data=citations.dataset.map(DATA)
 )
 
+# %% tags=["remove-input"]
+ours = {dataset: select(fixed, dataset=dataset, layer="lgcl") for dataset in DATA}
+published = {dataset: judged.published[f"lgcn-{dataset}"] for dataset in DATA}
+quote(
+    **{dataset: runs.accuracy.mean() for dataset, runs in ours.items()},
+    papers=listed(published.values()),
+)
+
 # %% [markdown]
 # ### How the score is picked
 #
@@ -257,6 +273,15 @@ for panel, (dataset, name) in zip(axes, DATA.items(), strict=True):
     panel.set(title=name, xlabel="test accuracy (%)")
 shared_legend(figure)
 show("rules", figure)
+
+# %% tags=["remove-input"]
+peeked = {dataset: select(watching, dataset=dataset).best_test for dataset in DATA}
+quote(".0f", watching_runs=watching.seed.nunique())
+quote(
+    first_rule=span([(runs.authors_rule - runs.accuracy).mean() for runs in ours.values()]),
+    second_rule=span([(peeked[d] - ours[d].accuracy).mean() for d in DATA]),
+    left=span([published[d] - peeked[d].mean() for d in DATA]),
+)
 
 # %% [markdown]
 # ```{glue:figure} rules
@@ -285,6 +310,14 @@ tables.comparison_table(
     f"The LGCL's lead in the same network, on {shuffled.seed.nunique()} shared random splits, in points.",
 )
 
+# %% tags=["remove-input"]
+plain = {dataset: select(fixed, dataset=dataset, layer="gcn") for dataset in DATA}
+quote(
+    paper_leads=listed(published[d] - judged.published[f"lgcn-{d}-gcn-layers"] for d in DATA),
+    our_leads=listed((ours[d].accuracy - plain[d].accuracy).mean() for d in DATA),
+    slower=span([ours[d].step_ms.median() / plain[d].step_ms.median() for d in DATA], ".0f"),
+)
+
 # %% [markdown]
 # **We cannot show that it is.** The paper reports leads of {glue:text}`paper_leads` points. On the Planetoid split ours are {glue:text}`our_leads`, and on random splits none is significant. A step with LGCLs takes
 # {glue:text}`slower` times as long.
@@ -309,6 +342,10 @@ left.legend(loc="lower right")
 right.plot(ks, list(padding.values()), "o-", color=GREY)
 right.set(xlabel="$k$", ylabel="places that are padding (%)", ylim=(0, 100))
 show("k", figure)
+
+# %% tags=["remove-input"]
+quote(".0f", sweep_runs=selections.seed.nunique())
+quote(negative=t_interval(select(selections, nonnegative=False).accuracy - usual.accuracy))
 
 # %% [markdown]
 # ```{glue:figure} k
@@ -353,6 +390,15 @@ for dataset, name in DATA.items():
 tables.table(
     pd.DataFrame(rows),
     "What is trained on. Algorithm 1 draws a new sub-graph at each step, and is tested on one-hop sub-graphs.",
+)
+
+# %% tags=["remove-input"]
+whole = {dataset: select(subgraphs, dataset=dataset, subgraph="whole") for dataset in DATA}
+paper_factors = paper["whole graph: seconds"] / paper["sub-graph: seconds"]
+quote(
+    faster=listed((whole[d].step_ms.median() / ours[d].step_ms.median() for d in DATA), ".0f"),
+    paper_faster=listed(paper_factors[list(DATA)], ".0f"),
+    cropping=listed(whole[d].accuracy.mean() - ours[d].accuracy.mean() for d in DATA),
 )
 
 # %% [markdown]
@@ -441,36 +487,5 @@ assert not torch.allclose(layer(together @ mix, fork)[0], layer(apart @ mix, for
 
 
 # %% tags=["remove-input"]
-plain = {dataset: select(fixed, dataset=dataset, layer="gcn") for dataset in DATA}
-ours = {dataset: select(fixed, dataset=dataset, layer="lgcl") for dataset in DATA}
-peeked = {dataset: select(watching, dataset=dataset).best_test for dataset in DATA}
-published = {dataset: judged.published[f"lgcn-{dataset}"] for dataset in DATA}
-whole = {dataset: select(subgraphs, dataset=dataset, subgraph="whole") for dataset in DATA}
-memory = benchmark("epochs").query(
-    "device == 'cpu' and dataset == 'pubmed' and path == 'all nodes'"
-)
-quote(
-    **{dataset: runs.accuracy.mean() for dataset, runs in ours.items()},
-    papers=listed(published.values()),
-    first_rule=span([(runs.authors_rule - runs.accuracy).mean() for runs in ours.values()]),
-    second_rule=span([(peeked[d] - ours[d].accuracy).mean() for d in DATA]),
-    left=span([published[d] - peeked[d].mean() for d in DATA]),
-    paper_leads=listed(published[d] - judged.published[f"lgcn-{d}-gcn-layers"] for d in DATA),
-    our_leads=listed((ours[d].accuracy - plain[d].accuracy).mean() for d in DATA),
-    cropping=listed(whole[d].accuracy.mean() - ours[d].accuracy.mean() for d in DATA),
-    negative=t_interval(select(selections, nonnegative=False).accuracy - usual.accuracy),
-    sparse=memory.megabytes.item() / 1000,
-)
-quote(
-    ".0f",
-    dense=whole["pubmed"].nodes.max() ** 2 * recipe.hidden * 4 / 1e9,
-    slower=span([ours[d].step_ms.median() / plain[d].step_ms.median() for d in DATA], ".0f"),
-    faster=listed((whole[d].step_ms.median() / ours[d].step_ms.median() for d in DATA), ".0f"),
-    paper_faster=listed(
-        (paper["whole graph: seconds"] / paper["sub-graph: seconds"])[list(DATA)], ".0f"
-    ),
-    watching_runs=watching.seed.nunique(),
-    sweep_runs=selections.seed.nunique(),
-)
 if retrain:
     show_retrained("lgcn", compute)

@@ -268,6 +268,15 @@ tables.claims_table(
     table_4, "Test accuracy (%) on the Planetoid split.", Data=table_4.dataset.map(DATA)
 )
 
+# %% tags=["remove-input"]
+gentler = recorded("monet_gentler")
+quote(
+    **{dataset: judged["mean"][f"monet-{dataset}"] for dataset in DATA},
+    papers="{} and {}".format(*(judged.published[f"monet-{dataset}"] for dataset in DATA)),
+    pubmed_last=select(fixed, dataset="pubmed", model="monet")["last"].mean(),
+    **{f"gentler_{name}": t_interval(select(gentler, dataset=name).accuracy) for name in DATA},
+)
+
 # %% [markdown]
 # MoNet is low on both sets, and GCN is below its figures in {doc}`its own chapter <gcn>`. DCNN is low on Cora and high on Pubmed. Our layer equals the dense formula and torch-geometric's, so we suspect the
 # settings that the paper leaves open. A rate of 0.1 is large, and on Pubmed it is never cut: MoNet's last epoch there averages only {glue:text}`pubmed_last`. After seeing this we also tried GCN's rate and penalty, for 300 epochs. That gives
@@ -333,6 +342,9 @@ for dataset, name in DATA.items():
     }
 tables.scores_table(rows, f"Test accuracy (%) on the same {plain.seed.nunique()} seeds.")
 
+# %% tags=["remove-input"]
+quote(worst_plain=plain.accuracy.min())
+
 # %% [markdown]
 # On this schedule the step that the paper leaves out seems to matter a great deal. Without it the runs are erratic, and the worst scores {glue:text}`worst_plain`. With so few of them, the size of the loss is uncertain.
 #
@@ -360,6 +372,9 @@ for row, digit in zip(axes, [int((labels == each).nonzero()[0]) for each in (3, 
         panel.set(xlim=(-0.5, 27.5), ylim=(27.5, -0.5), title=f"{len(shades)} nodes")
 show("graphs", figure)
 
+# %% tags=["remove-input"]
+quote(superpixels=on_digits.superpixels.mean())
+
 # %% [markdown]
 # ```{glue:figure} graphs
 # :name: fig-monet-graphs
@@ -381,6 +396,16 @@ tables.claims_table(
     "Test accuracy (%) on MNIST as 75 superpixels. The intervals are those of the test set.",
 )
 
+# %% tags=["remove-input"]
+on_superpixels = table_2.set_index("method")[["mean", "published"]]
+leads = on_superpixels.loc["MoNet"] - on_superpixels.loc["ChebNet"]
+quote(
+    digits_monet=judged["mean"]["monet-superpixels-75"],
+    digits_chebnet=judged["mean"]["monet-superpixels-75-chebnet"],
+    digits_lead=leads["mean"],
+    digits_paper_lead=leads["published"],
+)
+
 # %% [markdown]
 # The trend holds: MoNet leads by {glue:text}`digits_lead` points, and in the paper by {glue:text}`digits_paper_lead`. Both have 25 matrices a layer, and one run each. But this is not only a contest between filters. MoNet is told
 # in which direction each neighbour lies, and ChebNet only that it touches.
@@ -392,6 +417,9 @@ brief = superpixels.SuperpixelRecipe("mnist-5k", epochs=8)
 order = torch.randperm(len(labels), generator=generator(0, "split"))
 split = Split(*order.tensor_split([950, 1050]))
 model = superpixels.fit(brief, digits, split, seed=0)
+
+# %% tags=["remove-input"]
+quote(".0f", live_digits=len(split.train))
 
 # %% tags=["hide-input", "remove-output"]
 untrained = superpixels.network(brief, generator(0, "weights"))
@@ -436,6 +464,9 @@ tables.table(
     f"Accuracy (%) of the network just trained, on {len(split.test)} other digits that are turned.",
 )
 
+# %% tags=["remove-input"]
+quote(".0f", upright=turns[0], sideways=turns[90])
+
 # %% [markdown]
 # It falls from {glue:text}`upright`% to {glue:text}`sideways`% at a quarter turn. ChebNet would not notice. For digits that is a fair price, since a 6 is a turned 9. But a molecule or a curved surface has no *up*. And a citation network offers
 # nothing but degrees, so there MoNet can learn little more than another way to normalise.
@@ -467,21 +498,5 @@ tables.table(
 # ```
 
 # %% tags=["remove-input"]
-gentler = recorded("monet_gentler")
-on_superpixels = table_2.set_index("method")[["mean", "published"]]
-leads = on_superpixels.loc["MoNet"] - on_superpixels.loc["ChebNet"]
-quote(
-    **{f"gentler_{name}": t_interval(select(gentler, dataset=name).accuracy) for name in DATA},
-    pubmed_last=select(fixed, dataset="pubmed", model="monet")["last"].mean(),
-    worst_plain=plain.accuracy.min(),
-    digits_lead=leads["mean"],
-    digits_paper_lead=leads["published"],
-    superpixels=on_digits.superpixels.mean(),
-    digits_monet=judged["mean"]["monet-superpixels-75"],
-    digits_chebnet=judged["mean"]["monet-superpixels-75-chebnet"],
-    **{dataset: judged["mean"][f"monet-{dataset}"] for dataset in DATA},
-    papers="{} and {}".format(*(judged.published[f"monet-{dataset}"] for dataset in DATA)),
-)
-quote(".0f", live_digits=len(split.train), upright=turns[0], sideways=turns[90])
 if retrain:
     show_retrained("monet", compute)

@@ -202,6 +202,18 @@ tables.claims_table(
     table_1, "Test MSE over five folds. Lower is better.", Data=table_1.dataset.map(TITLES)
 )
 
+# %% tags=["remove-input"]
+best = judged.loc["neural-fp-esol-net"]
+quote(
+    ".2f",
+    paper=best.published,
+    paper_rmse=best.published**0.5,
+    ours=best["mean"],
+    ours_ecfp=judged["mean"]["neural-fp-esol-ecfp-net"],
+    cep_paper=judged.published["neural-fp-cep-net"],
+)
+quote("d", figures=len(table_1), agree=table_1.verdict.isin(["reproduced", "consistent"]).sum())
+
 # %% [markdown]
 # Of the {glue:text}`figures` figures, {glue:text}`agree` are reproduced or consistent. Our ECFP with a network does better than the paper's on drug efficacy, where its figure was worse than that of a linear head.
 #
@@ -243,6 +255,9 @@ compared = compare(gains, tolerance=10, overlap=2 / 7)
 tables.comparison_table(
     compared, "Neural beats ECFP on", "The fall in MSE, in percent. The tolerance is 10."
 )
+
+# %% tags=["remove-input"]
+quote(".2f", algorithm_2=recorded("neural_fp_algorithm_2").mse.mean())
 
 # %% [markdown]
 # On solubility, learning the fingerprint more than halves the error. That set is small, and a hash cannot share what it learns between similar fragments. On drug efficacy the two are within the tolerance of each other, so the
@@ -296,6 +311,17 @@ show("random", figure)
 # %% tags=["hide-input"]
 tables.claims_table(
     judged[judged.table == "Figure 3"], "The correlation of distances on Delaney's molecules."
+)
+
+# %% tags=["remove-input"]
+huge = random[random.scale == 1000].groupby("depth")[["correlation", "with_counts"]].mean()
+quote(
+    ".3f",
+    r_paper=claim.published,
+    r=claim["mean"],
+    r_1=huge.correlation[1],
+    r_4=huge.correlation[4],
+    r_counts=huge.with_counts[2],
 )
 
 # %% [markdown]
@@ -423,29 +449,5 @@ assert_close(*network(rings.x, rings.edge_index, rings.edge_attr, rings.batch))
 # ```
 
 # %% tags=["remove-input"]
-best = judged.loc["neural-fp-esol-net"]
-quote(
-    ".2f",
-    paper=best.published,
-    paper_rmse=best.published**0.5,
-    cep_paper=judged.published["neural-fp-cep-net"],
-    ours=best["mean"],
-    ours_ecfp=judged["mean"]["neural-fp-esol-ecfp-net"],
-    algorithm_2=recorded("neural_fp_algorithm_2").mse.mean(),
-)
-huge = random[random.scale == 1000].groupby("depth")[["correlation", "with_counts"]].mean()
-quote(
-    ".3f",
-    r_paper=claim.published,
-    r=claim["mean"],
-    r_1=huge.correlation[1],
-    r_4=huge.correlation[4],
-    r_counts=huge.with_counts[2],
-)
-quote(
-    "d",
-    figures=len(table_1),
-    agree=table_1.verdict.isin(["reproduced", "consistent"]).sum(),
-)
 if retrain:
     show_retrained("neural_fp", compute)

@@ -232,6 +232,16 @@ tables.claims_table(
     Data=judged.dataset.map(TITLES),
 )
 
+# %% tags=["remove-input"]
+on_mutag, on_nci1 = judged.loc["patchy-san-mutag-k10e"], judged.loc["patchy-san-nci1-k10e"]
+quote(mutag=on_mutag["mean"], nci1=on_nci1["mean"])
+quote(".2f", mutag_paper=on_mutag.published, nci1_paper=on_nci1.published)
+quote(
+    ".0f",
+    nci1_gap=judged.query("verdict == 'worse'").eval("published - mean").mean(),
+    nci1_training=select(results["patchy_san_table"], dataset="nci1", edges=True).training.mean(),
+)
+
 # %% [markdown]
 # The baselines agree with the paper, as far as ten folds can tell. The networks are mostly lower. On MUTAG and PROTEINS the intervals are too wide to settle it. On NCI1, the largest set, both networks
 # with $k = 10$ are *worse*, by about {glue:text}`nci1_gap` points.
@@ -350,6 +360,17 @@ panel.set(
 shared_legend(figure)
 show("selection", figure)
 
+# %% tags=["remove-input"]
+honest, overall, each = draws.mean()
+quote(
+    honest=honest,
+    gap=headline - honest,
+    overall=overall - honest,
+    each=each - honest,
+    mutag_peeking=selected(variants("mutag")["k = 10E"])["Best on each test fold"],
+    nci1_peeking=selected(variants("nci1")["k = 10E"])["Best on each test fold"],
+)
+
 # %% [markdown]
 # ```{glue:figure} selection
 # :name: fig-patchy-selection
@@ -380,6 +401,10 @@ columns = {
     "Ratio": rates.ours / rates.networkx,
 }
 tables.table(pd.DataFrame(columns), "Fields of ten nodes built in a second, on one core.")
+
+# %% tags=["remove-input"]
+ratios = rates.ours / rates.networkx
+quote(least=ratios.min(), most=ratios.max())
 
 # %% [markdown]
 # Ours is {glue:text}`least` to {glue:text}`most` times as fast. It works on plain lists, and asks for a canonical form only when a tie calls for one. A field costs little more in a large graph than in a small one, since it
@@ -458,26 +483,5 @@ tables.table(
 # ```
 
 # %% tags=["remove-input"]
-nci1 = selected(variants("nci1")["k = 10E"])
-honest, overall, each = draws.mean()
-ratios = rates.ours / rates.networkx
-quote(".2f", mutag_paper=headline, nci1_paper=published["nci1", "k = 10E"])
-quote(
-    mutag=judged["mean"]["patchy-san-mutag-k10e"],
-    mutag_peeking=selected(variants("mutag")["k = 10E"])["Best on each test fold"],
-    nci1=nci1["By validation"],
-    nci1_peeking=nci1["Best on each test fold"],
-    honest=honest,
-    gap=headline - honest,
-    overall=overall - honest,
-    each=each - honest,
-    least=ratios.min(),
-    most=ratios.max(),
-)
-quote(
-    ".0f",
-    nci1_gap=judged.query("verdict == 'worse'").eval("published - mean").mean(),
-    nci1_training=variants("nci1")["k = 10E"].training.mean(),
-)
 if retrain:
     show_retrained("patchy_san", compute)

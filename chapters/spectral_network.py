@@ -219,6 +219,18 @@ table_1 = judge(claims, {"spectral_mnist": runs}).set_index("id")
 table_1.index = table_1.index.str.removeprefix("spectral-network-mnist-")
 tables.claims_table(table_1, "Test accuracy (%) on 400 pixels of MNIST.")
 
+# %% tags=["remove-input"]
+gaps = table_1.published - table_1["mean"]
+spectral = ["free", "smooth", "wide"]
+quote(
+    free=table_1["mean"]["free"],
+    smooth=table_1["mean"]["smooth"],
+    free_paper=table_1.published["free"],
+    smooth_paper=table_1.published["smooth"],
+    baseline_gap=gaps.drop(spectral).abs().max(),
+    spectral_gap=f"{gaps[spectral].min():.1f} to {gaps[spectral].max():.1f}",
+)
+
 # %% [markdown]
 # The four baselines land within {glue:text}`baseline_gap` points of the paper. The three spectral networks
 # come in its order, but all fall short, by {glue:text}`spectral_gap` points. For SP4800 the mean is outside the
@@ -253,6 +265,9 @@ tried = {
 rows = {name: {"Test": each.accuracy, "Training": each.training} for name, each in tried.items()}
 tables.scores_table(rows, "SP1600 with q = 32: accuracy (%).", "Change")
 
+# %% tags=["remove-input"]
+quote(",.0f", listed=read_quoted().query("paper == 'spectral-network'").published.item())
+
 # %% [markdown]
 # None closes the gap. Longer training only fits the training images better. One possible cause is that the
 # paper's network is not quite the one that its names suggest. It lists {glue:text}`listed` parameters for this
@@ -278,6 +293,9 @@ tables.comparison_table(
     "Claim",
     "Differences on shared pixels, in points. The tolerance is that of the dense net's figure.",
 )
+
+# %% tags=["remove-input"]
+quote(",.0f", weights_smooth=smooth.parameters.mean(), weights_dense=dense.parameters.mean())
 
 # %% [markdown]
 # The paper has the first, second and last of these, and a tie for the third. Our means lean its way, apart
@@ -321,6 +339,13 @@ axes[0, 0].set_ylabel("multiplier, $g_k$")
 figure.colorbar(dots, ax=axes[1], shrink=0.85, label="response / its largest")
 show("locality", figure)
 
+# %% tags=["remove-input"]
+quote(
+    spread_free=free.spread.mean(),
+    spread_smooth=smooth.spread.mean(),
+    spread_random=torch.cdist(points, points).square().mean().sqrt(),
+)
+
 # %% [markdown]
 # ```{glue:figure} locality
 # :name: fig-spectral-locality
@@ -352,6 +377,14 @@ columns = {
 }
 shown = timed[list(columns)].map("{:,.0f}".format).rename(columns=columns)
 tables.table(shown, "One layer of ten maps on pixel graphs, with all frequencies, on one core.")
+
+
+# %% tags=["remove-input"]
+def power(column):
+    return np.polyfit(np.log(timed.nodes[-3:]), np.log(timed[column][-3:]), 1)[0]
+
+
+quote(power_prepare=power("prepare_ms"), power_apply=power("ms"))
 
 # %% [markdown]
 # Over the last three rows, the first time grows as $N$ to the power {glue:text}`power_prepare`, and the
@@ -392,6 +425,10 @@ moved = pd.DataFrame(
 )
 tables.table(moved, "Trained in this build: test accuracy (%) on 1,000 bundled digits.")
 
+# %% tags=["remove-input"]
+lost = (moved["Own graph"] - moved["Denser graph"]).groupby(moved.Multipliers).mean()
+quote(".0f", lost_free=lost["free"])
+
 # %% [markdown]
 # Free multipliers lose {glue:text}`lost_free` points. Smooth ones hardly notice, because a small change
 # of the graph mostly mixes eigenvectors with nearby indices, and they treat those alike.
@@ -424,6 +461,9 @@ class OnLattice(SpectralRecipe):
 recipe = OnLattice("mnist-5k", splines=0, epochs=5)
 classifier, outcome = trained(recipe, 0, compute.device)
 rotated = accuracy_under(recipe, classifier, fourier_basis(laplacian(recipe.graph(0)), seed=1))
+
+# %% tags=["remove-input"]
+quote(lattice_own=outcome.scores["accuracy"], lattice_other=rotated)
 
 # %% [markdown]
 # Accuracy falls from {glue:text}`lattice_own`% to {glue:text}`lattice_other`%.
@@ -475,37 +515,5 @@ rotated = accuracy_under(recipe, classifier, fourier_basis(laplacian(recipe.grap
 
 
 # %% tags=["remove-input"]
-def power(column):
-    return np.polyfit(np.log(timed.nodes[-3:]), np.log(timed[column][-3:]), 1)[0]
-
-
-lost = (moved["Own graph"] - moved["Denser graph"]).groupby(moved.Multipliers).mean()
-quote(
-    spread_free=free.spread.mean(),
-    spread_smooth=smooth.spread.mean(),
-    spread_random=torch.cdist(points, points).square().mean().sqrt(),
-    power_prepare=power("prepare_ms"),
-    power_apply=power("ms"),
-    lattice_own=outcome.scores["accuracy"],
-    lattice_other=rotated,
-)
-quote(".0f", lost_free=lost["free"])
-gaps = table_1.published - table_1["mean"]
-spectral = ["free", "smooth", "wide"]
-quote(
-    free=free.accuracy.mean(),
-    smooth=smooth.accuracy.mean(),
-    free_paper=table_1.published["free"],
-    smooth_paper=table_1.published["smooth"],
-    baseline_gap=gaps.drop(spectral).abs().max(),
-    spectral_gap=f"{gaps[spectral].min():.1f} to {gaps[spectral].max():.1f}",
-)
-listed = read_quoted().query("paper == 'spectral-network'").published.item()
-quote(
-    ",.0f",
-    listed=listed,
-    weights_smooth=smooth.parameters.mean(),
-    weights_dense=dense.parameters.mean(),
-)
 if retrain:
     show_retrained("spectral_network", compute)
