@@ -9,38 +9,29 @@ from functools import partial
 import torch
 
 from benchmarks import fields, filters, ours, peers, sampling
-from benchmarks.timing import profile_parts, side_by_side
+from benchmarks.timing import Epoch, profile_parts, side_by_side
 from reprolib import ReprolibError, paths
 from reprolib.datasets import load
-from reprolib.datasets.splits import make_split
-from reprolib.experiments.chebnet import ChebNodeRecipe
-from reprolib.experiments.dcnn import NodeRecipe
-from reprolib.experiments.dcnn_limits import peak_megabytes
-from reprolib.experiments.dgcn import DgcnRecipe
-from reprolib.experiments.gcn import GcnRecipe
-from reprolib.experiments.graphsage import SageRecipe
-from reprolib.experiments.lgcn import LgcnRecipe
-from reprolib.experiments.monet import MonetRecipe
-from reprolib.experiments.spectral_network import SpectralNodeRecipe
 from reprolib.graph import fourier_basis, normalized_laplacian, scaled_laplacian
 from reprolib.graph.neighbours import neighbour_graph, pixel_grid
+from reprolib.papers.dcnn.limits import peak_megabytes
+from reprolib.protocol.method import methods
 from reprolib.study.execution import one_thread
 from reprolib.study.provenance import environment
-from reprolib.training.seeds import generator
 
 Row = dict[str, object]
 
-SPARSE = {"whole graph": ours.whole, "receptive field": ours.cut}
-# Each model's recipe and its contenders. The last is what reprolib trains with.
-MODELS = {
-    "Spectral Network": (SpectralNodeRecipe, {"Fourier basis": ours.cut}),
-    "ChebNet": (ChebNodeRecipe, {"stock": peers.stock} | SPARSE),
-    "GCN": (GcnRecipe, {"stock": peers.stock, "tuned": peers.tuned} | SPARSE),
-    "DCNN": (NodeRecipe, {"dense": ours.dcnn_dense, "precomputed": ours.dcnn_sparse}),
-    "DGCN": (DgcnRecipe, {"two branches": ours.two_branches}),
-    "LGCN": (LgcnRecipe, {"all nodes": ours.all_nodes, "sub-graphs": ours.sub_graphs}),
-    "MoNet": (MonetRecipe, {"patches": ours.patches}),
-    "GraphSAGE": (SageRecipe, {"sampled": ours.sampled}),
+SPARSE = {"whole graph": ours.whole_graph, "receptive field": ours.epoch}
+# By name, what is timed for a method. The last is what reprolib trains with, and is the default.
+CONTENDERS = {
+    "spectral-network": {"Fourier basis": ours.epoch},
+    "chebnet": {"stock": peers.stock} | SPARSE,
+    "gcn": {"stock": peers.stock, "tuned": peers.tuned} | SPARSE,
+    "dcnn": {"dense": peers.dense_diffusion, "precomputed": ours.epoch},
+    "dgcn": {"two branches": ours.epoch},
+    "lgcn": {"all nodes": partial(ours.changed, subgraph="whole"), "sub-graphs": ours.epoch},
+    "monet": {"patches": ours.epoch},
+    "graphsage": {"sampled": ours.epoch},
 }
 # Pubmed's dense P* is 4.7 GB, and it has too many nodes for a Fourier basis.
 TOO_LARGE = {("pubmed", "dense"), ("pubmed", "Fourier basis")}
@@ -59,23 +50,24 @@ def datasets() -> list[str]:
 
 
 def epochs(name: str, device: str) -> Iterator[Row]:
-    data = load(name)
-    for model, (settings, contenders) in MODELS.items():
-        print(f"{device}: {model} on {name}", file=sys.stderr)
-        recipe = settings.for_dataset(name)
-        split = make_split(recipe.split, data, generator(0, "split")).to(device)
-        built = {
-            path: build(data.clone().to(device), split, recipe)
-            for path, build in contenders.items()
-            if (name, path) not in TOO_LARGE
+    for method in methods():
+        contenders = CONTENDERS.get(method.name, {"recipe": ours.epoch})
+        wanted = {
+            path: build for path, build in contenders.items() if (name, path) not in TOO_LARGE
         }
+        if "nodes" not in method.recipes or not wanted:
+            continue
+        print(f"{device}: {method.title} on {name}", file=sys.stderr)
+        recipe, data = method.recipes["nodes"].for_dataset(name), load(name)
+        split = recipe.draw_split(data, 0).to(device)
+        problem = recipe.problem_on(data.to(device), split)
+        built = {path: build(recipe, problem) for path, build in wanted.items()}
         for row in side_by_side(built, device):
             if device == "cpu" and row["path"] in SPARSE:
                 row["kernels"] = profile_parts(built[row["path"]])
             if row["path"] == "all nodes":
-                build = partial(ours.all_nodes, data.clone().to(device), split, recipe)
-                row["megabytes"] = peak(build, device)
-            yield {"model": model, "dataset": name} | row
+                row["megabytes"] = peak(partial(wanted["all nodes"], recipe, problem), device)
+            yield {"model": method.title, "dataset": name} | row
 
 
 def grids(device: str) -> Iterator[Row]:
@@ -112,7 +104,7 @@ def sampled_steps(device: str) -> Iterator[Row]:
             yield {"nodes": nodes, "megabytes": megabytes} | row
 
 
-def peak(build: partial[peers.Epoch], device: str) -> float:
+def peak(build: partial[Epoch], device: str) -> float:
     """The most memory in the tensors that are made by ``build`` and by two of its epochs."""
 
     def work() -> None:
@@ -130,7 +122,7 @@ def peak(build: partial[peers.Epoch], device: str) -> float:
 def main() -> None:
     torch.manual_seed(0)
     names = datasets()
-    for device in ["cpu", *["cuda"] * torch.cuda.is_available()]:
+    for device in ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]:
         with one_thread():
             results = {
                 "environment": environment(device),

@@ -3,24 +3,26 @@
 import torch
 import torch_geometric.nn
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch_geometric.data import Data
 
-from benchmarks.peers import Epoch
-from reprolib.experiments.chebnet import ChebRecipe
-from reprolib.experiments.images import BUNDLED, SIDE, Classifier
+from benchmarks import ours
+from benchmarks.timing import Epoch
+from reprolib.datasets.splits import Split
 from reprolib.graph import FourierBasis, SparseMatrix, scaled_laplacian
 from reprolib.methods import ChebConv, SpectralConv
+from reprolib.papers.chebnet.images import ChebRecipe
+from reprolib.tasks.images import MNIST_5K, SIDE, Classifier, ImageLearner
 
 BATCH = 100
-RECIPE = ChebRecipe(BUNDLED)
+RECIPE = ChebRecipe(MNIST_5K, learning_rate=1e-4, decay=1.0, weight_decay=0.0)
 
 
 class _StockChebConv(nn.Module):
     """torch-geometric's layer, in the place of ours."""
 
-    def __init__(self, ours: ChebConv) -> None:
+    def __init__(self, own: ChebConv) -> None:
         super().__init__()
-        inputs, terms, maps = ours.weight.shape
+        inputs, terms, maps = own.weight.shape
         self.conv = torch_geometric.nn.ChebConv(inputs, maps, terms, bias=False)
 
     def forward(self, x: Tensor, a: SparseMatrix) -> Tensor:
@@ -39,20 +41,14 @@ def deep_networks(device: str) -> dict[str, Epoch]:
         "eigenbasis": RECIPE.classifier(0),
         "classical CNN": RECIPE.changed({"network": "cnn"}).classifier(0),
     }
-    images = torch.rand(BATCH, SIDE * SIDE, device=device)
-    return {name: _step(each.to(images), images) for name, each in classifiers.items()}
+    return {name: _step(classifier, device) for name, classifier in classifiers.items()}
 
 
-def _step(classifier: Classifier, images: Tensor) -> Epoch:
-    optimiser = torch.optim.SGD(classifier.model.parameters(), 1e-4, momentum=0.9, fused=True)
-    labels = torch.arange(BATCH, device=images.device) % 10
-
-    def step() -> None:
-        optimiser.zero_grad()
-        cross_entropy(classifier(images), labels).backward()
-        optimiser.step()
-
-    return step
+def _step(classifier: Classifier, device: str) -> Epoch:
+    every = torch.arange(BATCH, device=device)
+    data = Data(x=torch.rand(BATCH, SIDE * SIDE, device=device), y=every % 10)
+    problem = RECIPE.problem_on(data, Split(every, every, every))
+    return ours.endless(ImageLearner(classifier, problem, BATCH, seed=0), RECIPE.schedule(problem))
 
 
 def one_layer(operator: SparseMatrix | FourierBasis, nodes: int, device: str) -> Epoch:

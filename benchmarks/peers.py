@@ -5,53 +5,72 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, dropout, normalize
-from torch_geometric.data import Data
+from torch.nn.functional import cross_entropy, dropout
 from torch_geometric.nn import ChebConv, GCNConv
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import to_torch_csr_tensor
 
-from reprolib.datasets.splits import Split
-from reprolib.experiments.chebnet import ChebNodeRecipe
-from reprolib.experiments.nodes import FullBatchRecipe
-
-Epoch = Callable[[], object]
+from benchmarks import ours
+from benchmarks.timing import Epoch
+from reprolib.graph import random_walk
+from reprolib.methods import DCNN
+from reprolib.methods.dcnn import with_constant
+from reprolib.papers.chebnet.recipes import ChebNodeRecipe
+from reprolib.papers.dcnn.hinge import HingeLearner
+from reprolib.papers.dcnn.nodes import DcnnNodeRecipe
+from reprolib.tasks.nodes import FullBatchRecipe, adjacency_of
+from reprolib.training import Problem
+from reprolib.training.batches import by_row
 
 warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
 
 
-def stock(data: Data, split: Split, recipe: FullBatchRecipe) -> Epoch:
+def stock(recipe: FullBatchRecipe, problem: Problem) -> Epoch:
     """torch-geometric as its examples use it: dense features and an edge list."""
-    widths = [(data.num_features, recipe.hidden), (recipe.hidden, int(data.y.max()) + 1)]
+    data = problem.data
+    widths = [(problem.num_features, recipe.hidden), (recipe.hidden, problem.num_classes)]
     if isinstance(recipe, ChebNodeRecipe):
         convs = [ChebConv(*width, K=recipe.degree + 1, bias=False) for width in widths]
     else:
         convs = [GCNConv(*width, bias=False, cached=True) for width in widths]
-    x = normalize(data.x, p=1)
-    return _epoch(convs, lambda training: dropout(x, 0.5, training), data.edge_index, data, split)
+    return _epoch(convs, lambda training: dropout(data.x, 0.5, training), data.edge_index, problem)
 
 
-def tuned(data: Data, split: Split, recipe: FullBatchRecipe) -> Epoch:
+def tuned(recipe: FullBatchRecipe, problem: Problem) -> Epoch:
     """torch-geometric's GCN with a normalised CSR adjacency, CSR features and sparse dropout."""
-    widths = [(data.num_features, recipe.hidden), (recipe.hidden, int(data.y.max()) + 1)]
+    data = problem.data
+    widths = [(problem.num_features, recipe.hidden), (recipe.hidden, problem.num_classes)]
     convs = [GCNConv(*width, bias=False, normalize=False) for width in widths]
     a_hat = to_torch_csr_tensor(*gcn_norm(data.edge_index, num_nodes=data.num_nodes))
-    x = normalize(data.x, p=1).to_sparse_csr()
+    x = data.x.to_sparse_csr()
 
     def features(training: bool) -> Tensor:
         values = dropout(x.values(), 0.5, training)
         return torch.sparse_csr_tensor(x.crow_indices(), x.col_indices(), values, x.shape)
 
-    return _epoch(convs, features, a_hat, data, split)
+    return _epoch(convs, features, a_hat, problem)
+
+
+def dense_diffusion(recipe: DcnnNodeRecipe, problem: Problem) -> Epoch:
+    """DCNN the paper's way, in PyTorch: each minibatch multiplies its rows of a dense P* by X."""
+    data, model = problem.data, DCNN(problem.num_features, problem.num_classes)
+    identity, x = torch.eye(data.num_nodes, device=data.x.device), with_constant(data.x)
+    powers = model.conv.diffuse(identity, random_walk(adjacency_of(data)))
+
+    def scores(nodes: Tensor) -> Tensor:
+        return model.classify(powers.index_select(0, nodes) @ x)
+
+    learner = HingeLearner(model, problem, by_row, scores, recipe.batch_size, seed=0)
+    return ours.epoch(recipe, problem, learner)
 
 
 def _epoch(
     convs: list[nn.Module],
     features: Callable[[bool], Tensor],
     graph: Tensor,
-    data: Data,
-    split: Split,
+    problem: Problem,
 ) -> Epoch:
+    data, split = problem.data, problem.split
     first, second = (conv.to(data.x.device) for conv in convs)
     groups = [{"params": first.parameters(), "weight_decay": 5e-4}, {"params": second.parameters()}]
     optimiser = torch.optim.Adam(groups, 0.01, fused=True)

@@ -1,16 +1,17 @@
 """One step of GraphSAGE on ever larger random graphs."""
 
-from itertools import chain, count
+from itertools import count
 
 import torch
 from torch_geometric.data import Data
 from torch_geometric.utils import to_undirected
 
-from benchmarks.peers import Epoch
+from benchmarks import ours
+from benchmarks.timing import Epoch
 from reprolib.datasets.splits import Split
-from reprolib.experiments.graphsage import SageRecipe, Training
-from reprolib.experiments.inductive import supervised_loss
-from reprolib.graph import Block
+from reprolib.graph import Block, Sampler, adjacency
+from reprolib.papers.graphsage.recipes import SageRecipe
+from reprolib.training import Learner
 
 MEAN_DEGREE = 20
 FEATURES = 50
@@ -23,11 +24,17 @@ def steps(nodes: int, device: str) -> dict[str, Epoch]:
     edge_index = to_undirected(torch.randint(nodes, (2, MEAN_DEGREE * nodes // 2), device=device))
     x, everyone = torch.randn(nodes, FEATURES, device=device), torch.arange(nodes, device=device)
     data, recipe = Data(x, edge_index, y=everyone % 2), SageRecipe("random", inductive=False)
-    whole_batches = everyone[: max(nodes // recipe.batch_size, 1) * recipe.batch_size]
-    training = Training(recipe, data, Split(whole_batches, everyone[:0], everyone[:0]), 0)
-    losses = chain.from_iterable(training.supervised_losses() for _ in count())
-    found: dict[str, Epoch] = {"sampled": lambda: training.step(next(losses))}
+    targets = everyone[: max(nodes // recipe.batch_size, 1) * recipe.batch_size]
+    problem = recipe.problem_on(data, Split(targets, everyone[:0], everyone[:0]))
+    learner, schedule = recipe.build(problem, 0), recipe.schedule(problem)
+    # Each epoch takes one batch from a stream, so that the shuffling of all nodes is not timed.
+    batches = learner.batches
+    stream = (batch for _ in count() for batch in batches())
+    learner.batches = lambda: [next(stream)]
+    found = {"sampled": ours.endless(learner, schedule)}
     if nodes <= LARGEST_WHOLE:
-        blocks = [Block.whole(training.whole)] * recipe.layers
-        found["whole"] = lambda: training.step(supervised_loss(training.model(x, blocks), data.y))
+        blocks = [Block.whole(Sampler(adjacency(edge_index, nodes)))] * recipe.layers
+        everywhere = problem._replace(split=problem.split._replace(train=everyone))
+        whole = Learner(learner.model, everywhere, lambda _: (x, blocks))
+        found["whole"] = ours.endless(whole, schedule)
     return found

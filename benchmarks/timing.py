@@ -3,12 +3,12 @@
 import statistics
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import torch
 from torch.autograd.profiler import profile
 
-from benchmarks.peers import Epoch
+Epoch = Callable[[], object]
 
 ROUNDS = 7
 ROUND_SECONDS = 0.25

@@ -35,16 +35,17 @@ from torch.testing import assert_close
 from reprolib.book.page import quote, recorded, show, show_retrained, start
 from reprolib.datasets.molecules import from_smiles
 from reprolib.datasets.registry import SOURCES
-from reprolib.experiments import graph_sets
-from reprolib.experiments.agcn import ASSAYS, REGRESSION, RUNS, SMALL, AgcnRecipe
 from reprolib.figures import graphs, tables
 from reprolib.figures.molecules import draw_smiles
 from reprolib.figures.style import look, panels
 from reprolib.graph import PaddedGraphs, adjacency, normalized_laplacian
 from reprolib.methods import AGCNConv
 from reprolib.methods.agcn import neighbourhood_max
+from reprolib.papers.agcn.plans import ASSAYS, REGRESSION, RUNS, SMALL
+from reprolib.papers.agcn.recipes import AgcnRecipe
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare
+from reprolib.training.loop import train
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 torch.set_printoptions(precision=2, sci_mode=False)
@@ -351,9 +352,9 @@ quote(
 # %%
 recipe, fits, errors = AgcnRecipe("freesolv", steps=300), [], []
 for seed in range(seeds):
-    data, split = graph_sets.problem(recipe, seed, compute.device)
-    fits.append(graph_sets.fit(recipe, data, split, seed))
-    errors.append(graph_sets.score(fits[-1], data, split.test)["rmse"])
+    problem = recipe.problem(seed, compute.device)
+    fits.append(train(recipe, problem, seed))
+    errors.append(fits[-1].scores(problem.split.test)["rmse"])
 print("Test RMSE of each fold, in kcal/mol:", *(f"{error:.2f}" for error in errors))
 
 # %% tags=["hide-input", "remove-output"]

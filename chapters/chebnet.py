@@ -38,9 +38,6 @@ from numpy.polynomial import chebyshev, polynomial
 from torch.testing import assert_close
 
 from reprolib.book.page import benchmark, live, quote, recorded, show, show_retrained, start
-from reprolib.experiments import images
-from reprolib.experiments.chebnet import EARLY_LAMBDA, GC10, SHORT, ChebRecipe
-from reprolib.experiments.spectral_network import SpectralRecipe, accuracy_under
 from reprolib.figures import graphs, tables
 from reprolib.figures.curves import plot_curve
 from reprolib.figures.hierarchy import draw_level, draw_tree
@@ -51,8 +48,13 @@ from reprolib.graph.chebyshev import chebyshev_terms
 from reprolib.graph.coarsening import FAKE, coarsen
 from reprolib.graph.neighbours import lattice
 from reprolib.methods.signals import pool_nodes
+from reprolib.papers.chebnet.images import ChebRecipe
+from reprolib.papers.chebnet.plans import EARLY_LAMBDA, GC10, SHORT
+from reprolib.papers.spectral_network.images import SpectralRecipe
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare
+from reprolib.tasks.images import accuracy_under, trained
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 torch.set_printoptions(precision=2, sci_mode=False)
@@ -307,7 +309,7 @@ laid_out, pool_nodes(laid_out, 4)
 # %%
 brief = {"dataset": "mnist-5k", "epochs": 2}
 recipes = [GC10.changed(brief | {"filter": name}) for name in ("chebyshev", "spline", "non-param")]
-fresh = live(images.run, [*recipes, SHORT.changed(brief)], seeds, compute)
+fresh = live(run, [*recipes, SHORT.changed(brief)], seeds, compute)
 
 # %% tags=["hide-input"]
 FILTERS = {"chebyshev": "Chebyshev", "spline": "Spline", "non-param": "Non-Param"}
@@ -595,7 +597,7 @@ tables.table(pd.DataFrame(rows), "The filter's error, in percent of the true mat
 
 # %% tags=["hide-input"]
 def moved(recipe):
-    classifier, outcome = images.trained(recipe, 0, compute.device)
+    classifier, outcome = trained(recipe, 0, compute.device)
     denser = recipe.operator(recipe.changed({"neighbours": 10}).graph(0))
     return {
         "Own graph": outcome.scores["accuracy"],

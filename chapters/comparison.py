@@ -31,17 +31,23 @@ import pandas as pd
 import torch
 from torch.testing import assert_close
 
+from reprolib.book import standings
 from reprolib.book.page import live, quote, recorded, show, show_retrained, span, start
 from reprolib.datasets.registry import SOURCES
-from reprolib.experiments import comparison, standings
-from reprolib.experiments.common import graph_methods, node_methods, protocol
-from reprolib.experiments.nodes import PLANETOID
-from reprolib.experiments.recipes import COMMON, METHODS
 from reprolib.figures import graphs, tables
 from reprolib.figures.standings import draw_costs, draw_differences
 from reprolib.methods import GCNConv, LGCNConv, NeuralFPConv, SAGEConv
+from reprolib.papers.dgcn.recipes import DgcnOnNodes
+from reprolib.papers.gcn.recipes import GcnOnNodes
+from reprolib.protocol import comparison
+from reprolib.protocol.controls import Mlp
+from reprolib.protocol.graphs import LayeredRecipe
+from reprolib.protocol.method import methods
+from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.claims import read_papers
 from reprolib.study.statistics import compare
+from reprolib.tasks.nodes import PLANETOID
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 _ = torch.manual_seed(0)
@@ -125,8 +131,8 @@ TASKS = {
 }
 applies = {
     heading: [
-        "own" if task in METHODS[method] else "common" if method in COMMON.get(task, {}) else ""
-        for method in NAMES.index
+        "own" if task in method.recipes else "common" if method.common(task) else ""
+        for method in methods()
     ]
     for task, heading in TASKS.items()
 }
@@ -143,7 +149,7 @@ tables.table(
 
 # %% tags=["hide-input"]
 tables.settings_table(
-    node_methods.Hidden, "What the networks for nodes share, with the defaults for your own data."
+    HiddenRecipe, "What the networks for nodes share, with the defaults for your own data."
 )
 
 # %% [markdown]
@@ -157,7 +163,7 @@ tables.settings_table(
 
 # %% tags=["hide-input"]
 tables.settings_table(
-    graph_methods.Layered, "What the networks for graphs share. The rate falls tenfold over a run."
+    LayeredRecipe, "What the networks for graphs share. The rate falls tenfold over a run."
 )
 
 # %% [markdown]
@@ -168,9 +174,9 @@ tables.settings_table(
 # We fixed all this before the recorded runs, after trial runs that looked only at validation scores and at time. This cell trains three of the methods now.
 
 # %%
-trio = {"GCN": node_methods.Gcn, "DGCN": node_methods.Dgcn, "MLP": node_methods.Mlp}
+trio = {"GCN": GcnOnNodes, "DGCN": DgcnOnNodes, "MLP": Mlp}
 fresh = {
-    name: live(protocol.run, [recipe("cora-linqs", "planetoid-random")], seeds, compute).accuracy
+    name: live(run, [recipe("cora-linqs", "planetoid-random")], seeds, compute).accuracy
     for name, recipe in trio.items()
 }
 
@@ -187,7 +193,7 @@ tables.table(by_split, "Trained in this build, on the bundled Cora: test accurac
 
 # %% tags=["hide-input"]
 TITLES = {name: source.title for name, source in SOURCES.items()}
-node_runs, graph_runs = map(standings.named_runs, (comparison.NODES, comparison.GRAPHS))
+node_runs, graph_runs = standings.named_runs("nodes"), standings.named_runs("graphs")
 on_nodes, on_graphs = map(standings.side_by_side, (node_runs, graph_runs))
 
 
@@ -357,7 +363,7 @@ leads = {
     for new, old, datasets in LEADS
     for name in datasets
 }
-survival = compare(leads, overlap={row: OVERLAP * row.endswith("NCI1") for row in leads})
+survival = compare(leads, overlap={row: OVERLAP if row.endswith("NCI1") else 0 for row in leads})
 tables.comparison_table(
     survival, "Published lead", "Paired differences in test accuracy, in points."
 )

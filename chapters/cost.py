@@ -21,8 +21,8 @@
 #   {glue:text}`cheb_stock` times as fast.
 # - **The gain comes from work left undone.** We skip zeros, build nothing twice, and leave out the
 #   nodes that cannot affect the loss.
-# - **Cost grows with the edges.** Ten times the edges takes {glue:text}`memory_factor` times the memory
-#   and at most {glue:text}`time_factor` times the time, up to a million nodes.
+# - **Cost grows with the edges.** Ten times the edges takes at most {glue:text}`memory_factor` times the memory
+#   and {glue:text}`time_factor` times the time, up to a million nodes.
 
 # %% tags=["parameters"]
 seeds = 3  # random choices of weights on which the shortcuts are checked
@@ -36,13 +36,10 @@ from torch.testing import assert_close
 
 from reprolib.book.page import benchmark, quote, show, span, start
 from reprolib.datasets import load
-from reprolib.datasets.splits import make_split
-from reprolib.experiments.gcn import GcnRecipe
-from reprolib.experiments.nodes import prepare, scorer
 from reprolib.figures import tables
 from reprolib.figures.style import BLUE, GREY, ORANGE, PINK, SKY, panels, shared_legend
 from reprolib.graph.receptive_field import receptive_field
-from reprolib.training.seeds import generator
+from reprolib.papers.gcn.recipes import GcnRecipe
 
 compute = start(seeds=seeds, device=device, retrain=retrain)
 
@@ -80,6 +77,7 @@ PATHS = {
     "sub-graphs": "ours, sub-graphs",
     "patches": "ours, receptive field",
     "sampled": "ours, sampled",
+    "recipe": "ours",
 }
 epochs["label"] = epochs.model + ": " + epochs.path.map(PATHS)
 labels = list(epochs.label.unique())
@@ -195,21 +193,19 @@ quote(
 cora = load("cora-linqs").to(compute.device)
 cora.x = cora.x.double()
 recipe = GcnRecipe("cora-linqs", "planetoid-random")
-problem = prepare(recipe, cora)
-train = make_split(recipe.split, cora, generator(0, "split")).train
-A_hat, X = problem.operator.to_dense(), problem.features.to_dense()
+problem = recipe.problem_on(cora, recipe.draw_split(cora, 0))
+train, A_hat, X = problem.split.train, problem.prepared.operator.to_dense(), problem.data.x
 
 for seed in range(seeds):
-    torch.manual_seed(seed)
-    model = recipe.model(cora.num_features, 7).to(X).eval()
-    W0, W1 = model.parameters()
+    learner = recipe.build(problem, seed).eval()
+    W0, W1 = learner.parameters()
     dense = (A_hat @ (A_hat @ (X @ W0)).relu() @ W1)[train]
-    fast = scorer(model, problem, recipe.reach, torch.Generator(), train)()
+    fast = learner.outputs(learner.examples(train))
     assert_close(fast, dense)
     assert_close(*(torch.autograd.grad(z.square().sum(), (W0, W1)) for z in (fast, dense)))
 
 # %% tags=["remove-input"]
-field = receptive_field(problem.operator, train, layers=2)
+field = receptive_field(problem.prepared.operator, train, layers=2)
 quote(density=100 * (X > 0).double().mean())
 quote(",", targets=len(train), middle=field.keep[0], inputs=len(field.nodes), nodes=cora.num_nodes)
 

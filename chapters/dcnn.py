@@ -40,15 +40,16 @@ import torch
 from torch.testing import assert_close
 
 from reprolib.book.page import live, quote, recorded, show, show_retrained, start
-from reprolib.experiments.dcnn import NodeRecipe, run
 from reprolib.figures import graphs, tables
 from reprolib.figures.curves import plot_curve, plot_published
 from reprolib.figures.slider import graph_slider
 from reprolib.figures.style import BLACK, BLUE, GREY, RED, SKY, look, panels, shared_legend
 from reprolib.graph import adjacency, diffuse, random_walk
 from reprolib.methods import DCNN, DiffusionConv
+from reprolib.papers.dcnn.nodes import DcnnNodeRecipe
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare
+from reprolib.training.loop import run
 
 compute = start(
     max_hops=max_hops, seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -70,7 +71,7 @@ walker = torch.eye(34)[:, [16]]
 # A row of a power of P is a column of the same power of its transpose.
 whereabouts = diffuse(random_walk(adjacency(club, 34)).T, walker, hops=20)[:, :, 0].T
 notes = [
-    f"After {h} step{'s' * (h != 1)} the walker can be at {int((row > 0).sum())} of the 34 nodes. "
+    f"After {h} step{'' if h == 1 else 's'} the walker can be at {int((row > 0).sum())} of the 34 nodes. "
     f"It is at its starting node with probability {row[16]:.2f}."
     for h, row in enumerate(whereabouts)
 ]
@@ -271,7 +272,7 @@ scores.argmax(dim=1), scores.softmax(dim=1)[0]
 # loss is no lower than its mean over the previous few epochs, and the last weights are tested.
 
 # %% tags=["hide-input"]
-tables.settings_table(NodeRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(DcnnNodeRecipe, "The recipe, with the source of each setting.")
 
 # %% [markdown]
 # Where the paper is silent or differs from its code, the repository `jcatw/scnn`, we follow the code
@@ -347,7 +348,7 @@ tables.comparison_table(compare(leads), "DCNN beats", "The lead of 2-hop DCNN, i
 # This cell trains DCNN on Cora now, for each number of hops.
 
 # %%
-recipes = [NodeRecipe("cora-linqs", hops=depth) for depth in range(max_hops + 1)]
+recipes = [DcnnNodeRecipe("cora-linqs", hops=depth) for depth in range(max_hops + 1)]
 fresh = live(run, recipes, seeds, compute)
 
 # %% tags=["hide-input"]

@@ -43,21 +43,22 @@ from torch_geometric.data import Batch
 
 from reprolib.book.page import live, quote, recorded, show, show_retrained, start
 from reprolib.datasets import load
-from reprolib.experiments import dcnn_graph_plans as plans
-from reprolib.experiments import dcnn_structure as structure
-from reprolib.experiments.dcnn_edges import EdgeRecipe
-from reprolib.experiments.dcnn_graph_baselines import GraphBaseline
-from reprolib.experiments.dcnn_graph_baselines import run as run_baseline
-from reprolib.experiments.dcnn_graph_plans import AUTHORS, EQUATION_5, REPAIR, TASKS
-from reprolib.experiments.dcnn_graphs import GraphRecipe, predict, run
 from reprolib.figures import graphs, tables
 from reprolib.figures.curves import plot_curve, plot_intervals
 from reprolib.figures.grids import plot_grid
 from reprolib.figures.molecules import draw_molecule
 from reprolib.figures.style import BLACK, BLUE, GREY, ORANGE, look, panels, shared_legend
 from reprolib.methods import EdgeDCNN
+from reprolib.papers.dcnn import graph_plans as plans
+from reprolib.papers.dcnn import structure
+from reprolib.papers.dcnn.edges import DcnnEdgeRecipe
+from reprolib.papers.dcnn.graph_baselines import GraphBaseline
+from reprolib.papers.dcnn.graph_baselines import run as run_baseline
+from reprolib.papers.dcnn.graph_plans import AUTHORS, EQUATION_5, REPAIR, TASKS
+from reprolib.papers.dcnn.graphs import DcnnGraphRecipe, predict
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare, t_interval
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 torch.set_printoptions(precision=2, sci_mode=False)
@@ -212,7 +213,7 @@ assert_close(far[:, 2001], steady - swing)
 # The padded readout is what the authors ran, so it gets the verdicts.
 
 # %% tags=["hide-input"]
-tables.settings_table(GraphRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(DcnnGraphRecipe, "The recipe, with the source of each setting.")
 
 # %% [markdown]
 # The logistic baselines see $m_0$. The paper's third baseline is a deep graph kernel. A plain
@@ -346,7 +347,7 @@ show("flat-hops", figure)
 # This cell runs the whole design on MUTAG now.
 
 # %%
-recipes = [GraphRecipe("mutag", **cell) for cell in plans.CELLS]
+recipes = [DcnnGraphRecipe("mutag", **cell) for cell in plans.CELLS]
 fresh = live(run, recipes, seeds, compute)
 
 
@@ -852,9 +853,9 @@ show("by-size", figure)
 # Here are molecules that the repaired model, trained now, gets wrong.
 
 # %%
-recipe = GraphRecipe("mutag", **REPAIR)
+recipe = DcnnGraphRecipe("mutag", **REPAIR)
 split = recipe.draw_split(mutag, seed=0)
-predicted = predict(recipe, mutag, split, seed=0)[0].argmax(dim=1)
+predicted = predict(recipe, recipe.problem_on(mutag, split), seed=0)[0].argmax(dim=1)
 wrong = split.test[predicted[split.test] != mutag.y[split.test]]
 
 # %% tags=["hide-input", "remove-output"]
@@ -998,7 +999,7 @@ EDGE_MODELS = {
 
 
 def edge_runs(task, model):
-    return select(edges, **vars(EdgeRecipe(EDGE_TASKS[task], **EDGE_MODELS[model])))
+    return select(edges, **vars(DcnnEdgeRecipe(EDGE_TASKS[task], **EDGE_MODELS[model])))
 
 
 def edge_scores(metric):

@@ -40,7 +40,6 @@ from torch.testing import assert_close
 
 from reprolib.book.page import live, quote, recorded, show, show_retrained, start
 from reprolib.datasets import load
-from reprolib.experiments.dgcn import RAMPS, DgcnRecipe, run
 from reprolib.figures import graphs, tables
 from reprolib.figures.curves import plot_curve, plot_intervals
 from reprolib.figures.style import (
@@ -58,8 +57,10 @@ from reprolib.graph import adjacency, ppmi_operator, renormalized_adjacency
 from reprolib.graph.operators import identity_like
 from reprolib.graph.ppmi import cooccurrences, ppmi
 from reprolib.graph.sampling import Sampler
+from reprolib.papers.dgcn.recipes import RAMPS, DgcnRecipe
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare, t_interval
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 random = torch.Generator().manual_seed(0)

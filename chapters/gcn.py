@@ -42,8 +42,6 @@ from torch.testing import assert_close
 
 from reprolib.book.page import benchmark, live, quote, recorded, show, show_retrained, span, start
 from reprolib.datasets import load
-from reprolib.experiments.gcn import GcnRecipe
-from reprolib.experiments.nodes import FullBatchRecipe, run, similarity
 from reprolib.figures import graphs, tables
 from reprolib.figures.curves import plot_curve, plot_intervals, plot_published
 from reprolib.figures.style import (
@@ -62,8 +60,11 @@ from reprolib.figures.style import (
 from reprolib.graph import adjacency, renormalized_adjacency
 from reprolib.methods import GCN, GCNConv
 from reprolib.methods.gcn import RULES
+from reprolib.papers.gcn.recipes import GcnRecipe
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare, t_interval
+from reprolib.tasks.nodes import FullBatchRecipe, similarity
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 torch.manual_seed(0)

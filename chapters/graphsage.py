@@ -31,13 +31,14 @@ import torch
 from torch.testing import assert_close
 
 from reprolib.book.page import benchmark, live, quote, recorded, show, show_retrained, start
-from reprolib.experiments.graphsage import SageRecipe, run
-from reprolib.experiments.graphsage_plans import LONGER, SHORT
 from reprolib.figures import graphs, tables
 from reprolib.figures.style import BLACK, BLUE, GREY, ORANGE, SKY, look, panels, shared_legend
 from reprolib.graph import Sampler, adjacency, sample_blocks
 from reprolib.methods import SAGEConv
+from reprolib.papers.graphsage.plans import LONGER, SHORT
+from reprolib.papers.graphsage.recipes import SageRecipe
 from reprolib.study.claims import judge, read_claims, select
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 random = torch.manual_seed(0)

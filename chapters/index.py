@@ -28,10 +28,10 @@
 import pandas as pd
 
 from reprolib.book.page import quote, show
-from reprolib.experiments.scoreboard import scoreboard
 from reprolib.figures.lineage import draw_lineage
 from reprolib.figures.style import use_style
 from reprolib.figures.tables import table
+from reprolib.protocol.scoreboard import scoreboard
 from reprolib.study.claims import VERDICTS, read_papers
 
 use_style()

@@ -46,8 +46,6 @@ from reprolib.book.page import (
     start,
 )
 from reprolib.datasets import load
-from reprolib.experiments.lgcn import LgcnRecipe, run
-from reprolib.experiments.lgcn_ppi import LgcnPpiRecipe
 from reprolib.figures import graphs, tables
 from reprolib.figures.curves import plot_curve, plot_intervals
 from reprolib.figures.grids import plot_grid
@@ -65,8 +63,11 @@ from reprolib.figures.style import (
 )
 from reprolib.graph import NeighbourLists, adjacency
 from reprolib.methods import LGCNConv
+from reprolib.papers.lgcn.ppi import LgcnPpiRecipe
+from reprolib.papers.lgcn.recipes import LgcnRecipe
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare, t_interval
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 _ = torch.manual_seed(0)

@@ -73,14 +73,14 @@
 import pandas as pd
 
 from reprolib.book.page import quote
-from reprolib.experiments.catalogue import CHAPTERS, EXPERIMENTS
 from reprolib.figures.tables import table
+from reprolib.protocol.catalogue import chapters, experiments
 from reprolib.study.record import recorded_batches
 
 runs = pd.DataFrame(
     batch.environment | {"chapter": chapter, "hours": run.seconds / 3600}
-    for chapter, experiments in CHAPTERS.items()
-    for experiment in experiments
+    for chapter, planned in chapters().items()
+    for experiment in planned
     for batch in recorded_batches(experiment)
     for run in batch.runs.values()
 )
@@ -91,7 +91,7 @@ def totals(**columns):
     return sums.assign(Runs=sums.Runs.map("{:,}".format)).reset_index(names=list(columns))
 
 
-quote(",.0f", runs=len(runs), experiments=len(EXPERIMENTS), hours=runs.hours.sum())
+quote(",.0f", runs=len(runs), experiments=len(experiments()), hours=runs.hours.sum())
 quote(gpu="" if (runs.device == "cuda").any() else "None of them was made on a GPU.")
 table(totals(Processor="hardware", Python="python", PyTorch="torch"), "Where the runs were made.")
 

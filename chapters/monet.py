@@ -34,12 +34,11 @@ import torch
 from matplotlib.patches import Ellipse
 from scipy import stats
 from torch.testing import assert_close
+from torch_geometric.data import Data
 
 from reprolib.book.page import live, quote, recorded, show, show_retrained, start
 from reprolib.datasets import load
 from reprolib.datasets.splits import Split
-from reprolib.experiments import monet_superpixels as superpixels
-from reprolib.experiments.monet import MonetRecipe, run
 from reprolib.figures import graphs, tables
 from reprolib.figures.style import BLACK, BLUE, GREY, panels
 from reprolib.graph import adjacency, degree_patches, random_walk
@@ -48,8 +47,12 @@ from reprolib.graph.patches import polar_patches
 from reprolib.graph.superpixels import unions
 from reprolib.methods import DiffusionConv, Gaussians, GCNConv, PatchConv
 from reprolib.methods.monet_kernels import anisotropic, degree_product, geodesic, taps
+from reprolib.papers.monet import superpixels
+from reprolib.papers.monet.recipes import MonetRecipe
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import t_interval
+from reprolib.training.loop import run, train
+from reprolib.training.metrics import percent_right
 from reprolib.training.seeds import generator
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
@@ -356,7 +359,7 @@ quote(worst_plain=plain.accuracy.min())
 # %% tags=["hide-input", "remove-output"]
 few = load("mnist-5k")
 images, labels = few.x[:1250], few.y[:1250]
-digits = superpixels.as_graphs(images, labels)
+digits = superpixels.as_graphs(images)
 figure, axes = panels(2, 4, height=3.7)
 for row, digit in zip(axes, [int((labels == each).nonzero()[0]) for each in (3, 7)], strict=True):
     row[0].imshow(images[digit].view(28, 28), cmap="Greys")
@@ -416,7 +419,7 @@ quote(
 brief = superpixels.SuperpixelRecipe("mnist-5k", epochs=8)
 order = torch.randperm(len(labels), generator=generator(0, "split"))
 split = Split(*order.tensor_split([950, 1050]))
-model = superpixels.fit(brief, digits, split, seed=0)
+model = train(brief, brief.problem_on(Data(x=images, y=labels), split), seed=0).model
 
 # %% tags=["remove-input"]
 quote(".0f", live_digits=len(split.train))
@@ -455,7 +458,8 @@ def turned(degrees):
     cos, sin = (f(torch.tensor(degrees * torch.pi / 180)) for f in (torch.cos, torch.sin))
     rotation = torch.tensor([[cos, -sin], [sin, cos]])
     levels = [level._replace(places=level.places @ rotation) for level in digits.levels]
-    return superpixels.accuracy(brief, model, digits._replace(levels=levels), split.test)
+    logits = model(*brief.feed(digits._replace(levels=levels), None, split.test))
+    return percent_right(logits, labels[split.test]).item()
 
 
 turns = {degrees: turned(degrees) for degrees in (0, 15, 30, 45, 60, 90, 135, 180)}

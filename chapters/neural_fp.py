@@ -35,16 +35,16 @@ from torch.testing import assert_close
 from reprolib.book.page import live, quote, recorded, show, show_retrained, start
 from reprolib.datasets import load
 from reprolib.datasets.molecules import from_smiles
-from reprolib.experiments import graph_sets
-from reprolib.experiments.neural_fp import DATASETS, NeuralFpRecipe
-from reprolib.experiments.neural_fp_readings import RandomWeights, distances
 from reprolib.figures import graphs, tables
 from reprolib.figures.curves import plot_curve
 from reprolib.figures.molecules import draw_smiles, within
 from reprolib.figures.style import BLACK, GREY, RED, look, panels
 from reprolib.methods import NeuralFingerprint, NeuralFPConv
+from reprolib.papers.neural_fp.readings import RandomWeights, distances
+from reprolib.papers.neural_fp.recipes import DATASETS, NeuralFpRecipe
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 torch.manual_seed(0)
@@ -157,7 +157,7 @@ p, p.sum()
 # This cell trains it now on the 642 bundled molecules of FreeSolv, to predict their free energy of hydration.
 
 # %%
-fresh = live(graph_sets.run, [NeuralFpRecipe("freesolv", "5-fold", steps=300)], seeds, compute)
+fresh = live(run, [NeuralFpRecipe("freesolv", "5-fold", steps=300)], seeds, compute)
 
 # %% tags=["hide-input"]
 shown = fresh[["seed", "rmse", "standardised_rmse"]].map("{:.3g}".format)

@@ -36,8 +36,6 @@ from torch.testing import assert_close
 from reprolib.book.page import benchmark, live, quote, recorded, show, show_retrained, start
 from reprolib.datasets import load
 from reprolib.datasets.registry import SOURCES
-from reprolib.experiments import patchy_san
-from reprolib.experiments.patchy_san import DATASETS, PatchyRecipe
 from reprolib.figures import graphs, tables
 from reprolib.figures.grids import plot_grid
 from reprolib.figures.style import BLACK, GREY, ORANGE, look, panels, shared_legend
@@ -46,7 +44,10 @@ from reprolib.graph.labelling import ranking
 from reprolib.graph.neighbours import pixel_grid
 from reprolib.methods import PatchyConv
 from reprolib.methods.patchy_san import read
+from reprolib.papers.patchy_san.plans import DATASETS
+from reprolib.papers.patchy_san.recipes import SOCIAL, PatchyRecipe
 from reprolib.study.claims import judge, read_claims, select
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 _ = torch.manual_seed(0)
@@ -194,7 +195,7 @@ inner[0].argsort().view(3, 3)
 # This cell trains the network now on the bundled MUTAG, whose 188 molecules do or do not cause mutations.
 
 # %%
-fresh = live(patchy_san.run, [PatchyRecipe("mutag", edges=True)], seeds, compute)
+fresh = live(run, [PatchyRecipe("mutag", edges=True)], seeds, compute)
 
 # %% tags=["hide-input"]
 shown = fresh[["seed", "best_epoch", "accuracy", "test_size"]]
@@ -264,8 +265,7 @@ def variants(name):
 
 
 rows = {
-    TITLES[name]: {kind: runs.accuracy for kind, runs in variants(name).items()}
-    for name in patchy_san.SOCIAL
+    TITLES[name]: {kind: runs.accuracy for kind, runs in variants(name).items()} for name in SOCIAL
 }
 tables.scores_table(
     rows, "All five on the film networks, where the paper gives only k = 10: test accuracy (%)."

@@ -29,12 +29,14 @@ retrain = False  # check all of that claim's runs
 import pandas as pd
 
 from reprolib.book.page import live, quote, recorded, show, start
-from reprolib.citation import cite
-from reprolib.experiments import dcnn
-from reprolib.experiments.scoreboard import scoreboard
 from reprolib.figures import tables
 from reprolib.figures.scoreboard import draw_differences, filterable_table
+from reprolib.papers.dcnn.nodes import DcnnNodeRecipe
+from reprolib.protocol.citation import cite
+from reprolib.protocol.scoreboard import scoreboard
 from reprolib.study.claims import select
+from reprolib.tasks.nodes import CORA
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, retrain=retrain)
 board = scoreboard()
@@ -66,8 +68,8 @@ print(cite("dcnn-cora-2hop"))
 # You need not take a figure on trust. That claim's data is bundled, so this cell repeats its first runs now.
 
 # %% tags=["hide-input"]
-record = select(recorded("dcnn_hops"), dataset=dcnn.CORA, hops=2).accuracy
-fresh = live(dcnn.run, [dcnn.NodeRecipe(dcnn.CORA)], len(record) if retrain else seeds, compute)
+record = select(recorded("dcnn_hops"), dataset=CORA, hops=2).accuracy
+fresh = live(run, [DcnnNodeRecipe(CORA)], len(record) if retrain else seeds, compute)
 beside = {"Seed": fresh.seed, "Trained now": fresh.accuracy, "Recorded": fresh.seed.map(record)}
 tables.table(
     pd.DataFrame(beside).round(2).astype(str),

@@ -38,15 +38,15 @@ from torch.testing import assert_close
 
 from reprolib import ReprolibError
 from reprolib.book.page import benchmark, quote, recorded, show, show_retrained, start
-from reprolib.experiments.images import trained
-from reprolib.experiments.spectral_network import SpectralRecipe, accuracy_under, responses, spread
 from reprolib.figures import graphs, tables
 from reprolib.figures.style import BLACK, look, panels
 from reprolib.graph import adjacency, fourier_basis, laplacian
 from reprolib.graph.neighbours import lattice, pixel_grid
 from reprolib.methods import SpectralConv
+from reprolib.papers.spectral_network.images import SpectralRecipe, responses, spread
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare
+from reprolib.tasks.images import accuracy_under, trained
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 torch.manual_seed(0)

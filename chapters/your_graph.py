@@ -41,9 +41,9 @@ from pathlib import Path
 
 from reprolib.book import own_report
 from reprolib.book.page import show, start
-from reprolib.experiments.own import OwnProblem
-from reprolib.experiments.predictions import predictions_table, write_predictions
 from reprolib.figures import tables
+from reprolib.protocol.own import CheckedData
+from reprolib.protocol.predictions import predictions_table, write_predictions
 
 data = {"nodes": nodes, "edges": edges, "tu": tu, "smiles": smiles, "target": target}
 options = {"columns": columns, "ignore": ignore, "methods": methods, "predictions": predictions}
@@ -76,11 +76,11 @@ compute = start(**data, **options, seeds=seeds, device=device, jobs=jobs, retrai
 # %% tags=["hide-input"]
 files = own_report.requested(**data, columns=columns, ignore=ignore, predictions=predictions)
 own = files.read()
-problem = OwnProblem(own.data, own.name)
-tables.table(own_report.facts(files, own, problem), "What was read.")
+checked = CheckedData(own.data, own.name)
+tables.table(own_report.facts(files, own, checked), "What was read.")
 
 # %% tags=["hide-input", "remove-output"]
-show("shape", own_report.draw_shape(problem))
+show("shape", own_report.draw_shape(checked))
 
 # %% [markdown]
 # ```{glue:figure} shape
@@ -103,7 +103,7 @@ show("shape", own_report.draw_shape(problem))
 # no edge.
 
 # %% tags=["hide-input"]
-contest = own_report.Contest(problem, methods, seeds, compute)
+contest = own_report.Contest(checked, methods, seeds, compute)
 tables.table(contest.results(), contest.caption)
 
 # %% tags=["hide-input", "remove-output"]
@@ -126,7 +126,7 @@ show("scores", contest.draw())
 predicted = predictions_table(contest.chosen, own)
 if predictions:
     write_predictions(predicted, Path(predictions))
-unknown = own_report.unlabelled(predicted, own, problem)
+unknown = own_report.unlabelled(predicted, own, checked)
 which = "The first rows without a label" if len(unknown) else "No label is missing. The first rows"
 shown = (unknown if len(unknown) else predicted).head(10)
 tables.table(

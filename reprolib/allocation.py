@@ -1,5 +1,7 @@
-"""How PyTorch gets its memory."""
+"""How a command gets and frees its memory."""
 
+import atexit
+import gc
 import os
 
 
@@ -10,3 +12,9 @@ def use_huge_pages() -> None:
     those in takes as long as the arithmetic.
     """
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+
+
+def collect_garbage_seldom() -> None:
+    """Importing PyTorch makes millions of objects that stay, and checking them takes seconds."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from torch import Tensor
 from torch_geometric.data import Data
 
-from reprolib.experiments.own import OwnProblem, OwnTraining
+from reprolib.protocol.own import CheckedData, OwnTraining
 from reprolib.study.execution import Compute
 from reprolib.study.settings import check_value
 from reprolib.training.devices import resolve_device
@@ -57,12 +57,12 @@ def train(
     """
     check_value("seeds", seeds, int, 1)
     check_value("jobs", jobs, int, 1)
-    training = OwnTraining(method, OwnProblem(data), settings)
+    training = OwnTraining(method, CheckedData(data), settings)
     training.run_with_baseline(seeds, Compute(resolve_device(device), jobs))
     interval, values = training.interval(training.scores), training.predictions().values
-    measured = training.problem.metric == "rmse"
+    measured = training.metric == "rmse"
     return Result(
-        training.problem.metric,
+        training.metric,
         training.scores,
         interval.mean,
         (interval.low, interval.high),

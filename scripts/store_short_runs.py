@@ -6,7 +6,7 @@ python scripts/store_short_runs.py EXPERIMENT                                   
 
 import sys
 
-from reprolib.experiments.catalogue import find_experiments
+from reprolib.protocol.catalogue import find_experiments
 from reprolib.study import short_runs
 from reprolib.study.settings import parse_assignments
 

@@ -6,9 +6,9 @@ import re
 import pandas as pd
 
 from reprolib import paths
-from reprolib.experiments.scoreboard import scoreboard
 from reprolib.figures.scoreboard import differences, draw_differences
 from reprolib.figures.style import use_style
+from reprolib.protocol.scoreboard import scoreboard
 from reprolib.study.claims import VERDICTS
 
 README = paths.BOOK / "README.md"

@@ -5,18 +5,21 @@ import subprocess
 import sys
 
 import pytest
-import torch
 
 from reprolib import paths
+from reprolib.allocation import collect_garbage_seldom
 from reprolib.cli import main
 
-# Two test processes share the cores.
-torch.set_num_threads(1)
+# Two test processes, and those that they start, share the cores.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+collect_garbage_seldom()
 
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("REPROLIB_CACHE", str(tmp_path / "cache"))
+    import torch  # After the threads are set.
+
     torch.manual_seed(0)
 
 
@@ -36,7 +39,7 @@ class Checkout:
 
     def start(self, *arguments):
         return subprocess.Popen(
-            [sys.executable, "-m", "reprolib", *arguments],
+            [sys.executable, *arguments],
             cwd=self.root,
             env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
             stdout=subprocess.PIPE,

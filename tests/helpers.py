@@ -7,8 +7,24 @@ from torch.utils._pytree import tree_leaves
 from torch_geometric.utils import to_undirected
 
 from reprolib.datasets.files import is_present
+from reprolib.papers.neural_fp.baselines import FingerprintBaseline
+from reprolib.protocol.catalogue import experiments
+from reprolib.study import short_runs
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+
+
+# Runs each of its arguments as a command, since a start takes longer than most of them.
+COMMANDS = """
+import shlex, sys
+from reprolib.cli import main
+for line in sys.argv[1:]:
+    sys.argv[1:] = shlex.split(line)
+    try:
+        main()
+    except SystemExit as stop:
+        print("\\nstatus:", stop.code)
+"""
 
 
 def require(*datasets):
@@ -68,3 +84,19 @@ def no_default_device():
     """
     with torch.device("meta"), _RefuseMeta():
         yield
+
+
+def brief_recipes():
+    """The recipes of the short runs that take gradient steps, cut to a few epochs."""
+    limits = {"epochs": 4, "max_epochs": 4, "steps": 4, "min_steps": 0}
+    found = {}
+    for experiment in experiments().values():
+        for recipe, result in short_runs.stored(experiment).items():
+            if result["steps"] and not isinstance(recipe, FingerprintBaseline):
+                cuts = {
+                    key: min(most, vars(recipe)[key])
+                    for key, most in limits.items()
+                    if key in vars(recipe)
+                }
+                found[f"{experiment.name}-{len(found)}"] = recipe.changed(cuts)
+    return found

@@ -5,7 +5,7 @@ import sys
 import pytest
 import torch
 
-from reprolib.experiments.catalogue import EXPERIMENTS
+from reprolib.protocol.catalogue import experiments
 from reprolib.study.claims import read_claims
 
 
@@ -139,7 +139,7 @@ def test_claims_are_judged_without_opening_a_data_set(command, monkeypatch):
 
 def test_reproduce_lists_experiments_and_sets_new_runs_beside_the_record(command):
     listing = command("reproduce")[1]
-    assert all(name in listing for name in EXPERIMENTS)
+    assert all(name in listing for name in experiments())
     status, output, _ = command("reproduce dcnn_range --seeds 1 --retrain")
     assert status == 0
     assert "recorded" in output

@@ -12,9 +12,9 @@ from PIL import Image
 
 import reprolib
 from reprolib import paths
-from reprolib.citation import cite
-from reprolib.experiments.scoreboard import scoreboard
 from reprolib.figures.scoreboard import differences
+from reprolib.protocol.citation import cite
+from reprolib.protocol.scoreboard import scoreboard
 from reprolib.study.claims import read_explanations
 
 README = (paths.BOOK / "README.md").read_text(encoding="utf-8")
@@ -99,7 +99,7 @@ def test_the_citation_file_has_its_required_keys_and_this_version():
 
 
 def test_training_on_files_needs_none_of_the_books_packages():
-    absent = ["jupyter_book", "papermill", "myst_nb", "pooch", "rdkit", "matplotlib"]
+    absent = ["jupyter_book", "papermill", "myst_nb", "pooch", "rdkit", "igraph", "matplotlib"]
     script = f"import sys; sys.modules |= dict.fromkeys({absent}); import reprolib.__main__"
     files = [f"--{name}={paths.DATA}/example/{name}.csv" for name in ("nodes", "edges")]
     line = [sys.executable, "-c", script, "train", "gcn", *files, "--seeds", "1"]

@@ -17,9 +17,9 @@ from torch_geometric.utils import from_networkx
 
 import reprolib
 from reprolib.datasets import load
-from reprolib.experiments.common.graph_methods import GRAPH_METHODS
-from reprolib.experiments.common.node_methods import NODE_METHODS
+from reprolib.protocol.method import common_recipes
 
+NODE_METHODS, GRAPH_METHODS = common_recipes("nodes"), common_recipes("graphs")
 FILES = "--nodes nodes.csv --edges edges.csv"
 LABELS = ["=1+1", "猫", "-1"]
 
@@ -186,11 +186,12 @@ def test_ctrl_c_keeps_the_finished_runs():
     assert len(rows()) == 150
 
 
-def test_the_hash_seed_changes_nothing():
+def test_the_hash_seed_changes_nothing(command):
     write_tu()
     line = "patchy-san --tu . --seeds 1 --set min_steps=0 --set epochs=2 --predictions {}.csv"
-    for process in [start(line.format(seed), PYTHONHASHSEED=seed) for seed in "12"]:
-        process.communicate()
+    other = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    start(line.format(1), PYTHONHASHSEED=other).communicate()
+    command(f"train {line.format(2)}")
     assert rows("1.csv") == rows("2.csv")
 
 

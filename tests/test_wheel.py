@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
 import pytest
+from helpers import COMMANDS
 
 from reprolib import paths
 from reprolib.study.claims import read_claims
@@ -28,8 +30,8 @@ def installed(site, tmp_path):
     def listing():
         return {path: path.stat().st_mtime_ns for path in site.rglob("*")}
 
-    def run(line):
-        command = [sys.executable, site / "bin" / "reprolib", *line.split()]
+    def run(*arguments):
+        command = [sys.executable, *arguments]
         environment = os.environ | {"PYTHONPATH": str(site)}
         return subprocess.run(
             command, cwd=tmp_path, env=environment, capture_output=True, text=True
@@ -40,26 +42,33 @@ def installed(site, tmp_path):
     assert listing() == before
 
 
-def test_it_is_the_wheel_that_runs_and_it_will_not_write_the_record(installed):
-    assert "only be written in a checkout" in installed("reproduce dcnn_range --record").stderr
+def test_it_is_the_wheel_that_runs_and_its_commands_work(installed):
+    lines = [
+        "reproduce dcnn_range --record",
+        "claims --json",
+        "cite gcn-cora",
+        "verify dcnn_graphs_gin",
+        "train gcn --dataset cora-linqs --seeds 1 --json",
+    ]
+    output = installed("-c", COMMANDS, *lines).stdout
+    _, claims, citation, verified, trained, _ = re.split(r"\nstatus: .*", output)
+    assert "only be written in a checkout" in output
+    assert len(json.loads(claims)) == len(read_claims())
+    assert "@inproceedings{kipf2017" in citation
+    assert "dcnn_graphs_gin: ok (3 probes, 1 short" in verified
+    assert json.loads(trained)["mean"] > 70
 
 
-def test_claims_cite_verify_and_train_work(installed):
-    assert len(json.loads(installed("claims --json").stdout)) == len(read_claims())
-    assert "@inproceedings{kipf2017" in installed("cite gcn-cora").stdout
-    assert "dcnn_graphs_gin: ok" in installed("verify dcnn_graphs_gin").stdout
-    trained = installed("train gcn --dataset cora-linqs --seeds 1 --json")
-    assert json.loads(trained.stdout)["mean"] > 70
-
-
-def test_the_book_makes_a_report_in_which_a_users_text_stays_text(installed, tmp_path):
+def test_the_book_makes_a_report_in_which_a_users_text_stays_text(installed, site, tmp_path):
     labels = ["<script>alert(1)</script>", "$x^2$ **{{b}}**"]
     nodes = [f"<i>{n}</i>;{labels[n % 2] if n else ''};{n % 2},5" for n in range(20)]
     edges = [f"<i>{n}</i>;<i>{n + 2}</i>" for n in range(18)]
     (tmp_path / "n.csv").write_text("\n".join(["Name;Label;Size", *nodes]))
     (tmp_path / "e.csv").write_text("\n".join(["source;target", *edges]))
     parameters = "nodes n.csv -p edges e.csv -p columns id=name -p methods gcn -p predictions p.csv"
-    built = installed(f"book your_graph -p {parameters} --out report")
+    built = installed(
+        site / "bin" / "reprolib", *f"book your_graph -p {parameters} --out report".split()
+    )
     assert built.returncode == 0, built.stderr
     page = (tmp_path / "report/html/chapters/your_graph.html").read_text()
     assert "nodes 20, edges 18" in page

@@ -10,6 +10,12 @@ from nbformat import NotebookNode
 
 from reprolib.errors import ReprolibError
 
+KERNEL_OPTIONS = [
+    # An idle kernel may log the signal that shuts it down as an error.
+    "--log-level=CRITICAL",
+    "--IPKernelApp.exec_lines=from reprolib.allocation import collect_garbage_seldom as tune; tune(); del tune",
+]
+
 
 class _ThisInterpreter(AsyncKernelManager):
     """Ignores installed kernels, since the one named python3 may be another environment's."""
@@ -29,8 +35,7 @@ def execute(name: str, notebook: NotebookNode, parameters: Mapping[str, Any]) ->
             language="python",
             progress_bar=False,
             kernel_manager_class=_ThisInterpreter,
-            # An idle kernel may log the signal that shuts it down as an error.
-            extra_arguments=["--log-level=CRITICAL"],
+            extra_arguments=KERNEL_OPTIONS,
         )
     except papermill.PapermillExecutionError as error:
         raise ReprolibError(

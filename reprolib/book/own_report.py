@@ -14,13 +14,12 @@ from reprolib.datasets.own.request import Files
 from reprolib.datasets.partial_labels import labelled
 from reprolib.datasets.registry import count
 from reprolib.errors import ReprolibError, unknown
-from reprolib.experiments.own import OwnProblem, OwnTraining
-from reprolib.experiments.predictions import check_destination
-from reprolib.experiments.recipes import COMMON, common_recipe
-from reprolib.experiments.train import Training
-from reprolib.figures.style import BLUE, GREY, METHODS, panels
+from reprolib.figures.style import BLUE, GREY, looks, panels
 from reprolib.graph.structure import component_sizes, homophily
-from reprolib.study.claims import read_papers
+from reprolib.protocol.method import common_recipes, find_common_recipe, titles
+from reprolib.protocol.own import CheckedData, OwnTraining
+from reprolib.protocol.predictions import check_destination
+from reprolib.protocol.training import Training
 from reprolib.study.execution import Compute
 
 EXAMPLE = paths.DATA / "example"
@@ -54,17 +53,17 @@ def requested(
     return files
 
 
-def facts(files: Files, own: OwnData, problem: OwnProblem) -> pd.DataFrame:
-    data, counts = problem.data, count(problem.data)
+def facts(files: Files, own: OwnData, checked: CheckedData) -> pd.DataFrame:
+    data, counts = checked.data, count(checked.data)
     degrees, components = (
-        _degrees(problem),
-        component_sizes(problem.data.edge_index, problem.data.num_nodes),
+        _degrees(checked),
+        component_sizes(checked.data.edge_index, checked.data.num_nodes),
     )
     known = data.y[labelled(data.y)]
     rows = [
         ("Files", ", ".join(path.name for path in files.paths)),
         ("Size", ", ".join(f"{name} {counts[name]:,}" for name in ("graphs", "nodes", "edges"))),
-        ("Labelled", f"{len(known):,} of {len(data.y):,} {problem.task}"),
+        ("Labelled", f"{len(known):,} of {len(data.y):,} {checked.task}"),
         ("Degrees", f"mean {degrees.mean():.1f}, largest {degrees.max():,}"),
         ("Isolated nodes", f"{(degrees == 0).sum():,}"),
         ("Components", f"{len(components):,}, the largest of {components.max():,} nodes"),
@@ -74,19 +73,19 @@ def facts(files: Files, own: OwnData, problem: OwnProblem) -> pd.DataFrame:
         rows.append(("Classes", ", ".join(f"{name} ({size:,})" for name, size in sizes)))
     else:
         rows.append(("Target", f"from {known.min():.4g} to {known.max():.4g}"))
-    if problem.task == "nodes":
+    if checked.task == "nodes":
         same, chance = homophily(data.edge_index, data.y)
         text = f"{same:.0%}, where chance would give {chance:.0%}"
         rows.append(("Homophily", "no edge joins two labelled nodes" if np.isnan(same) else text))
-    rows += [("Note", note.replace("\n", " ")) for note in own.notes + problem.notes]
+    rows += [("Note", note.replace("\n", " ")) for note in own.notes + checked.notes]
     return pd.DataFrame(rows, columns=["Of the data", "Value"])
 
 
-def draw_shape(problem: OwnProblem) -> Figure:
+def draw_shape(checked: CheckedData) -> Figure:
     figure, axes = panels(1, 2, height=2.3)
     counted = {
-        "degree": _degrees(problem),
-        "nodes in a component": component_sizes(problem.data.edge_index, problem.data.num_nodes),
+        "degree": _degrees(checked),
+        "nodes in a component": component_sizes(checked.data.edge_index, checked.data.num_nodes),
     }
     for panel, (name, values), unit in zip(
         axes, counted.items(), ["nodes", "components"], strict=True
@@ -100,32 +99,32 @@ def draw_shape(problem: OwnProblem) -> Figure:
     return figure
 
 
-def unlabelled(predicted: pd.DataFrame, own: OwnData, problem: OwnProblem) -> pd.DataFrame:
+def unlabelled(predicted: pd.DataFrame, own: OwnData, checked: CheckedData) -> pd.DataFrame:
     read = predicted if own.kept is None else predicted.iloc[own.kept.tolist()]
-    return read[~labelled(problem.data.y).numpy()]
+    return read[~labelled(checked.data.y).numpy()]
 
 
 class Contest:
     """Some methods, or all that apply, trained on the same splits. One that refuses is reported."""
 
-    def __init__(self, problem: OwnProblem, methods: str, seeds: int, compute: Compute) -> None:
-        self.names, self.trainings, self.refusals = read_papers().name, [], {}
-        wanted = _listed(methods) or list(COMMON[problem.task])
+    def __init__(self, checked: CheckedData, methods: str, seeds: int, compute: Compute) -> None:
+        self.names, self.trainings, self.refusals = titles(), [], {}
+        wanted = _listed(methods) or list(common_recipes(checked.task))
         for method in wanted:
-            common_recipe(method, problem.task)
+            find_common_recipe(method, checked.task)
         for method in wanted:
             try:
-                training = OwnTraining(method, problem, {})
+                training = OwnTraining(method, checked, {})
                 training.run(seeds, compute)
                 self.trainings.append(training)
             except ReprolibError as error:
                 self.refusals[self.names[method]] = str(error)
         if not self.trainings:
             raise ReprolibError(" ".join(dict.fromkeys(self.refusals.values())))
-        best = min if problem.metric == "rmse" else max
+        best = min if checked.metric == "rmse" else max
         self.chosen = best(self.trainings, key=_validation)
         self.chosen.no_graph.run(seeds, compute)
-        self.metric = "RMSE" if problem.metric == "rmse" else "accuracy (%)"
+        self.metric = "RMSE" if checked.metric == "rmse" else "accuracy (%)"
 
     @property
     def caption(self) -> str:
@@ -135,7 +134,7 @@ class Contest:
         caveats = "".join(f" {note}" for each in self.trainings for note in each.caveats)
         return (
             f"Mean {self.metric} of {len(self.chosen.runs)} runs. The split is "
-            f"{self.chosen.settings.split}, with {sizes} for training, validation and test."
+            f"{self.chosen.recipe.split}, with {sizes} for training, validation and test."
             f"{refusals}{caveats}"
         )
 
@@ -168,7 +167,7 @@ class Contest:
         scores = self.scores()
         figure, axes = panels(height=0.8 + 0.22 * len(scores))
         for row, (name, runs) in enumerate(scores.items()):
-            colour, _ = METHODS.get(name, (GREY, ""))
+            colour, _ = looks().get(name, (GREY, ""))
             # Equal scores are common on a small test set, so the runs are fanned out.
             fan = np.linspace(-0.3, 0.3, len(runs) + 2)[1:-1]
             axes.plot(runs, row + fan, "o", color=colour, alpha=0.7)
@@ -182,8 +181,8 @@ def _validation(training: Training) -> float:
     return mean(run.outcome.scores["validation"] for run in training.runs)
 
 
-def _degrees(problem: OwnProblem) -> np.ndarray:
-    return problem.data.edge_index[1].bincount(minlength=problem.data.num_nodes).numpy()
+def _degrees(checked: CheckedData) -> np.ndarray:
+    return checked.data.edge_index[1].bincount(minlength=checked.data.num_nodes).numpy()
 
 
 def _listed(text: str) -> list[str]:

@@ -13,9 +13,9 @@ from myst_nb import glue
 
 from reprolib import paths
 from reprolib.book.parameters import check_running_chapter
-from reprolib.experiments.catalogue import CHAPTERS, EXPERIMENTS
 from reprolib.figures.style import use_style
 from reprolib.figures.tables import table
+from reprolib.protocol.catalogue import chapters, experiments
 from reprolib.study.execution import Compute, execute_in_order
 from reprolib.study.experiment import RunFunction, Task, to_frame
 from reprolib.study.record import recorded_runs
@@ -45,7 +45,7 @@ def live(
 
 def recorded(experiment: str) -> pd.DataFrame:
     """An experiment's runs from the record. Missing ones are an error, never trained."""
-    return to_frame(recorded_runs(EXPERIMENTS[experiment]))
+    return to_frame(recorded_runs(experiments()[experiment]))
 
 
 def benchmark(part: str) -> pd.DataFrame:
@@ -57,8 +57,8 @@ def benchmark(part: str) -> pd.DataFrame:
 
 def show_retrained(chapter: str, compute: Compute) -> None:
     """Run a chapter's experiments afresh, and show each beside its record."""
-    results = reproduce(CHAPTERS[chapter], compute, retrain=True)
-    for experiment in CHAPTERS[chapter]:
+    results = reproduce(chapters()[chapter], compute, retrain=True)
+    for experiment in chapters()[chapter]:
         fresh = variants(experiment, results[experiment.name], beside_record=True)
         display(table(fresh, f"Retrained. {experiment.summary}."))
 

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from reprolib.figures.style import BLACK, GREY, METHODS, panels
+from reprolib.figures.style import BLACK, GREY, look, panels
 
 # Each method's place across the page, its idea, and the methods that it answers.
 LINEAGE = {
@@ -30,7 +30,7 @@ def draw_lineage(years: pd.Series) -> Figure:
     """``years`` has each method's year of publication, by its name."""
     (figure, axes), boxes = panels(height=5), {}
     for name, (x, idea, _) in LINEAGE.items():
-        frame = {"boxstyle": "round,pad=0.4", "fc": "white", "ec": METHODS[name][0], "lw": 1.6}
+        frame = {"boxstyle": "round,pad=0.4", "fc": "white", "ec": look(name)["color"], "lw": 1.6}
         boxes[name] = axes.text(
             x, years[name], f" \n{idea}", ha="center", va="center", size=9, bbox=frame
         )

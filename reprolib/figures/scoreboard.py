@@ -106,8 +106,8 @@ def _choice(label: str, values: Iterable[str]) -> str:
 
 def _row(claim: Any) -> str:
     spec = ".3f" if claim.unit == "r" else ".2f"
-    second_hand = "<br><small>second hand</small>" * (claim.evidence != "primary")
-    note = f"<br><small>{escape(claim.note)}</small>" * bool(claim.note)
+    second_hand = "" if claim.evidence == "primary" else "<br><small>second hand</small>"
+    note = f"<br><small>{escape(claim.note)}</small>" if claim.note else ""
     cells = (
         f'<a href="#{claim.id}"><code>{claim.id}</code></a><br>'
         f'<a href="{claim.chapter}.html">{escape(claim.name)}, {escape(claim.table)}</a>: '

@@ -42,7 +42,7 @@ def figure_slider(figures: Sequence[Figure], notes: Sequence[str], label: str, a
     """At setting ``k``, show ``figures[k]`` with ``notes[k]`` under it. It starts half way."""
     start = len(figures) // 2
     frames = "".join(
-        f'<div class="frame"{" hidden" * (k != start)}>'
+        f'<div class="frame"{"" if k == start else " hidden"}>'
         f'<img src="{_inline(figure)}" alt="{escape(alt)}">'
         f"<output>{escape(note)}</output></div>"
         for k, (figure, note) in enumerate(zip(figures, notes, strict=True))

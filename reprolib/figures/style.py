@@ -6,6 +6,8 @@ import matplotlib.pyplot as plt
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
+from reprolib.protocol.method import methods
+
 WIDTH = 7.2
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
@@ -19,23 +21,23 @@ BLUE, SKY, GREEN, ORANGE, RED, PINK = (
 )
 BLACK, GREY = "#222222", "#8A8A8A"
 
-METHODS = {
-    "Spectral Network": (SKY, "s"),
-    "ChebNet": (PINK, "o"),
+PALETTE = {
+    "blue": BLUE,
+    "sky": SKY,
+    "green": GREEN,
+    "orange": ORANGE,
+    "red": RED,
+    "pink": PINK,
+    "black": BLACK,
+}
+
+# A paper's own method has its look in its `Method`.
+VARIANTS_AND_RIVALS = {
     "free multipliers": (ORANGE, "^"),
     "smooth multipliers": (SKY, "s"),
     "Chebyshev": (PINK, "o"),
     "damped Chebyshev": (BLACK, "s"),
-    "GCN": (GREEN, "o"),
     "residual GCN": (ORANGE, "s"),
-    "AGCN": (RED, "D"),
-    "Neural FP": (SKY, "v"),
-    "PATCHY-SAN": (ORANGE, "D"),
-    "DCNN": (BLUE, "o"),
-    "DGCN": (PINK, "v"),
-    "LGCN": (RED, "^"),
-    "MoNet": (BLACK, "P"),
-    "GraphSAGE": (SKY, "D"),
     "l1 logistic": (ORANGE, "v"),
     "l2 logistic": (GREY, "^"),
     "KED": (GREEN, "s"),
@@ -48,9 +50,15 @@ METHODS = {
 }
 
 
+def looks() -> dict[str, tuple[str, str]]:
+    """Each colour and marker, by the name that figures show."""
+    own = {each.title: (PALETTE[each.colour], each.marker) for each in methods()}
+    return own | VARIANTS_AND_RIVALS
+
+
 def look(method: str) -> dict[str, Any]:
     """Keyword arguments that draw and label a method."""
-    colour, marker = METHODS[method]
+    colour, marker = looks()[method]
     return {"color": colour, "marker": marker, "label": method}
 
 

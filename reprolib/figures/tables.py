@@ -94,7 +94,7 @@ def effects_table(
     }
     tests = compare(cells, overlap=overlap)
     text = tests.difference.map("{:+z.1f}".format) + tests.p.map(
-        lambda p: " *" * (p < SIGNIFICANCE)
+        lambda p: " *" if p < SIGNIFICANCE else ""
     )
     frame = pd.DataFrame(
         {column: {row: text[f"{column}/{row}"] for row in rows} for column, rows in effects.items()}

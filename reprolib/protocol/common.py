@@ -12,9 +12,7 @@ from reprolib.datasets.splits import Split, errica_fold, make_split
 from reprolib.errors import ReprolibError
 from reprolib.study.settings import setting
 from reprolib.tasks.scaling import ColumnScaling
-from reprolib.training.problem import Scaling
-from reprolib.training.recipe import Recipe
-from reprolib.training.seeds import generator
+from reprolib.training import Recipe, Scaling, generator
 
 SplitName = Literal["random", "given", "thirds", "tenths", "planetoid-random", "errica", Folds]
 

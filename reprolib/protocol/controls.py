@@ -19,10 +19,9 @@ from reprolib.protocol.nodes import HiddenRecipe, small_problem
 from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import setting
 from reprolib.tasks.nodes import CORA, adjacency_of
-from reprolib.training.batches import Feed
-from reprolib.training.learner import Learner, require_finite
+from reprolib.training import Feed, Learner, Problem
+from reprolib.training.learner import require_finite
 from reprolib.training.metrics import class_scores, norms
-from reprolib.training.problem import Problem
 
 
 @dataclass(frozen=True)

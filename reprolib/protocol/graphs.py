@@ -16,11 +16,7 @@ from reprolib.protocol.common import CommonRecipe
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.tasks.graphs import GraphRecipe
-from reprolib.training.batches import Feed
-from reprolib.training.fitted import Fitted
-from reprolib.training.loop import trace
-from reprolib.training.problem import Problem
-from reprolib.training.schedule import Schedule
+from reprolib.training import Feed, Fitted, Problem, Schedule, trace
 from reprolib.training.seeds import seeded_weights
 
 
@@ -52,8 +48,7 @@ class CommonGraphRecipe(CommonRecipe, GraphRecipe):  # type: ignore[misc]  # It 
         data = self.load()
         data.x = data.x.double()
         split = Split(*(part[::4][:30] for part in self.draw_split(data, 0)))
-        steps, _ = trace(replace(self, batch_size=10), self.problem_on(data, split), epochs=1)
-        return steps
+        return trace(replace(self, batch_size=10), self.problem_on(data, split), epochs=1)
 
 
 @dataclass(frozen=True)

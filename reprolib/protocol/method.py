@@ -11,7 +11,7 @@ from reprolib.datasets.registry import SOURCES, canonical
 from reprolib.errors import ReprolibError, unknown
 from reprolib.protocol.common import CommonRecipe
 from reprolib.study.claims import read_papers
-from reprolib.training.recipe import Recipe
+from reprolib.training import Recipe
 
 GRAPH_TASKS = ("graphs", "molecules", "assays")
 METRICS = {
@@ -31,14 +31,16 @@ class Method:
 
     Attributes:
         name: As in ``data/papers.csv``, which has its title.
-        look: Its colour, by a name in the book's palette, and its marker.
+        colour: A name in the book's palette.
+        marker: One of matplotlib's.
         recipes: For each task, what its paper or its authors' code does.
         on_nodes: Its recipe for nodes under the common protocol, if it has one.
         on_graphs: The same for sets of graphs.
     """
 
     name: str
-    look: tuple[str, str]
+    colour: str
+    marker: str
     recipes: Mapping[str, type[Recipe]]
     on_nodes: type[CommonRecipe] | None = None
     on_graphs: type[CommonRecipe] | None = None

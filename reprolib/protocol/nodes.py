@@ -16,13 +16,10 @@ from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import setting
 from reprolib.tasks.nodes import CORA, adjacency_of, small_graph
 from reprolib.tasks.views import NodeGraph, Views, conv_learner
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner, Measure, objective_error
-from reprolib.training.loop import trace
+from reprolib.training import Fitted, Learner, Problem, Schedule, generator, trace
 from reprolib.training.metrics import class_scores
-from reprolib.training.problem import Problem
-from reprolib.training.schedule import BLOWN_UP, Schedule, adam
-from reprolib.training.seeds import generator, seeded_weights
+from reprolib.training.schedule import BLOWN_UP, adam
+from reprolib.training.seeds import seeded_weights
 
 CHECK_EVERY = 5
 # Features with a smaller share of nonzero entries are quicker as a sparse matrix.
@@ -51,16 +48,13 @@ class CommonNodeRecipe(CommonRecipe):
 
     def build(self, problem: Problem, seed: int) -> Learner:
         with seeded_weights(seed):
-            return self.learner(problem, generator(seed, "training", problem.data.x.device))
+            return self.learner(problem, generator(seed, "training", problem.device))
 
     def schedule(self, problem: Problem) -> Schedule:
         optimiser = adam(self.learning_rate, self.weight_decay)
         return Schedule(
             optimiser, self.epochs, check_every=CHECK_EVERY, keep="best", loss_limit=BLOWN_UP
         )
-
-    def validation(self, learner: Learner, problem: Problem) -> Measure:
-        return Measure(objective_error, learner.examples(problem.split.validation))
 
     def score(self, fitted: Fitted, problem: Problem) -> Outcome:
         labels = problem.data.y
@@ -70,8 +64,7 @@ class CommonNodeRecipe(CommonRecipe):
         return Outcome(scores, self.epochs, extras, Predictions.of(logits))
 
     def probe(self) -> list[float]:
-        steps, _ = trace(self, small_problem(self))
-        return steps
+        return trace(self, small_problem(self))
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from reprolib.study.experiment import Experiment, RunFunction
-from reprolib.training import loop
-from reprolib.training.recipe import Recipe
+from reprolib.training import Recipe, loop
 
 
 def planned(

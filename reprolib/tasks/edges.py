@@ -9,7 +9,7 @@ from torch_geometric.data import Data
 from torch_geometric.utils import scatter
 
 from reprolib.datasets.splits import Split, make_split
-from reprolib.training.seeds import generator
+from reprolib.training import generator
 
 FOLDS = 10
 

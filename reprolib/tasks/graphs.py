@@ -13,15 +13,20 @@ from reprolib.datasets.folds import Folds, fold
 from reprolib.datasets.splits import Split, shuffled
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
-from reprolib.training.batches import Examples, Feed, fixed
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner, Measure, objective_error
-from reprolib.training.loop import trace
+from reprolib.training import (
+    Examples,
+    Feed,
+    Fitted,
+    Learner,
+    Problem,
+    Recipe,
+    Schedule,
+    generator,
+    trace,
+)
+from reprolib.training.batches import fixed
 from reprolib.training.objectives import objective_for
-from reprolib.training.problem import Problem
-from reprolib.training.recipe import Recipe
-from reprolib.training.schedule import BLOWN_UP, Schedule, adam, falling_to
-from reprolib.training.seeds import generator
+from reprolib.training.schedule import BLOWN_UP, adam, falling_to
 
 FREESOLV = "freesolv"
 EVALUATION_BATCH = 256
@@ -80,9 +85,6 @@ class GraphRecipe(Recipe):
         rates = falling_to(decay, epochs)
         return Schedule(adam(self.learning_rate), epochs, rates, keep="best", loss_limit=BLOWN_UP)
 
-    def validation(self, learner: Learner, problem: Problem) -> Measure:
-        return Measure(objective_error, learner.examples(problem.split.validation))
-
     def extras(self, fitted: Fitted, problem: Problem) -> dict[str, Any]:
         """What else the record should keep of a run."""
         return {}
@@ -105,6 +107,8 @@ class GraphRecipe(Recipe):
         """Three steps and the test scores. The recipe must already be as short as one epoch."""
         data.apply(Tensor.double, *{"x", "edge_attr"} & set(data.keys()))
         split = Split(*(part[:30] for part in self.draw_split(data, 0)))
-        steps, learner = trace(replace(self, batch_size=10), self.problem_on(data, split))
+        brief, problem = replace(self, batch_size=10), self.problem_on(data, split)
+        learner = brief.build(problem, 0)
+        steps = trace(brief, problem, learner)
         scores = learner.objective.scores(learner.predict(split.test), data.y[split.test])
         return [*steps, *scores.values()]

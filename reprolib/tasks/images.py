@@ -10,19 +10,14 @@ from torch import Generator, Tensor, nn
 from torch.optim.lr_scheduler import ExponentialLR
 from torch_geometric.data import Data
 
-from reprolib.datasets.splits import ImageSplit, Split, make_split
+from reprolib.datasets.splits import ImageSplit, Split
 from reprolib.graph import SparseMatrix
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
+from reprolib.training import Fitted, Learner, Problem, Recipe, Schedule, generator, trace
 from reprolib.training.batches import by_row, minibatches
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner
-from reprolib.training.loop import trace, train
+from reprolib.training.loop import train
 from reprolib.training.metrics import percent_right
-from reprolib.training.problem import Problem
-from reprolib.training.recipe import Recipe
-from reprolib.training.schedule import Schedule
-from reprolib.training.seeds import generator
 
 SIDE = 28
 CLASSES = 10
@@ -82,9 +77,6 @@ class ImageRecipe(Recipe):
         """The adjacency matrix of the pixels."""
         raise NotImplementedError
 
-    def draw_split(self, data: Data, seed: int) -> Split:
-        return make_split(self.split, data, Generator())
-
     def ten_images(self) -> Problem:
         """What a probe trains on."""
         data, ten = self.load(), torch.arange(10)
@@ -122,8 +114,7 @@ class PixelRecipe(ImageRecipe):
         )
 
     def probe(self) -> list[float]:
-        steps, _ = trace(replace(self, batch_size=10), self.ten_images(), epochs=3)
-        return steps
+        return trace(replace(self, batch_size=10), self.ten_images(), epochs=3)
 
 
 def classifier_of(fitted: Fitted) -> Classifier:

@@ -18,16 +18,21 @@ from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import setting
 from reprolib.tasks.scaling import unit_rows
 from reprolib.tasks.views import NodeGraph, Views, conv_learner
-from reprolib.training.batches import Examples
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner, Measure, require_finite
-from reprolib.training.loop import trace
+from reprolib.training import (
+    Examples,
+    Fitted,
+    Learner,
+    Measure,
+    Problem,
+    Recipe,
+    Scaling,
+    Schedule,
+    Window,
+    generator,
+    trace,
+)
+from reprolib.training.learner import negative_accuracy, require_finite
 from reprolib.training.metrics import accuracy, class_scores
-from reprolib.training.problem import Problem, Scaling
-from reprolib.training.recipe import Recipe
-from reprolib.training.rules import Window
-from reprolib.training.schedule import Schedule
-from reprolib.training.seeds import generator
 
 CORA = "cora-linqs"
 PLANETOID = ("cora", "citeseer", "pubmed")
@@ -47,8 +52,21 @@ class NodeRecipe(Recipe):
     def for_dataset(cls, name: str) -> Self:
         return cls(name, "planetoid" if name in PLANETOID else "planetoid-random")
 
-    def draw_split(self, data: Data, seed: int) -> Split:
-        return make_split(self.split, data, generator(seed, "split"))
+    def scaling(self, data: Data) -> Scaling:
+        return unit_rows
+
+    def operator(self, a: SparseMatrix) -> SparseMatrix | FourierBasis:
+        """From the adjacency matrix."""
+        return a
+
+    def prepare(self, data: Data) -> NodeGraph:
+        return NodeGraph(SparseMatrix.from_dense(data.x), self.operator(adjacency_of(data)))
+
+    def error(self, learner: Learner, examples: Examples) -> Tensor:
+        return negative_accuracy(learner, examples)
+
+    def probe(self) -> list[float]:
+        return trace(self, self.problem_on(*small_graph(self.dataset)), epochs=3)
 
 
 @dataclass(frozen=True)
@@ -70,20 +88,10 @@ class FullBatchRecipe(NodeRecipe):
     def model(self, features: int, classes: int) -> ConvStack:
         raise NotImplementedError
 
-    def operator(self, a: SparseMatrix) -> SparseMatrix | FourierBasis:
-        """From the adjacency matrix."""
-        raise NotImplementedError
-
-    def scaling(self, data: Data) -> Scaling:
-        return unit_rows
-
-    def prepare(self, data: Data) -> NodeGraph:
-        return NodeGraph(SparseMatrix.from_dense(data.x), self.operator(adjacency_of(data)))
-
     def build(self, problem: Problem, seed: int) -> Learner:
         model = self.model(problem.num_features, problem.num_classes)
         model.reset_parameters(generator(seed, "weights"))
-        random = generator(seed, "training", problem.data.x.device)
+        random = generator(seed, "training", problem.device)
         views = Views(problem.prepared, len(model.convs), random, self.reach)
         return conv_learner(model, problem, views.field)
 
@@ -93,13 +101,8 @@ class FullBatchRecipe(NodeRecipe):
         stop = Window(self.window, earliest=self.window + 2) if self.window else None
         return Schedule(optimiser, self.max_epochs, stop=stop)
 
-    def validation(self, learner: Learner, problem: Problem) -> Measure | None:
-        if not self.window:
-            return None
-        return Measure(self.penalised_loss, learner.examples(problem.split.validation))
-
-    def penalised_loss(self, learner: Learner, examples: Examples) -> Tensor:
-        """What the authors' code stops by."""
+    def error(self, learner: Learner, examples: Examples) -> Tensor:
+        """The loss with its penalty, as in the authors' code."""
         penalty = self.weight_decay / 2 * next(learner.model.parameters()).square().sum()
         return learner.objective.loss(learner.outputs(examples), examples.targets) + penalty
 
@@ -117,8 +120,9 @@ class FullBatchRecipe(NodeRecipe):
 
     def probe(self) -> list[float]:
         problem = self.problem_on(*small_graph(self.dataset))
-        steps, learner = trace(self, problem, epochs=3)
-        after = Measure(self.penalised_loss, learner.examples(problem.split.validation))
+        learner = self.build(problem, 0)
+        steps = trace(self, problem, learner, epochs=3)
+        after = Measure(self.error, learner.examples(problem.split.validation))
         return [*steps, learner.measure(after).item()]
 
 

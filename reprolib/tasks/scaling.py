@@ -1,6 +1,7 @@
 """What is done to the features before a network sees them."""
 
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -12,7 +13,8 @@ def unit_rows(x: Tensor) -> Tensor:
     return normalize(x, p=1)
 
 
-class ColumnScaling(NamedTuple):
+@dataclass(frozen=True)
+class ColumnScaling:
     """Indicators and columns that are mostly zero get a largest size of 1, and keep their zeros.
 
     The others, the ``dense`` columns, are standardised.

@@ -10,13 +10,12 @@ from reprolib.graph import FourierBasis, SparseMatrix
 from reprolib.graph.receptive_field import receptive_field
 from reprolib.graph.sparse import rows_of
 from reprolib.methods.stack import ConvStack
-from reprolib.training.batches import Feed, full_batch
-from reprolib.training.learner import Learner
-from reprolib.training.problem import Problem
+from reprolib.training import Feed, Learner, Problem
+from reprolib.training.batches import full_batch
 
 
 class NodeGraph(NamedTuple):
-    """A graph as training uses it."""
+    """A graph as training uses it. The operator is the adjacency matrix, or made from it."""
 
     features: Tensor | SparseMatrix
     operator: Any

@@ -49,17 +49,20 @@ class Learner(nn.Module):
     ) -> None:
         super().__init__()
         self.model: Any = model.to(problem.data.x)
-        self.feed, self.call, self.chunk = feed, call or model.__call__, chunk
+        self.feed, self._call, self.chunk = feed, call or model.__call__, chunk
         self.targets = problem.data.y
         self.objective = objective or objective_for(self.targets, problem.split.train)
         self.batches = batches or full_batch(feed, problem)
         self.seen: dict[str, Tensor] = {}
 
+    def forward(self, *arguments: Any) -> Tensor:
+        return self._call(*arguments)
+
     def examples(self, rows: Tensor) -> Examples:
         return Examples.of(self.feed, self.targets, rows, self.chunk)
 
     def outputs(self, examples: Examples) -> Tensor:
-        outputs = [self.call(*part) for part in examples.parts]
+        outputs = [self.forward(*part) for part in examples.parts]
         return outputs[0] if len(outputs) == 1 else torch.cat(outputs)
 
     def loss(self, batch: Examples, epoch: int) -> Tensor:
@@ -73,13 +76,9 @@ class Learner(nn.Module):
     @torch.no_grad()
     def predict(self, rows: Tensor) -> Tensor:
         """These examples' outputs. The learner must be in evaluation mode, as ``fit`` leaves it."""
-        outputs = torch.cat([self.call(*self.feed(part)) for part in chunks(rows, self.chunk)])
+        outputs = torch.cat([self.forward(*self.feed(part)) for part in chunks(rows, self.chunk)])
         require_finite(outputs)
         return outputs
-
-
-def objective_error(learner: Learner, examples: Examples) -> Tensor:
-    return learner.objective.error(learner.outputs(examples), examples.targets)
 
 
 def percent_correct(learner: Learner, examples: Examples) -> Tensor:

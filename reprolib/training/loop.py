@@ -37,12 +37,14 @@ def train(recipe: Recipe, problem: Problem, seed: int) -> Fitted:
     return Fitted(recipe, learner, problem.scaling, history, observed)
 
 
-def trace(recipe: Recipe, problem: Problem, **shorter: Any) -> tuple[list[float], Learner]:
+def trace(
+    recipe: Recipe, problem: Problem, learner: Learner | None = None, **shorter: Any
+) -> list[float]:
     """The losses and gradient norms of seed 0, with these changes to the schedule."""
-    learner, steps = recipe.build(problem, 0), Trace()
+    learner, steps = learner or recipe.build(problem, 0), Trace()
     schedule = replace(recipe.schedule(problem), **shorter)
     fit(learner, schedule, recipe.validation(learner, problem), [steps])
-    return steps.values, learner
+    return steps.values
 
 
 def fit(

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
@@ -25,6 +26,10 @@ class Problem(NamedTuple):
     split: Split
     scaling: Scaling
     prepared: Any = None
+
+    @property
+    def device(self) -> torch.device:
+        return self.data.x.device
 
     @property
     def num_features(self) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Any, ClassVar
 
@@ -11,14 +11,16 @@ from torch import Tensor
 from torch_geometric.data import Data
 
 from reprolib.datasets import load
-from reprolib.datasets.splits import Split
+from reprolib.datasets.splits import Split, make_split
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import Settings
+from reprolib.training.batches import Examples
 from reprolib.training.fitted import Fitted
 from reprolib.training.learner import Learner, Measure
 from reprolib.training.observers import Observer
 from reprolib.training.problem import Problem, Scaling
 from reprolib.training.schedule import Schedule
+from reprolib.training.seeds import generator
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Recipe(Settings):
         """Work on the scaled data that all seeds can share."""
 
     def draw_split(self, data: Data, seed: int) -> Split:
-        raise NotImplementedError
+        return make_split(asdict(self)["split"], data, generator(seed, "split"))
 
     def build(self, problem: Problem, seed: int) -> Learner:
         raise NotImplementedError
@@ -49,9 +51,15 @@ class Recipe(Settings):
     def schedule(self, problem: Problem) -> Schedule:
         raise NotImplementedError
 
+    def error(self, learner: Learner, examples: Examples) -> Tensor:
+        """What the schedule's rules go by, on the validation set."""
+        return learner.objective.error(learner.outputs(examples), examples.targets)
+
     def validation(self, learner: Learner, problem: Problem) -> Measure | None:
-        """The error that the schedule's rules go by, if it has any."""
-        return None
+        schedule = self.schedule(problem)
+        if schedule.keep == "last" and not schedule.stop:
+            return None
+        return Measure(self.error, learner.examples(problem.split.validation))
 
     def observers(self, learner: Learner, problem: Problem) -> dict[str, Observer]:
         return {}

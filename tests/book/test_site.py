@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from reprolib import paths
-from reprolib.experiments.scoreboard import scoreboard
+from reprolib.protocol.scoreboard import scoreboard
 
 PAGES = paths.BOOK / "_build" / "html" / "chapters"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

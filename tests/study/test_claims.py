@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from reprolib import ReprolibError
-from reprolib.experiments.catalogue import EXPERIMENTS
+from reprolib.protocol.catalogue import experiments
 from reprolib.study.claims import claimed_runs, judge, read_claims, select, verdict
 from reprolib.study.experiment import to_frame
 from reprolib.study.record import recorded_runs
@@ -69,6 +69,6 @@ def test_claims_have_distinct_ids_and_the_tolerance_of_the_rule():
 
 def test_a_figure_for_cora_is_judged_only_on_its_papers_split():
     for claim in read_claims().query("dataset in ['cora', 'cora-linqs']").to_dict("records"):
-        runs = claimed_runs(claim, to_frame(recorded_runs(EXPERIMENTS[claim["experiment"]])))
+        runs = claimed_runs(claim, to_frame(recorded_runs(experiments()[claim["experiment"]])))
         fixed = "planetoid-random" if "random splits" in claim["method"] else "planetoid"
         assert set(runs.split) == {"thirds" if claim["paper"] == "dcnn" else fixed}

@@ -5,14 +5,15 @@ import socket
 import pytest
 
 from reprolib import ReprolibError
-from reprolib.experiments import gcn, nodes
+from reprolib.papers.gcn.recipes import GcnRecipe
 from reprolib.study import cluster
 from reprolib.study.execution import Compute, execute, execute_in_order
 from reprolib.study.experiment import Task
+from reprolib.training import loop
 
 distributed = pytest.importorskip("distributed")
 
-TASKS = [Task(gcn.GcnRecipe("cora-linqs", "thirds", max_epochs=30), seed) for seed in range(8)]
+TASKS = [Task(GcnRecipe("cora-linqs", "thirds", max_epochs=30), seed) for seed in range(8)]
 
 
 @pytest.fixture(scope="module")
@@ -23,13 +24,13 @@ def loopback():
 
 
 def test_a_killed_worker_loses_no_run_and_changes_no_score(loopback):
-    runs = execute(nodes.run, TASKS, Compute(scheduler=loopback.scheduler_address))
+    runs = execute(loop.run, TASKS, Compute(scheduler=loopback.scheduler_address))
     finished = [next(runs)]
     busy = max(loopback.scheduler.workers.values(), key=lambda worker: len(worker.processing))
     assert busy.processing
     os.kill(busy.pid, signal.SIGKILL)
     finished += runs
-    here = execute_in_order(nodes.run, TASKS, Compute())
+    here = execute_in_order(loop.run, TASKS, Compute())
     assert len(finished) == len(TASKS)
     assert {run.task: run.outcome for run in finished} == {run.task: run.outcome for run in here}
 
@@ -37,7 +38,7 @@ def test_a_killed_worker_loses_no_run_and_changes_no_score(loopback):
 def test_a_worker_with_other_code_is_refused(loopback, monkeypatch):
     monkeypatch.setattr(cluster, "code_digest", lambda: "edited")
     with pytest.raises(ReprolibError, match="other code"):
-        execute_in_order(nodes.run, TASKS[:1], Compute(scheduler=loopback.scheduler_address))
+        execute_in_order(loop.run, TASKS[:1], Compute(scheduler=loopback.scheduler_address))
 
 
 def test_an_absent_scheduler_is_named(monkeypatch):
@@ -46,4 +47,4 @@ def test_an_absent_scheduler_is_named(monkeypatch):
         not_listening.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{not_listening.getsockname()[1]}"
         with pytest.raises(ReprolibError, match=f"Cannot reach a Dask scheduler at {address}"):
-            execute_in_order(nodes.run, TASKS, Compute(scheduler=address))
+            execute_in_order(loop.run, TASKS, Compute(scheduler=address))

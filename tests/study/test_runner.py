@@ -1,8 +1,10 @@
 import json
+import shlex
 import time
 from dataclasses import dataclass, replace
 
 import pytest
+from helpers import COMMANDS
 
 from reprolib import ReprolibError, paths
 from reprolib.study import record, runner
@@ -177,7 +179,7 @@ def runs_in(path):
 def test_a_killed_study_resumes_with_nothing_lost_or_doubled(checkout):
     path = checkout.root / "data" / "results" / "dcnn_range.jsonl"
     path.unlink()
-    command = ("reproduce", "dcnn_range", "--seeds", "1", "--record", "--device", "cpu")
+    command = shlex.split("-m reprolib reproduce dcnn_range --seeds 1 --record --device cpu")
     with checkout.start(*command) as process:
         while process.poll() is None:
             journals = list(paths.cache_folder().glob("runs/*.jsonl"))
@@ -195,18 +197,17 @@ def test_a_killed_study_resumes_with_nothing_lost_or_doubled(checkout):
     assert len(finished) == len({json.dumps(run["settings"]) for run in finished}) == 30
 
 
-def test_altering_a_layer_changes_live_numbers_and_fails_verify(checkout):
-    def live():
-        example = [f"--{name}=data/example/{name}.csv" for name in ("nodes", "edges")]
-        checkout.run("train", "dcnn", *example, "--seeds=1", "--predictions=live.csv")
-        return (checkout.root / "live.csv").read_text()
-
-    before = live()
-    assert checkout.run("verify", "dcnn_range")[0] == 0
+def test_altering_a_layer_changes_live_numbers_and_fails_verify(checkout, command, monkeypatch):
+    monkeypatch.chdir(checkout.root)
+    example = "--nodes data/example/nodes.csv --edges data/example/edges.csv"
+    live = f"train dcnn {example} --seeds 1 --predictions live.csv"
+    assert command(live)[0] == command("verify dcnn_range")[0] == 0
+    before = (checkout.root / "live.csv").read_text()
     checkout.edit(
         "reprolib/methods/dcnn.py", "self.weight * diffused", "1.001 * self.weight * diffused"
     )
-    status, output = checkout.run("verify", "dcnn_range", "dcnn_memory")
-    assert live() != before
-    assert status == 1
-    assert output.strip().count("does not match the code for: dcnn_range.") == 1
+    _, output = checkout.run("-c", COMMANDS, live, "verify dcnn_range dcnn_memory")
+    assert (checkout.root / "live.csv").read_text() != before
+    assert output.strip().endswith(
+        "status: Error: The record does not match the code for: dcnn_range."
+    )

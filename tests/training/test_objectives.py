@@ -28,3 +28,15 @@ def test_auc_is_scikit_learns_over_the_measured_labels_of_tasks_with_both_answer
     assert objective_for(y, torch.arange(len(y))).scores(output, y)["auc"] == pytest.approx(
         50 * sum(areas)
     )
+
+
+def test_among_equally_accurate_epochs_the_loss_decides():
+    y = torch.tensor([0, 1])
+    outputs = [
+        [[5.0, 0], [0, 5]],
+        [[0.1, 0], [0, 0.1]],
+        [[9.0, 0], [0.001, 0]],
+        [[9.0, 0], [90, 0]],
+    ]
+    errors = [objective_for(y, y).error(torch.tensor(each), y).item() for each in outputs]
+    assert errors[0] < errors[1] < errors[2] < errors[3]

@@ -187,7 +187,7 @@ def _rows(
         for row in reader:
             if "".join(row).strip():
                 if not width <= len(row) <= len(header) or "".join(row[width:]).strip():
-                    hint = " A cell with a comma in it needs quotes." * (delimiter == ",")
+                    hint = " A cell with a comma in it needs quotes." if delimiter == "," else ""
                     raise fault(f"this row has {len(row)} cells and the header has {width}.{hint}")
                 if row[0].strip() == header[0] and [cell.strip() for cell in row] == header:
                     raise fault("this row repeats the header.")

@@ -34,7 +34,9 @@ def read_smiles(path: Path, target: str, columns: Columns) -> OwnData:
     if len(bad := np.setdiff1d(np.arange(len(smiles)), kept)):
         rows = [f"line {sheet.lines[row]}: {smiles[row]!r}" for row in bad[:NAMED_ROWS]]
         heading = f"Left out {len(bad):,} rows of {path} that RDKit cannot read as a molecule:"
-        notes.append("\n  ".join([heading, *rows, *["..."] * (len(bad) > NAMED_ROWS)]))
+        if len(bad) > NAMED_ROWS:
+            rows.append("...")
+        notes.append("\n  ".join([heading, *rows]))
     if repeats := len(kept) - len(set(parsed.smiles)):
         notes.append(f"{repeats:,} rows repeat a molecule, which can flatter the test score.")
     sheet = sheet.rows(kept.numpy())

@@ -5,5 +5,5 @@ from reprolib.papers.agcn.recipes import AgcnRecipe
 from reprolib.protocol.method import GRAPH_TASKS, Method
 
 METHOD = Method(
-    "agcn", ("red", "D"), dict.fromkeys(GRAPH_TASKS, AgcnRecipe), AgcnOnNodes, AgcnOnGraphs
+    "agcn", "red", "D", dict.fromkeys(GRAPH_TASKS, AgcnRecipe), AgcnOnNodes, AgcnOnGraphs
 )

@@ -13,9 +13,7 @@ from reprolib.papers.agcn.recipes import AgcnRecipe
 from reprolib.protocol.common import INSTEAD
 from reprolib.protocol.graphs import LayeredRecipe
 from reprolib.protocol.nodes import HiddenRecipe
-from reprolib.training.batches import Feed
-from reprolib.training.learner import Learner
-from reprolib.training.problem import Problem
+from reprolib.training import Feed, Learner, Problem
 
 # Every step compares all pairs of nodes, so time binds before memory does.
 MOST_NODES = 2_000

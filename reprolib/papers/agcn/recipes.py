@@ -17,11 +17,7 @@ from reprolib.methods.agcn import Residual
 from reprolib.papers.neural_fp.recipes import feed_degree_groups, network_of_width
 from reprolib.study.settings import setting
 from reprolib.tasks.graphs import GraphRecipe
-from reprolib.training.batches import Feed
-from reprolib.training.fitted import Fitted
-from reprolib.training.problem import Problem
-from reprolib.training.schedule import Schedule
-from reprolib.training.seeds import generator
+from reprolib.training import Feed, Fitted, Problem, Schedule, generator
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from reprolib.protocol.method import Method
 
 METHOD = Method(
     "chebnet",
-    ("pink", "o"),
+    "pink",
+    "o",
     {"images": ChebRecipe, "nodes": ChebNodeRecipe},
     ChebOnNodes,
     ChebOnGraphs,

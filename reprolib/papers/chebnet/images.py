@@ -15,7 +15,7 @@ from reprolib.methods import ChebConv, SpectralConv
 from reprolib.methods.signals import DenseHead, SignalNetwork
 from reprolib.study.settings import setting
 from reprolib.tasks.images import CLASSES, SIDE, Classifier, PixelRecipe
-from reprolib.training.seeds import generator
+from reprolib.training import generator
 
 Filter = Literal["chebyshev", "spline", "non-param"]
 Network = Literal["deep", "gc10", "cnn"]

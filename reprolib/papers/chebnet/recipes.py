@@ -12,9 +12,7 @@ from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.tasks.nodes import FullBatchRecipe
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner
-from reprolib.training.problem import Problem
+from reprolib.training import Fitted, Learner, Problem
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from reprolib.protocol.method import Method
 
 METHOD = Method(
     "dcnn",
-    ("blue", "o"),
+    "blue",
+    "o",
     {"nodes": DcnnNodeRecipe, "graphs": DcnnGraphRecipe, "edges": DcnnEdgeRecipe},
     DcnnOnNodes,
     DcnnOnGraphs,

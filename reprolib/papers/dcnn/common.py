@@ -15,9 +15,8 @@ from reprolib.protocol.common import INSTEAD
 from reprolib.protocol.graphs import CommonGraphRecipe
 from reprolib.protocol.nodes import CommonNodeRecipe
 from reprolib.study.settings import setting
-from reprolib.training.batches import Feed, by_row, full_batch
-from reprolib.training.learner import Learner
-from reprolib.training.problem import Problem
+from reprolib.training import Feed, Learner, Problem
+from reprolib.training.batches import by_row, full_batch
 
 MOST_VALUES = 150_000_000
 

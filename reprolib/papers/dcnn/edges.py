@@ -16,12 +16,9 @@ from reprolib.papers.dcnn.hinge import HingeLearner, HingeRecipe, all_scores
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.tasks.edges import counts_at_ends, cross_fitted, split_pairs
+from reprolib.training import Learner, Problem, generator, trace
 from reprolib.training.batches import by_row
-from reprolib.training.learner import Learner
-from reprolib.training.loop import trace
 from reprolib.training.metrics import auc, norms, ranking_scores
-from reprolib.training.problem import Problem
-from reprolib.training.seeds import generator
 
 
 @dataclass(frozen=True)
@@ -82,5 +79,6 @@ class DcnnEdgeRecipe(HingeRecipe):
         problem = self.problem_on(data, few)
         if self.model != "dcnn":
             return norms([self.converged_scores(problem, 0).numpy()])
-        steps, learner = trace(self, problem, epochs=1)
+        learner = self.build(problem, 0)
+        steps = trace(self, problem, learner, epochs=1)
         return steps + norms([all_scores(learner).numpy()])

@@ -25,14 +25,21 @@ from reprolib.papers.dcnn.hinge import CHUNK, all_scores
 from reprolib.protocol.controls import feed_edge_lists
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
-from reprolib.training.batches import Examples, minibatches
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner, Measure, negative_accuracy
-from reprolib.training.loop import trace
+from reprolib.training import (
+    Examples,
+    Fitted,
+    Learner,
+    Measure,
+    Problem,
+    Schedule,
+    generator,
+    trace,
+)
+from reprolib.training.batches import minibatches
+from reprolib.training.learner import negative_accuracy
 from reprolib.training.metrics import class_scores, norms
-from reprolib.training.problem import Problem
-from reprolib.training.schedule import Schedule, adam
-from reprolib.training.seeds import generator, seeded_weights, stream_seed
+from reprolib.training.schedule import adam
+from reprolib.training.seeds import seeded_weights, stream_seed
 
 GraphModel = Literal["majority", "size", "counts", "l1", "l2", "wl"]
 
@@ -117,5 +124,4 @@ class GinRecipe(GraphProtocol):
     def probe(self) -> list[float]:
         data = self.load()
         data.x, split = data.x.double(), self.draw_split(data, 0)
-        steps, _ = trace(replace(self, batch_size=21), self.problem_on(data, split), epochs=1)
-        return steps
+        return trace(replace(self, batch_size=21), self.problem_on(data, split), epochs=1)

@@ -21,13 +21,9 @@ from reprolib.methods.dcnn_graphs import Nonlinearity, Readout
 from reprolib.papers.dcnn.hinge import HingeLearner, HingeRecipe, all_scores
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
-from reprolib.training.batches import Feed
-from reprolib.training.learner import Learner
-from reprolib.training.loop import trace, train
+from reprolib.training import Feed, Learner, Problem, Recipe, generator, trace
+from reprolib.training.loop import train
 from reprolib.training.metrics import class_scores, norms
-from reprolib.training.problem import Problem
-from reprolib.training.recipe import Recipe
-from reprolib.training.seeds import generator
 
 SIZE_BINS = 5
 
@@ -115,8 +111,7 @@ class DcnnGraphRecipe(HingeRecipe, GraphProtocol):
             features = fixed_features(self, self.problem_on(data, split), 0)
             return norms((features, *converged_logistic(features, data.y, split)))
         few = split._replace(train=split.train[:60])
-        steps, _ = trace(replace(self, batches=3), self.problem_on(data, few), epochs=1)
-        return steps
+        return trace(replace(self, batches=3), self.problem_on(data, few), epochs=1)
 
 
 def shortcut(model: GraphDCNN, data: Data) -> tuple[Feed, Callable[..., Tensor]]:

@@ -8,15 +8,20 @@ from torch import Tensor, nn
 
 from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import setting
-from reprolib.training.batches import Examples, Feed, minibatches
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner, Measure
+from reprolib.training import (
+    Examples,
+    Feed,
+    Fitted,
+    Learner,
+    Measure,
+    Problem,
+    Recipe,
+    Schedule,
+    Window,
+    generator,
+)
+from reprolib.training.batches import minibatches
 from reprolib.training.metrics import class_scores
-from reprolib.training.problem import Problem
-from reprolib.training.recipe import Recipe
-from reprolib.training.rules import Window
-from reprolib.training.schedule import Schedule
-from reprolib.training.seeds import generator
 
 # Examples scored at once. Activations of this size stay in the processor's cache.
 CHUNK = 128
@@ -47,7 +52,7 @@ class HingeLearner(Learner):
         return self.mean_loss(batch)
 
     def mean_loss(self, examples: Examples) -> Tensor:
-        scores = [self.call(*part) for part in examples.parts]
+        scores = [self.forward(*part) for part in examples.parts]
         parts = zip(scores, examples.targets.split([len(each) for each in scores]), strict=True)
         totals = [len(labels) * hinge_loss(part, labels) for part, labels in parts]
         return torch.stack(totals).sum() / len(examples.targets)

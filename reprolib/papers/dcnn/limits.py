@@ -16,8 +16,7 @@ from reprolib.graph import adjacency, diffuse, random_walk
 from reprolib.papers.dcnn.nodes import DcnnNodeRecipe
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import Settings, setting
-from reprolib.training.problem import Problem
-from reprolib.training.seeds import generator
+from reprolib.training import Problem, generator
 
 PATHS = 3000
 COLOURS = 4

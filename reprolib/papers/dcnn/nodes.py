@@ -12,12 +12,8 @@ from reprolib.methods import DCNN
 from reprolib.papers.dcnn.hinge import HingeLearner, HingeRecipe
 from reprolib.study.settings import setting
 from reprolib.tasks.nodes import CORA
+from reprolib.training import Learner, Problem, Recipe, generator, trace
 from reprolib.training.batches import by_row
-from reprolib.training.learner import Learner
-from reprolib.training.loop import trace
-from reprolib.training.problem import Problem
-from reprolib.training.recipe import Recipe
-from reprolib.training.seeds import generator
 
 
 @dataclass(frozen=True)
@@ -59,5 +55,4 @@ class DcnnNodeRecipe(HingeRecipe, NodeProtocol):
             data.x.double(),
             Split(known[-3 * self.batch_size :], validation[:100], test),
         )
-        steps, _ = trace(self, self.problem_on(data, split), epochs=1)
-        return steps
+        return trace(self, self.problem_on(data, split), epochs=1)

@@ -3,4 +3,4 @@
 from reprolib.papers.dgcn.recipes import DgcnOnNodes, DgcnRecipe
 from reprolib.protocol.method import Method
 
-METHOD = Method("dgcn", ("pink", "v"), {"nodes": DgcnRecipe}, DgcnOnNodes)
+METHOD = Method("dgcn", "pink", "v", {"nodes": DgcnRecipe}, DgcnOnNodes)

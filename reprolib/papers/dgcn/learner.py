@@ -7,11 +7,10 @@ from torch import Generator, Tensor
 
 from reprolib.graph import SparseMatrix
 from reprolib.methods import DGCN
-from reprolib.training.batches import Examples, by_row, full_batch
-from reprolib.training.learner import Learner
+from reprolib.training import Examples, Learner, Problem
+from reprolib.training.batches import by_row, full_batch
 from reprolib.training.metrics import percent_right
 from reprolib.training.objectives import Classes, Objective
-from reprolib.training.problem import Problem
 
 
 class SquaredError(Classes):
@@ -39,7 +38,7 @@ class DualLearner(Learner):
         objective: Objective | None = None,
     ) -> None:
         batches = full_batch(lambda nodes: (nodes, operators, random), problem)
-        super().__init__(model, problem, by_row, self._logits, batches=batches, objective=objective)
+        super().__init__(model, problem, by_row, batches=batches, objective=objective)
         self.features, self.operators = problem.prepared.features, operators
         self.weight_at = weight_at
 
@@ -52,7 +51,7 @@ class DualLearner(Learner):
             return loss
         return loss + self.weight_at(epoch - 1) * DGCN.disagreement(local, *partner)
 
-    def _logits(self, nodes: Tensor) -> Tensor:
+    def forward(self, nodes: Tensor) -> Tensor:
         self.seen["clean"] = self.model(self.features, self.operators[0])
         return self.seen["clean"][nodes]
 

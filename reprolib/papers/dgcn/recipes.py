@@ -10,7 +10,7 @@ import torch
 from torch import Generator
 from torch_geometric.data import Data
 
-from reprolib.graph import SparseMatrix, ppmi_operator, renormalized_adjacency
+from reprolib.graph import ppmi_operator, renormalized_adjacency
 from reprolib.methods import DGCN
 from reprolib.papers.dgcn.learner import (
     DualLearner,
@@ -22,16 +22,20 @@ from reprolib.papers.dgcn.learner import (
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
-from reprolib.tasks.nodes import NodeRecipe, adjacency_of, small_graph
-from reprolib.tasks.views import NodeGraph
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner, Measure, negative_accuracy
-from reprolib.training.loop import trace
+from reprolib.tasks.nodes import NodeRecipe
+from reprolib.training import (
+    Fitted,
+    Learner,
+    Measure,
+    Observer,
+    Problem,
+    Scaling,
+    Schedule,
+    Watch,
+    generator,
+)
 from reprolib.training.objectives import Classes
-from reprolib.training.observers import Observer, Watch
-from reprolib.training.problem import Problem
-from reprolib.training.schedule import Schedule
-from reprolib.training.seeds import generator
+from reprolib.training.recipe import unscaled
 
 Partner = Literal["ppmi", "adjacency"]
 Loss = Literal["squared", "cross-entropy"]
@@ -67,11 +71,11 @@ class DgcnRecipe(NodeRecipe):
         """λ after this many epochs."""
         return self.weight * RAMPS[self.ramp](min(epoch / self.ramp_epochs, 1))
 
-    def prepare(self, data: Data) -> NodeGraph:
-        return NodeGraph(SparseMatrix.from_dense(data.x), adjacency_of(data))
+    def scaling(self, data: Data) -> Scaling:
+        return unscaled
 
     def build(self, problem: Problem, seed: int) -> Learner:
-        a, device = problem.prepared.operator, problem.data.x.device
+        a, device = problem.prepared.operator, problem.device
         operators = [renormalized_adjacency(a)]
         if self.weight and self.partner == "ppmi":
             walks = generator(seed, "data", device)
@@ -94,9 +98,6 @@ class DgcnRecipe(NodeRecipe):
         return Schedule(
             lambda model: torch.optim.SGD(model.parameters(), rate), self.epochs, keep="best"
         )
-
-    def validation(self, learner: Learner, problem: Problem) -> Measure:
-        return Measure(negative_accuracy, learner.examples(problem.split.validation))
 
     def observers(self, learner: Learner, problem: Problem) -> dict[str, Observer]:
         test = learner.examples(problem.split.test)
@@ -130,9 +131,7 @@ class DgcnRecipe(NodeRecipe):
         return Outcome(scores, self.epochs, extras, fitted.predict(problem.split.test))
 
     def probe(self) -> list[float]:
-        brief = replace(self, ramp_epochs=2, walks=5)
-        steps, _ = trace(brief, brief.problem_on(*small_graph(self.dataset)), epochs=3)
-        return steps
+        return NodeRecipe.probe(replace(self, ramp_epochs=2, walks=5))
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,7 @@ from reprolib.protocol.graphs import HostedRecipe
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.settings import setting
 from reprolib.tasks.nodes import FullBatchRecipe
-from reprolib.training.learner import Learner
-from reprolib.training.problem import Problem
+from reprolib.training import Learner, Problem
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,5 @@ from reprolib.papers.graphsage.recipes import SageOnGraphs, SageOnNodes, SageRec
 from reprolib.protocol.method import Method
 
 METHOD = Method(
-    "graphsage",
-    ("sky", "D"),
-    {"nodes": SageRecipe, "labels": SageRecipe},
-    SageOnNodes,
-    SageOnGraphs,
+    "graphsage", "sky", "D", {"nodes": SageRecipe, "labels": SageRecipe}, SageOnNodes, SageOnGraphs
 )

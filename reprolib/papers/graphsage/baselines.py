@@ -13,8 +13,8 @@ from reprolib.datasets.splits import GraphwiseSplit, Split, make_split
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import Settings, setting
 from reprolib.tasks.labels import small_labelled_graph
+from reprolib.training import generator
 from reprolib.training.metrics import micro_f1, norms
-from reprolib.training.seeds import generator
 
 Baseline = Literal["random", "coin", "all-positive", "features"]
 

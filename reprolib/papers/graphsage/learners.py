@@ -12,10 +12,8 @@ from reprolib.graph import Block, Sampler, sample_blocks
 from reprolib.methods import GraphSAGE
 from reprolib.methods.graphsage import proximity_loss
 from reprolib.tasks.labels import Labels
-from reprolib.training.batches import Batches, Examples
-from reprolib.training.learner import Learner
+from reprolib.training import Batches, Examples, Learner, Problem
 from reprolib.training.objectives import Classes, Objective
-from reprolib.training.problem import Problem
 
 WALK_STEPS = 4
 NEGATIVES = 20
@@ -98,7 +96,8 @@ class UnsupervisedSage(SupervisedSage):
 
     def loss(self, batch: Examples, epoch: int) -> Tensor:
         z = self.outputs(batch)
-        return proximity_loss(*z[:-NEGATIVES].chunk(2), z[-NEGATIVES:])
+        nodes, near = z[:-NEGATIVES].chunk(2)
+        return proximity_loss(nodes, near, negatives=z[-NEGATIVES:])
 
     @cached_property
     def classifier(self) -> Callable[[Tensor], Tensor]:

@@ -9,11 +9,10 @@ from typing import Any, ClassVar, Literal, Self
 
 import torch
 from torch import Generator, Tensor, nn
-from torch_geometric.data import Data
 from torch_geometric.utils import index_to_mask
 
 from reprolib.datasets.registry import SOURCES
-from reprolib.datasets.splits import GraphwiseSplit, NodeSplit, Split, make_split, shuffled
+from reprolib.datasets.splits import GraphwiseSplit, NodeSplit, shuffled
 from reprolib.graph import Block, Sampler, SparseMatrix, adjacency, sample_blocks
 from reprolib.methods import GraphSAGE, SAGEConv
 from reprolib.methods.graphsage import Aggregator
@@ -29,15 +28,20 @@ from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import setting
 from reprolib.tasks.labels import small_labelled_graph
 from reprolib.tasks.nodes import CORA, NodeRecipe
-from reprolib.training.batches import Examples, minibatches
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner
-from reprolib.training.loop import trace
-from reprolib.training.observers import Observer, Stopwatch
-from reprolib.training.problem import Problem
-from reprolib.training.recipe import Recipe
-from reprolib.training.schedule import Schedule, adam
-from reprolib.training.seeds import generator
+from reprolib.training import (
+    Examples,
+    Fitted,
+    Learner,
+    Observer,
+    Problem,
+    Recipe,
+    Schedule,
+    generator,
+    trace,
+)
+from reprolib.training.batches import minibatches
+from reprolib.training.observers import Stopwatch
+from reprolib.training.schedule import adam
 
 SageSplit = Literal[GraphwiseSplit, NodeSplit]
 
@@ -68,9 +72,6 @@ class SageRecipe(Recipe):
             return cls(name)
         # All the labelled nodes of a citation network fit in one batch, so an epoch is one step.
         return cls(name, NodeRecipe.for_dataset(name).split, epochs=30)
-
-    def draw_split(self, data: Data, seed: int) -> Split:
-        return make_split(self.split, data, generator(seed, "split"))
 
     def sampling(self, problem: Problem, seed: int) -> Sampling:
         data, (_, validation, test), *_ = problem
@@ -123,8 +124,7 @@ class SageRecipe(Recipe):
 
     def probe(self) -> list[float]:
         problem = self.problem_on(*small_labelled_graph(self.dataset))
-        steps, _ = trace(replace(self, batch_size=8, steps=3), problem, epochs=1, most_steps=3)
-        return steps
+        return trace(replace(self, batch_size=8, steps=3), problem, epochs=1, most_steps=3)
 
 
 @dataclass(frozen=True)

@@ -5,5 +5,5 @@ from reprolib.papers.lgcn.recipes import LgcnOnGraphs, LgcnOnNodes, LgcnRecipe
 from reprolib.protocol.method import Method
 
 METHOD = Method(
-    "lgcn", ("red", "^"), {"nodes": LgcnRecipe, "labels": LgcnPpiRecipe}, LgcnOnNodes, LgcnOnGraphs
+    "lgcn", "red", "^", {"nodes": LgcnRecipe, "labels": LgcnPpiRecipe}, LgcnOnNodes, LgcnOnGraphs
 )

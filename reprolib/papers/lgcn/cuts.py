@@ -13,10 +13,8 @@ from reprolib.graph.subgraphs import among, grow
 from reprolib.methods import LGCN
 from reprolib.methods.lgcn import Operators
 from reprolib.tasks.views import NodeGraph
-from reprolib.training.batches import Batches, Feed
-from reprolib.training.learner import Learner
+from reprolib.training import Batches, Feed, Learner, Problem
 from reprolib.training.objectives import Objective
-from reprolib.training.problem import Problem
 
 
 class Cut(NamedTuple):
@@ -62,10 +60,10 @@ class CutLearner(Learner):
         batches: Batches | None,
         objective: Objective | None = None,
     ) -> None:
-        super().__init__(model, problem, feed, self._logits, batches=batches, objective=objective)
+        super().__init__(model, problem, feed, batches=batches, objective=objective)
         self.trained_nodes = 0
 
-    def _logits(self, *arguments: Any) -> Tensor:
+    def forward(self, *arguments: Any) -> Tensor:
         cut = Cut(*arguments)
         if self.training:
             self.trained_nodes = cut.features.shape[0]

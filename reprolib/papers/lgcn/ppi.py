@@ -10,7 +10,7 @@ from torch import Tensor
 from torch_geometric.data import Data
 from torch_geometric.utils import index_to_mask
 
-from reprolib.datasets.splits import GraphwiseSplit, Split, make_split, shuffled
+from reprolib.datasets.splits import GraphwiseSplit, shuffled
 from reprolib.graph import renormalized_adjacency
 from reprolib.graph.subgraphs import among, grow
 from reprolib.methods import LGCN
@@ -22,15 +22,8 @@ from reprolib.study.settings import setting
 from reprolib.tasks.labels import Labels, small_labelled_graph
 from reprolib.tasks.nodes import CORA, adjacency_of
 from reprolib.tasks.views import NodeGraph
-from reprolib.training.batches import Examples
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner
-from reprolib.training.loop import trace
+from reprolib.training import Examples, Fitted, Learner, Problem, Recipe, Schedule, generator, trace
 from reprolib.training.metrics import accuracy, micro_f1
-from reprolib.training.problem import Problem
-from reprolib.training.recipe import Recipe
-from reprolib.training.schedule import Schedule
-from reprolib.training.seeds import generator
 
 
 class SummedLabels(Labels):
@@ -56,9 +49,6 @@ class LgcnPpiRecipe(Recipe):
     steps: int = setting(100, "ours", "sub-graphs to train on; the last weights are tested", 1)
 
     probe_changes: ClassVar[Mapping[str, Any]] = {"dataset": CORA}
-
-    def draw_split(self, data: Data, seed: int) -> Split:
-        return make_split(self.split, data, generator(seed, "split"))
 
     def prepare(self, data: Data) -> NodeGraph:
         return NodeGraph(data.x, renormalized_adjacency(adjacency_of(data)))
@@ -114,8 +104,7 @@ class LgcnPpiRecipe(Recipe):
 
     def probe(self) -> list[float]:
         problem = self.problem_on(*small_labelled_graph(self.dataset))
-        steps, _ = trace(replace(self, starts=10, limit=40), problem, epochs=3)
-        return steps
+        return trace(replace(self, starts=10, limit=40), problem, epochs=3)
 
 
 def present(learner: Learner, data: Data, nodes: Tensor) -> Tensor:

@@ -8,7 +8,6 @@ from typing import Literal, Self
 
 import torch
 from torch import Generator, nn
-from torch_geometric.data import Data
 
 from reprolib.datasets.splits import Split
 from reprolib.graph import NeighbourLists, SparseMatrix, renormalized_adjacency
@@ -19,19 +18,26 @@ from reprolib.protocol.graphs import HostedRecipe
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import setting
-from reprolib.tasks.nodes import NodeRecipe, adjacency_of, small_graph
-from reprolib.tasks.scaling import unit_rows
+from reprolib.tasks.nodes import NodeRecipe, small_graph
 from reprolib.tasks.views import NodeGraph
-from reprolib.training.batches import Examples, full_batch
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner, Measure, negative_accuracy, percent_correct
-from reprolib.training.loop import fit, trace
+from reprolib.training import (
+    Examples,
+    Fitted,
+    Learner,
+    Measure,
+    Observer,
+    Patience,
+    Problem,
+    Schedule,
+    Watch,
+    generator,
+    trace,
+)
+from reprolib.training.batches import full_batch
+from reprolib.training.learner import negative_accuracy, percent_correct
+from reprolib.training.loop import fit
 from reprolib.training.metrics import percent_right
-from reprolib.training.observers import Observer, Stopwatch, Watch
-from reprolib.training.problem import Problem, Scaling
-from reprolib.training.rules import Patience
-from reprolib.training.schedule import Schedule
-from reprolib.training.seeds import generator
+from reprolib.training.observers import Stopwatch
 
 Subgraph = Literal["one-hop", "algorithm-1", "whole"]
 
@@ -57,13 +63,8 @@ class LgcnRecipe(NodeRecipe):
         layers = 1 if name in ("citeseer", "pubmed") else 2
         return super().for_dataset(name).changed({"layers": layers})
 
-    def scaling(self, data: Data) -> Scaling:
-        return unit_rows
-
-    def prepare(self, data: Data) -> NodeGraph:
-        return NodeGraph(
-            SparseMatrix.from_dense(data.x), renormalized_adjacency(adjacency_of(data))
-        )
+    def operator(self, a: SparseMatrix) -> SparseMatrix:
+        return renormalized_adjacency(a)
 
     def build(self, problem: Problem, seed: int) -> Learner:
         model = LGCN(
@@ -78,7 +79,7 @@ class LgcnRecipe(NodeRecipe):
             self.nonnegative,
         )
         model.reset_parameters(generator(seed, "weights"))
-        cuts = Cuts(model, problem.prepared, generator(seed, "training", problem.data.x.device))
+        cuts = Cuts(model, problem.prepared, generator(seed, "training", problem.device))
         feed = cuts.whole if self.subgraph == "whole" else partial(cuts.grown, rounds=1)
 
         def grown_anew() -> list[Examples]:
@@ -100,9 +101,6 @@ class LgcnRecipe(NodeRecipe):
             stop=stop,
             keep="best",
         )
-
-    def validation(self, learner: Learner, problem: Problem) -> Measure:
-        return Measure(negative_accuracy, learner.examples(problem.split.validation))
 
     def observers(self, learner: Learner, problem: Problem) -> dict[str, Observer]:
         test = Measure(percent_correct, learner.examples(problem.split.test))
@@ -127,8 +125,7 @@ class LgcnRecipe(NodeRecipe):
     def probe(self) -> list[float]:
         data, split = small_graph(self.dataset)
         problem = self.problem_on(data, Split(*(part[:40] for part in split)))
-        steps, _ = trace(replace(self, limit=300), problem, epochs=3)
-        return steps
+        return trace(replace(self, limit=300), problem, epochs=3)
 
 
 def nadam(rate: float, weight_decay: float, model: nn.Module) -> torch.optim.Optimizer:

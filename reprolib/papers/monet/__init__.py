@@ -6,7 +6,8 @@ from reprolib.protocol.method import Method
 
 METHOD = Method(
     "monet",
-    ("black", "P"),
+    "black",
+    "P",
     {"nodes": MonetRecipe, "images": SuperpixelRecipe},
     MonetOnNodes,
     MonetOnGraphs,

@@ -7,7 +7,6 @@ from typing import Any, Literal, Self
 import torch
 from torch import Generator, Tensor, nn
 from torch.optim.lr_scheduler import MultiStepLR
-from torch_geometric.data import Data
 
 from reprolib.graph import Patches, SparseMatrix, degree_patches, renormalized_adjacency
 from reprolib.graph.operators import identity_like
@@ -20,17 +19,20 @@ from reprolib.protocol.graphs import HostedRecipe
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import setting
-from reprolib.tasks.nodes import NodeRecipe, adjacency_of, first_layer_adam, small_graph
-from reprolib.tasks.scaling import unit_rows
+from reprolib.tasks.nodes import NodeRecipe, first_layer_adam
 from reprolib.tasks.views import NodeGraph, View, Views, conv_learner
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner, Measure, negative_accuracy, percent_correct
-from reprolib.training.loop import trace
+from reprolib.training import (
+    Fitted,
+    Learner,
+    Measure,
+    Observer,
+    Problem,
+    Schedule,
+    Watch,
+    generator,
+)
+from reprolib.training.learner import percent_correct
 from reprolib.training.metrics import percent_right
-from reprolib.training.observers import Observer, Watch
-from reprolib.training.problem import Problem, Scaling
-from reprolib.training.schedule import Schedule
-from reprolib.training.seeds import generator
 
 Model = Literal["monet", "gcn", "dcnn"]
 
@@ -85,25 +87,16 @@ class MonetRecipe(NodeRecipe):
         pubmed = {"dimensions": 3, "epochs": 1000, "weight_decay": 5e-2}
         return super().for_dataset(name).changed(pubmed if name == "pubmed" else {})
 
-    def scaling(self, data: Data) -> Scaling:
-        return unit_rows
-
-    def prepare(self, data: Data) -> NodeGraph:
-        return NodeGraph(SparseMatrix.from_dense(data.x), adjacency_of(data))
-
     def build(self, problem: Problem, seed: int) -> Learner:
         build = {"monet": self._monet, "gcn": self._gcn, "dcnn": self._dcnn}[self.model]
         return build(
-            problem, generator(seed, "weights"), generator(seed, "training", problem.data.x.device)
+            problem, generator(seed, "weights"), generator(seed, "training", problem.device)
         )
 
     def schedule(self, problem: Problem) -> Schedule:
         optimiser = partial(first_layer_adam, self.learning_rate, self.weight_decay)
         rates = partial(MultiStepLR, milestones=MILESTONES)
         return Schedule(optimiser, self.epochs, rates, self.check_every, keep="best")
-
-    def validation(self, learner: Learner, problem: Problem) -> Measure:
-        return Measure(negative_accuracy, learner.examples(problem.split.validation))
 
     def observers(self, learner: Learner, problem: Problem) -> dict[str, Observer]:
         return {
@@ -119,10 +112,6 @@ class MonetRecipe(NodeRecipe):
             "last": fitted.observed["test"][-1],
         }
         return Outcome(scores, self.epochs, {}, Predictions.of(logits, test))
-
-    def probe(self) -> list[float]:
-        steps, _ = trace(self, self.problem_on(*small_graph(self.dataset)), epochs=3)
-        return steps
 
     def _monet(self, problem: Problem, weights: Generator, random: Generator) -> Learner:
         model = MoNet(

@@ -22,13 +22,10 @@ from reprolib.methods.superpixel_network import SuperpixelNetwork
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.tasks.images import CLASSES, EVALUATION_BATCH, SIDE, ImageRecipe
+from reprolib.training import Examples, Fitted, Learner, Problem, Schedule, generator, trace
 from reprolib.training.batches import minibatches
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner, Measure, negative_accuracy
-from reprolib.training.loop import trace
-from reprolib.training.problem import Problem
-from reprolib.training.schedule import BLOWN_UP, Schedule, adam, falling_to
-from reprolib.training.seeds import generator
+from reprolib.training.learner import negative_accuracy
+from reprolib.training.schedule import BLOWN_UP, adam, falling_to
 
 Filter = Literal["monet", "chebyshev"]
 
@@ -76,9 +73,7 @@ class SuperpixelRecipe(ImageRecipe):
             raise ReprolibError(
                 "This recipe chooses its epoch on validation. Use the split holdout."
             )
-        feed = partial(
-            self.feed, problem.prepared, generator(seed, "dropout", problem.data.x.device)
-        )
+        feed = partial(self.feed, problem.prepared, generator(seed, "dropout", problem.device))
         batches = minibatches(feed, problem, self.batch_size, generator(seed, "training"))
         model = network(self, generator(seed, "weights"))
         return Learner(model, problem, feed, batches=batches, chunk=EVALUATION_BATCH)
@@ -87,8 +82,8 @@ class SuperpixelRecipe(ImageRecipe):
         optimiser, rates = adam(self.learning_rate, self.weight_decay), falling_to(0.1, self.epochs)
         return Schedule(optimiser, self.epochs, rates, keep="best", loss_limit=BLOWN_UP)
 
-    def validation(self, learner: Learner, problem: Problem) -> Measure:
-        return Measure(negative_accuracy, learner.examples(problem.split.validation))
+    def error(self, learner: Learner, examples: Examples) -> Tensor:
+        return negative_accuracy(learner, examples)
 
     def score(self, fitted: Fitted, problem: Problem) -> Outcome:
         test, first_neighbours = problem.split.test, problem.prepared.levels[0].neighbours[:, :, 0]
@@ -100,8 +95,7 @@ class SuperpixelRecipe(ImageRecipe):
         return Outcome(scores, self.epochs, extras)
 
     def probe(self) -> list[float]:
-        steps, _ = trace(replace(self, epochs=3), self.ten_images())
-        return steps
+        return trace(replace(self, epochs=3), self.ten_images())
 
     def _operator(self, level: Union, depth: int, like: Tensor) -> Any:
         if self.filter == "monet":

@@ -5,7 +5,8 @@ from reprolib.protocol.method import GRAPH_TASKS, Method
 
 METHOD = Method(
     "neural-fp",
-    ("sky", "v"),
+    "sky",
+    "v",
     dict.fromkeys(GRAPH_TASKS, NeuralFpRecipe),
     NeuralFpOnNodes,
     NeuralFpOnGraphs,

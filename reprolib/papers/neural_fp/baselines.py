@@ -13,11 +13,9 @@ from reprolib.methods.neural_fp import head
 from reprolib.papers.neural_fp.recipes import FingerprintRecipe
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
-from reprolib.training.batches import Feed
-from reprolib.training.fitted import Fitted
+from reprolib.training import Feed, Fitted, Problem
 from reprolib.training.loop import train
 from reprolib.training.objectives import Regression
-from reprolib.training.problem import Problem
 
 RADII = (1, 2, 3)
 # The recipe's penalty, and the top of the authors' range.

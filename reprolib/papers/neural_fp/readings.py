@@ -16,9 +16,7 @@ from reprolib.methods import NeuralFingerprint, NeuralFP
 from reprolib.papers.neural_fp.recipes import NeuralFpRecipe
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import Settings, setting
-from reprolib.training.fitted import Fitted
-from reprolib.training.problem import Problem
-from reprolib.training.seeds import generator
+from reprolib.training import Fitted, Problem, generator
 
 PAIRS = 5000
 

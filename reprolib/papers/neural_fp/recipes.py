@@ -17,12 +17,8 @@ from reprolib.protocol.graphs import LayeredRecipe
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.settings import setting
 from reprolib.tasks.graphs import GraphRecipe
-from reprolib.training.batches import Feed
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner
-from reprolib.training.problem import Problem
-from reprolib.training.rules import Patience
-from reprolib.training.schedule import BLOWN_UP, Schedule
+from reprolib.training import Feed, Fitted, Learner, Patience, Problem, Schedule
+from reprolib.training.schedule import BLOWN_UP
 
 DATASETS = ("esol", "malaria", "cep")
 

@@ -21,13 +21,19 @@ from reprolib.methods import PatchyConv, PatchySan
 from reprolib.protocol.graphs import CommonGraphRecipe
 from reprolib.study.settings import setting
 from reprolib.tasks.graphs import GraphRecipe
-from reprolib.training.batches import Feed
-from reprolib.training.fitted import Fitted
-from reprolib.training.learner import Learner, Measure, percent_correct
-from reprolib.training.observers import Observer, Watch
-from reprolib.training.problem import Problem
-from reprolib.training.schedule import BLOWN_UP, Schedule
-from reprolib.training.seeds import generator
+from reprolib.training import (
+    Feed,
+    Fitted,
+    Learner,
+    Measure,
+    Observer,
+    Problem,
+    Schedule,
+    Watch,
+    generator,
+)
+from reprolib.training.learner import percent_correct
+from reprolib.training.schedule import BLOWN_UP
 
 SOCIAL = ("imdb-binary", "imdb-multi")
 

@@ -6,7 +6,8 @@ from reprolib.protocol.method import Method
 
 METHOD = Method(
     "spectral-network",
-    ("sky", "s"),
+    "sky",
+    "s",
     {"images": SpectralRecipe, "nodes": SpectralNodeRecipe},
     SpectralOnNodes,
 )

@@ -22,11 +22,9 @@ from reprolib.methods.signals import DenseHead, SignalNetwork
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.tasks.images import CLASSES, SIDE, Classifier, PixelRecipe, classifier_of
-from reprolib.training.fitted import Fitted
+from reprolib.training import Fitted, Problem, generator
 from reprolib.training.loop import run
 from reprolib.training.metrics import accuracy
-from reprolib.training.problem import Problem
-from reprolib.training.seeds import generator
 
 PIXELS = 400
 # Each stage's maps and clusters. With 40 inputs a unit, these have the paper's parameter counts.

@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
+import torch
 from torch import Generator
 from torch_geometric.data import Data
 
 from reprolib.graph import (
     FourierBasis,
     SparseMatrix,
-    fourier_basis,
-    laplacian,
-    normalized_laplacian,
 )
 from reprolib.graph.fourier import require_decomposable
 from reprolib.graph.structure import component_sizes
@@ -19,8 +17,7 @@ from reprolib.papers.spectral_network.bases import stored_basis
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.settings import setting
 from reprolib.tasks.nodes import FullBatchRecipe
-from reprolib.training.learner import Learner
-from reprolib.training.problem import Problem
+from reprolib.training import Learner, Problem
 
 
 @dataclass(frozen=True)
@@ -41,10 +38,9 @@ class SpectralNodeRecipe(FullBatchRecipe):
         )
 
     def operator(self, a: SparseMatrix) -> FourierBasis:
-        # Rounding would split the repeated eigenvalues.
-        exact = SparseMatrix(a.pattern, a.values.double())
-        basis = fourier_basis(normalized_laplacian(exact) if self.normalized else laplacian(exact))
-        return basis.lowest(self.frequencies).to(a.values)
+        layer = SpectralConv(1, 1, self.frequencies, self.splines, normalized=self.normalized)
+        edge_index = torch.stack([a.pattern.columns, a.pattern.rows])
+        return layer.to(a.values).basis(edge_index, a.shape[0], a.values)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,32 @@
+"""Every claim, with all that a reader needs in order to find, judge and cite it."""
+
+import pandas as pd
+
+from reprolib.datasets.registry import SOURCES
+from reprolib.protocol.catalogue import chapters, recorded_claims
+from reprolib.study.claims import read_explanations, read_papers
+
+METRICS = {
+    "accuracy": "accuracy",
+    "macro_f1": "macro-F1",
+    "micro_f1": "micro-F1",
+    "auc": "AUC",
+    "mse": "mean squared error",
+    "correlation": "correlation",
+}
+
+
+def scoreboard() -> pd.DataFrame:
+    """In the book's order. ``note`` explains a miss, or why the figures are not comparable."""
+    papers, claims = read_papers(), recorded_claims()
+    chapter_of = {each.name: name for name, own in chapters().items() for each in own}
+    board = claims.assign(
+        name=claims.paper.map(papers.name),
+        data=claims.dataset.map(lambda name: SOURCES[name].title),
+        measure=claims.metric.map(METRICS),
+        chapter=claims.experiment.map(chapter_of),
+        note=claims.id.map(read_explanations()).fillna(claims.not_comparable),
+    )
+    return board.sort_values(
+        "paper", key=papers.index.get_indexer, kind="stable", ignore_index=True
+    )

@@ -1,0 +1,39 @@
+import math
+from dataclasses import replace
+
+import pytest
+import torch
+from helpers import needs_cuda
+from torch.testing import assert_close
+
+from reprolib.papers.dgcn.recipes import DgcnRecipe
+from reprolib.tasks.nodes import small_graph
+from reprolib.training.loop import fit, run
+
+RECIPE = DgcnRecipe.for_dataset("cora-linqs").changed({"epochs": 25, "walks": 10})
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+def test_it_learns(device):
+    assert run(RECIPE, 0, device).scores["accuracy"] > 55
+
+
+def test_the_means_take_the_step_of_the_authors_sums():
+    recipe = replace(RECIPE, dropout=0.0, ramp="constant", epochs=1)
+    data, split, *_ = problem = recipe.problem_on(*small_graph("cora-linqs"))
+    learner = recipe.build(problem, 0)
+    weights = list(learner.parameters())
+    branches = learner.model.branches(learner.features, learner.operators)
+    local, partner = (logits.softmax(dim=1) for logits in branches)
+    errors = local[split.train] - torch.eye(7)[data.y[split.train]]
+    weight = 15 * len(split.train) / data.num_nodes
+    loss = errors.square().sum() + weight * (local - partner).square().sum()
+    gradients = torch.autograd.grad(loss, weights)
+    expected = [w.detach() - 0.05 * slope for w, slope in zip(weights, gradients, strict=True)]
+    fit(learner, replace(recipe.schedule(problem), keep="last"))
+    assert_close(weights, expected)
+
+
+def test_the_ramp_is_the_authors():
+    assert RECIPE.weight_at(60) == pytest.approx(15 * math.exp(-5 / 4))
+    assert RECIPE.weight_at(500) == 15

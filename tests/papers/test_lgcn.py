@@ -1,0 +1,43 @@
+from dataclasses import replace
+
+import pytest
+import torch
+from helpers import needs_cuda
+
+from reprolib import ReprolibError
+from reprolib.datasets import load
+from reprolib.methods import LGCN
+from reprolib.papers.lgcn.ppi import LgcnPpiRecipe
+from reprolib.papers.lgcn.recipes import LgcnRecipe, nadam
+from reprolib.training.loop import run, train
+
+RECIPE = LgcnRecipe.for_dataset("cora-linqs").changed({"max_epochs": 12, "layers": 1})
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+def test_it_learns(device):
+    assert run(RECIPE, 0, device).scores["accuracy"] > 55
+
+
+def test_the_optimiser_has_its_full_momentum_from_the_start():
+    model = LGCN(3, 2)
+    optimiser = nadam(0.1, 0, model)
+    model.embed.weight.grad = torch.ones_like(model.embed.weight)
+    optimiser.step()
+    assert optimiser.state[model.embed.weight]["mu_product"].item() == pytest.approx(0.9)
+
+
+def test_a_diverging_run_says_so():
+    with pytest.raises(ReprolibError, match="diverged"):
+        run(replace(RECIPE, layer="gcn", learning_rate=1e30), 0, "cpu")
+
+
+def test_it_trains_on_ppi_without_reading_another_graph():
+    recipe = LgcnPpiRecipe("sample-labels", hidden=8, k=4, starts=20, limit=100, steps=3)
+    data = load(recipe.dataset)
+    data.x[~data.train_mask] = torch.nan
+    problem = recipe.problem_on(data, recipe.draw_split(data, 0))
+    learner = train(recipe, problem, 0).learner
+    assert learner.predict(problem.split.train[:1]).isfinite().all()
+    with pytest.raises(ReprolibError, match="not finite"):
+        learner.predict(problem.split.test[:1])

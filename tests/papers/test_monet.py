@@ -1,0 +1,66 @@
+from dataclasses import replace
+
+import pytest
+import torch
+from helpers import needs_cuda
+from torch.nn.functional import normalize
+from torch.testing import assert_close
+from torch_geometric.data import Data
+
+from reprolib.datasets import load
+from reprolib.datasets.splits import Split
+from reprolib.papers.monet import superpixels
+from reprolib.papers.monet.plans import PENALTIES
+from reprolib.papers.monet.recipes import MonetRecipe
+from reprolib.papers.monet.superpixels import SuperpixelRecipe
+from reprolib.tasks.nodes import small_graph
+from reprolib.training import generator
+from reprolib.training.loop import run, train
+
+RECIPE = MonetRecipe.for_dataset("cora-linqs").changed({"epochs": 30, "check_every": 10})
+
+
+@pytest.mark.parametrize("normalized", [True, False])
+def test_the_receptive_field_gives_the_whole_graphs_scores(normalized):
+    (data, split), recipe = small_graph("cora-linqs"), replace(RECIPE, normalized=normalized)
+    learner = recipe.build(recipe.problem_on(data, split), 0).eval()
+    whole = learner.model(normalize(data.x, p=1), data.edge_index)
+    assert_close(learner.predict(split.train), whole[split.train])
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+@pytest.mark.parametrize("model", PENALTIES)
+def test_each_model_learns_on_the_schedule(model, device):
+    recipe = RECIPE.changed({"model": model} | PENALTIES[model])
+    assert run(recipe, 0, device).scores["accuracy"] > 55
+
+
+@pytest.fixture(scope="module")
+def graphs():
+    data = load("mnist-5k")
+    return superpixels.as_graphs(data.x[:40])
+
+
+@pytest.mark.parametrize("name", ["monet", "chebyshev"])
+def test_a_digit_is_unaffected_by_its_batch_and_only_chebnet_is_blind_to_a_turn(name, graphs):
+    recipe, some = SuperpixelRecipe("mnist-5k", filter=name), torch.tensor([3, 30, 7])
+    model = superpixels.network(recipe, torch.Generator()).eval()
+    together = model(*recipe.feed(graphs, None, some))
+    alone = model(*recipe.feed(graphs, None, some[1:2]))
+    assert_close(together[1:2], alone, atol=1e-4, rtol=1e-4)
+    turned = graphs._replace(
+        levels=[each._replace(places=27 - each.places) for each in graphs.levels]
+    )
+    blind = torch.allclose(model(*recipe.feed(turned, None, some)), together)
+    assert blind == (name == "chebyshev")
+
+
+def test_monet_fits_a_few_digits_and_moves_its_kernels():
+    recipe, few = SuperpixelRecipe("mnist-5k", epochs=40), torch.arange(40)
+    start = superpixels.network(recipe, generator(0, "weights"))
+    data = load("mnist-5k")
+    problem = recipe.problem_on(Data(x=data.x[few], y=data.y[few]), Split(few, few, few))
+    fitted = train(replace(recipe, batch_size=20), problem, 0)
+    model = fitted.model
+    assert fitted.score(few) > 80
+    assert (model.convs[0].weigh.means - start.convs[0].weigh.means).abs().max() > 0.05

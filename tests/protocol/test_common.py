@@ -1,0 +1,70 @@
+import pytest
+import torch
+from helpers import dense_adjacency, dense_normalized, random_graph, require
+from torch.testing import assert_close
+from torch_geometric.data import Data
+
+from reprolib import ReprolibError
+from reprolib.baselines.label_propagation import propagate_labels
+from reprolib.datasets import load
+from reprolib.graph import adjacency
+from reprolib.protocol import comparison
+from reprolib.protocol.catalogue import experiments
+from reprolib.protocol.method import common_recipes
+from reprolib.tasks.scaling import ColumnScaling
+
+NODE_METHODS, GRAPH_METHODS = common_recipes("nodes"), common_recipes("graphs")
+
+
+def test_scaling_keeps_zeros_and_indicators_and_standardises_the_rest():
+    x = torch.tensor(
+        [[0, 1, 1e12 + 1, 0], [0, 1, 1e12 - 1, 0], [0, 1, 1e12 + 1, 0], [-8, 0, 1e12 - 1, 0]],
+        dtype=torch.float64,
+    )
+    assert ColumnScaling.of(x, torch.float32)(x).T.tolist() == [
+        [0, 0, 0, -1],
+        [1, 1, 1, 0],
+        [1, -1, 1, -1],
+        [0, 0, 0, 0],
+    ]
+
+
+def test_label_propagation_converges_to_its_closed_form():
+    _, edge_index = random_graph(0)
+    labels, train = torch.arange(9) % 2, torch.tensor([0, 3])
+    known = torch.zeros(9, 2, dtype=torch.float64).index_put(
+        (train, labels[train]), torch.ones(2).double()
+    )
+    s = dense_normalized(dense_adjacency(edge_index, 9))
+    ours = propagate_labels(adjacency(edge_index, 9, dtype=torch.float64), labels, train, 0.5)
+    assert_close(ours, 0.5 * torch.linalg.solve(torch.eye(9) - 0.5 * s, known))
+
+
+@pytest.mark.parametrize(
+    ("recipe", "nodes", "message"),
+    [
+        (NODE_METHODS["spectral-network"], 10_001, "limited to 10,000"),
+        (NODE_METHODS["agcn"], 2_001, "limited to 2,000"),
+        (GRAPH_METHODS["agcn"], 4_001, "limited to 16,000,000"),
+        (NODE_METHODS["dcnn"], 100_000, "limited to 150,000,000"),
+    ],
+)
+def test_a_dense_method_refuses_from_the_sizes_alone(recipe, nodes, message):
+    hollow = Data(x=torch.empty(nodes, 600, device="meta"), batch=torch.zeros(nodes).long())
+    with pytest.raises(ReprolibError, match=message):
+        recipe("large").check_size(hollow)
+
+
+@pytest.mark.parametrize("method", NODE_METHODS)
+def test_the_comparison_leaves_out_only_what_a_method_refuses(method):
+    planned = experiments()[comparison.experiment_name("nodes", method)].plan
+    for name in comparison.NODE_SPLITS.keys() - {recipe.dataset for recipe in planned}:
+        require(name)
+        with pytest.raises(ReprolibError, match="limited to"):
+            NODE_METHODS[method](name).load()
+
+
+def test_the_spectral_network_warns_when_components_use_up_its_frequencies():
+    cora, spectral = load("cora-linqs"), NODE_METHODS["spectral-network"]
+    assert spectral("cora").caveats(cora) == []
+    assert "spends 78 frequencies" in spectral("cora", frequencies=50).caveats(cora)[0]

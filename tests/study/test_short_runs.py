@@ -1,0 +1,39 @@
+"""``verify`` notices changes that three steps of a probe do not reach."""
+
+import pytest
+import torch
+
+from reprolib.papers.lgcn import recipes as lgcn
+from reprolib.papers.monet import recipes as monet
+from reprolib.protocol.catalogue import experiments
+from reprolib.study import short_runs
+from reprolib.tasks import nodes
+from reprolib.training import Patience, Window
+from reprolib.training.rules import Errors
+
+
+def last_of_a_tie_wins(errors, epoch, running, rank=Errors.rank):
+    rank(errors, epoch, running)
+    errors.best_epoch = errors.record_epoch
+    return errors.record_epoch == epoch
+
+
+@pytest.mark.parametrize(
+    ("name", "owner", "attribute", "altered"),
+    [
+        ("monet_table", monet, "MILESTONES", [1500, 2501]),
+        ("dgcn_table", Errors, "rank", last_of_a_tie_wins),
+        ("lgcn_table", lgcn, "Patience", lambda epochs, tie_restarts: Patience(epochs)),
+        ("lgcn_table", lgcn, "Patience", lambda epochs, **tie: Patience(epochs - 1, **tie)),
+        ("gcn_propagation", nodes, "Window", lambda size, earliest: Window(size)),
+    ],
+    ids=["milestone", "tie that is kept", "tie that restarts", "patience", "earliest stop"],
+)
+def test_a_changed_rule_moves_a_short_run(monkeypatch, name, owner, attribute, altered):
+    monkeypatch.setattr(owner, attribute, altered)
+    assert short_runs.drift(experiments()[name])
+
+
+def test_unchanged_code_moves_nothing_and_leaves_the_precision_alone():
+    assert short_runs.drift(experiments()["lgcn_table"]) == []
+    assert torch.get_default_dtype() == torch.float32

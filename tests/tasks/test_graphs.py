@@ -1,0 +1,90 @@
+import pytest
+import torch
+
+from reprolib.baselines.ecfp import ecfp_counts
+from reprolib.datasets.molecules import from_smiles
+from reprolib.papers.agcn.recipes import AgcnRecipe, ChargesRecipe, RivalRecipe, padding_waste
+from reprolib.papers.neural_fp.baselines import FingerprintBaseline
+from reprolib.papers.neural_fp.plans import SMALL
+from reprolib.papers.neural_fp.readings import tanimoto_distance, telling_fragments
+from reprolib.papers.neural_fp.recipes import NeuralFpRecipe
+from reprolib.papers.patchy_san import recipes as patchy_san
+from reprolib.papers.patchy_san.recipes import PatchyRecipe
+from reprolib.training.loop import run, train
+
+RECIPES = [
+    NeuralFpRecipe("freesolv", steps=10),
+    AgcnRecipe("freesolv", steps=16),
+    RivalRecipe("freesolv", steps=16),
+    PatchyRecipe("freesolv", epochs=2, size=3, edges=True),
+]
+each_recipe = pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: type(recipe).__name__)
+
+
+@each_recipe
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("graphs", [[0], [1], [2], [0, 1, 2]])
+def test_odd_molecules_get_finite_outputs_and_gradients(recipe, graphs):
+    data = from_smiles(["C", "[Na+].[Cl-]", "FS(F)(F)(F)(F)F"], torch.zeros(3))
+    model = recipe.model(data, 1, torch.Generator()).eval()
+    output = model(*recipe.feed(data, 0)(torch.tensor(graphs)))
+    output.sum().backward()
+    assert output.shape == (len(graphs), 1) and output.isfinite().all()
+    assert all(weight.grad.isfinite().all() for weight in model.parameters())
+
+
+def test_the_reported_score_is_the_test_curve_at_validations_epoch():
+    outcome = run(PatchyRecipe("mutag", epochs=12), 1, "cpu")
+    correct, extras = outcome.extras["correct"], outcome.extras
+    assert len(correct) == 12 and len(set(correct)) > 1
+    chosen = correct[extras["best_epoch"] - 1] / extras["test_size"]
+    assert outcome.scores["accuracy"] == pytest.approx(100 * chosen)
+
+
+def test_fields_are_built_once_for_each_layout(monkeypatch):
+    recipe = PatchyRecipe("mutag", width=2)
+    first = recipe.fields(recipe.load())
+    monkeypatch.setattr(patchy_san, "field_nodes", None)
+    assert torch.equal(recipe.fields(recipe.load()).nodes, first.nodes)
+    with pytest.raises(TypeError, match="not callable"):
+        recipe.changed({"size": 5}).fields(recipe.load())
+
+
+def test_ecfp_counts_ethanols_six_fragments_and_beats_the_mean():
+    assert ecfp_counts(["CCO"], 1, 2048).sum() == 6
+    settings = FingerprintBaseline("freesolv", steps=40, hidden=0, length=128)
+    mean, ecfp = (
+        run(settings.changed({"fingerprint": name}), 0, "cpu").scores["mse"]
+        for name in ("none", "ecfp")
+    )
+    assert ecfp < 0.7 * mean
+
+
+def test_the_charges_baseline_sees_which_signs_occur():
+    data = from_smiles(["CCO", "C[NH3+]", "[O-]C(=O)C(=O)[O-]", "[Na+].[Cl-]"], torch.zeros(4))
+    (seen,) = ChargesRecipe("clintox").feed(data, 0)(torch.arange(4))
+    assert seen.tolist() == [[0, 0], [1, 0], [0, 1], [1, 1]]
+
+
+def test_padding_waste_by_hand():
+    assert padding_waste(torch.tensor([10, 20])) == {"waste_plain": 1.6, "waste_bucketed": 1}
+
+
+def test_tanimoto_distance_by_hand():
+    assert tanimoto_distance(torch.tensor([[2, 1, 0]]), torch.tensor([[1, 1, 1]])).item() == 0.5
+
+
+def test_a_planted_oxygen_detector_is_found():
+    data = from_smiles(["CCC", "CCO", "OC"], torch.zeros(3))
+    model = SMALL.model(data, 1, torch.Generator()).eval()
+    model.fingerprint.readouts[0].weight.data[7, 2], model.head.weight.data[0, 7] = 10, 1
+    found = telling_fragments(model, data, count=2)["highest"]
+    assert sorted(found) == [("CCO", 2, 0), ("OC", 0, 0)]
+
+
+def test_a_fitted_model_predicts_in_the_targets_own_units():
+    recipe = AgcnRecipe("freesolv", steps=16)
+    problem = recipe.problem(0, "cpu")
+    fitted, test = train(recipe, problem, 0), problem.split.test
+    errors = fitted.predict(test).values[:, 0] - problem.data.y[test]
+    assert errors.square().mean().sqrt().item() == pytest.approx(fitted.score(test), rel=1e-5)

@@ -1,0 +1,99 @@
+import pytest
+import torch
+from helpers import needs_cuda, no_default_device
+from torch.nn.functional import cross_entropy
+from torch.testing import assert_close
+
+from reprolib import ReprolibError
+from reprolib.baselines.images import LocallyConnected
+from reprolib.datasets import load
+from reprolib.graph import scaled_laplacian
+from reprolib.papers.chebnet.images import ChebRecipe
+from reprolib.papers.chebnet.plans import GC10
+from reprolib.papers.spectral_network.images import SpectralRecipe, spread
+from reprolib.tasks.images import MNIST_5K
+from reprolib.training.loop import run
+
+RECIPES = [
+    ChebRecipe(MNIST_5K, degree=3),
+    ChebRecipe(MNIST_5K, filter="spline"),
+    ChebRecipe(MNIST_5K, network="cnn"),
+    *(SpectralRecipe(MNIST_5K, network=name) for name in ("spectral", "dense", "local-2")),
+]
+
+
+@pytest.fixture(scope="module")
+def digits():
+    data = load(MNIST_5K)
+    return data.x[:4].double(), data.y[:4]
+
+
+def gradients(classifier, x, y):
+    loss = cross_entropy(classifier(x), y)
+    return loss, torch.autograd.grad(loss, classifier.model.parameters())
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=str)
+def test_images_in_a_batch_stay_apart_and_no_tensor_lacks_a_device(recipe, digits):
+    classifier = recipe.classifier(0).to(digits[0])
+    classifier.model.eval()
+    assert_close(classifier(digits[0])[2:3], classifier(digits[0][2:3]))
+    with no_default_device():
+        assert all(each.any() for each in gradients(classifier, *digits)[1])
+
+
+@needs_cuda
+@pytest.mark.parametrize("recipe", RECIPES, ids=str)
+def test_cuda_agrees_with_the_cpu(recipe, digits):
+    results = []
+    for x, y in (digits, [each.cuda() for each in digits]):
+        classifier = recipe.classifier(0).to(x)
+        classifier.model.eval()
+        results.append(gradients(classifier, x, y))
+    assert_close(*results, check_device=False)
+
+
+def test_the_deep_networks_eigenbasis_gives_the_recurrences_gradients(digits):
+    recipe = ChebRecipe(MNIST_5K, dropout=0)
+    quick = recipe.classifier(0).to(digits[0])
+    operators = [scaled_laplacian(a, 2) for a in recipe.hierarchy(0).graphs[:-1:2]]
+    plain = quick._replace(operators=operators)
+    # Blank regions tie in the pooling, and rounding would break those ties differently.
+    x = torch.rand_like(digits[0])
+    assert_close(gradients(quick, x, digits[1]), gradients(plain, x, digits[1]))
+
+
+@pytest.mark.parametrize(
+    ("network", "published"), [("dense", 3.6e5), ("local-1", 7.2e4), ("local-2", 1.6e5)]
+)
+def test_the_baselines_have_the_papers_numbers_of_weights(network, published):
+    model = SpectralRecipe(MNIST_5K, network=network).classifier(0).model
+    weights = sum(each.numel() for name, each in model.named_parameters() if "bias" not in name)
+    assert weights == pytest.approx(published, rel=0.04)
+
+
+def test_a_locally_connected_stage_by_hand():
+    points = torch.tensor([[0.0], [1], [10], [11], [13]])
+    (stage,) = LocallyConnected(points, [(1, 2)], inputs=2, classes=2).stages
+    stage.weight.data[:] = torch.tensor([1.0, 10])
+    # Each node adds ten times its nearest: 21, 12 in one cluster, and 43, 34, 45 in the other.
+    assert stage(torch.arange(1.0, 6).view(5, 1, 1)).flatten().tolist() == [21, 45]
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+@pytest.mark.parametrize("recipe", [SpectralRecipe(MNIST_5K), GC10], ids=["spectral", "gc10"])
+def test_it_learns_the_digits(recipe, device):
+    brief = recipe.changed({"dataset": MNIST_5K, "epochs": 2})
+    assert run(brief, 0, device).scores["accuracy"] > 80
+
+
+def test_divergence_is_reported():
+    with pytest.raises(ReprolibError, match="diverged"):
+        run(SpectralRecipe(MNIST_5K, network="dense", learning_rate=1e30, epochs=1), 0, "cpu")
+
+
+def test_a_filter_that_passes_everything_has_no_spread():
+    classifier = SpectralRecipe(MNIST_5K, frequencies=400).classifier(0)
+    assert spread(classifier.to(torch.zeros(1))) > 1
+    classifier.model.convs[0].weight.data.fill_(1)
+    assert spread(classifier.to(torch.zeros(1))) < 1e-3

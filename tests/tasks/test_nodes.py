@@ -1,0 +1,106 @@
+from copy import deepcopy
+
+import networkx as nx
+import pytest
+import torch
+from helpers import lively, needs_cuda
+from torch.testing import assert_close
+from torch_geometric.data import Data
+
+from reprolib.datasets import load
+from reprolib.datasets.splits import Split
+from reprolib.figures.graphs import undirected
+from reprolib.graph.receptive_field import receptive_field
+from reprolib.methods.gcn import RULES
+from reprolib.papers.chebnet.recipes import ChebNodeRecipe
+from reprolib.papers.gcn.recipes import GcnOnNodes, GcnRecipe
+from reprolib.papers.spectral_network.recipes import SpectralNodeRecipe
+from reprolib.tasks import nodes
+from reprolib.training.loop import fit, run, train
+
+SPLIT = Split(torch.tensor([40, 3, 17]), torch.tensor([90, 5]), torch.tensor([60]))
+QUICK = GcnRecipe("cora-linqs", "planetoid-random", max_epochs=60)
+
+
+@pytest.fixture
+def data():
+    edges = undirected(list(nx.watts_strogatz_graph(200, 3, 0.1, seed=0).edges))
+    return Data(x=torch.randn(201, 5).relu().double(), edge_index=edges, y=torch.arange(201) % 2)
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        *(GcnRecipe("", propagation=r, layers=n, residual=True) for r in RULES for n in (1, 3)),
+        ChebNodeRecipe("", degree=5, damped=True),
+        SpectralNodeRecipe("", frequencies=30),
+    ],
+    ids=str,
+)
+def test_the_fast_path_gives_the_whole_graphs_outputs_and_gradients(data, recipe):
+    problem = recipe.problem_on(data, SPLIT)
+    learner = recipe.build(problem, 0).eval()
+    model = lively(learner.model)
+    cut = learner.outputs(learner.examples(SPLIT.train))
+    whole = model(problem.data.x, data.edge_index)[SPLIT.train]
+    assert_close(cut, whole)
+    assert_close(*(torch.autograd.grad(z.square().sum(), model.parameters()) for z in (cut, whole)))
+
+
+def test_the_field_on_a_path_by_hand():
+    path = Data(x=torch.ones(9, 1), edge_index=undirected([(i, i + 1) for i in range(8)]))
+    field = receptive_field(
+        GcnRecipe("").operator(nodes.adjacency_of(path)), torch.tensor([4]), layers=2
+    )
+    assert (field.nodes.tolist(), field.keep) == ([4, 3, 5, 2, 6], [3, 1])
+
+
+def test_an_epoch_is_adam_with_the_penalty_on_the_first_layer_only(data):
+    recipe = GcnRecipe("", dropout=0, weight_decay=0.1, max_epochs=3)
+    problem = recipe.problem_on(data, SPLIT)
+    learner = recipe.build(problem, 0)
+    model, plain = learner.model, deepcopy(learner.model)
+    fit(learner, recipe.schedule(problem))
+    optimiser = torch.optim.Adam(plain.parameters(), 0.01)
+
+    def loss(part):
+        scores = plain(problem.data.x, data.edge_index)[part]
+        return (
+            torch.nn.functional.cross_entropy(scores, data.y[part])
+            + 0.05 * plain.convs[0].weight.square().sum()
+        )
+
+    for _ in range(3):
+        optimiser.zero_grad()
+        loss(SPLIT.train).backward()
+        optimiser.step()
+    assert_close(list(model.parameters()), list(plain.parameters()))
+    assert learner.measure(recipe.validation(learner, problem)).item() == pytest.approx(
+        loss(SPLIT.validation).item()
+    )
+
+
+def test_similarity_is_the_mean_cosine():
+    rows = torch.randn(6, 3)
+    expected = torch.cosine_similarity(rows[:, None], rows[None], dim=2).mean()
+    assert nodes.similarity(rows) == pytest.approx(100 * expected.item(), abs=1e-3)
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+@pytest.mark.parametrize("settings", [GcnRecipe, ChebNodeRecipe])
+def test_it_learns_cora(settings, device):
+    recipe = settings.for_dataset("cora-linqs").changed({"max_epochs": 60})
+    assert run(recipe, 0, device).scores["accuracy"] > 72
+
+
+@pytest.mark.parametrize(
+    "recipe", [QUICK, GcnOnNodes("cora-linqs", epochs=20)], ids=["own", "common"]
+)
+def test_a_fitted_model_with_its_scaling_predicts_from_the_raw_features(recipe):
+    cora = load("cora-linqs")
+    cora.x[:, 0] = 1000 + torch.randn(cora.num_nodes)
+    problem = recipe.problem_on(cora, recipe.draw_split(cora, 0))
+    fitted = train(recipe, problem, 0)
+    rows, scored = recipe.score(fitted, problem).predictions
+    assert_close(fitted.model(fitted.scaling(cora.x), cora.edge_index).softmax(dim=1)[rows], scored)
+    assert not torch.allclose(fitted.model(cora.x, cora.edge_index).softmax(dim=1)[rows], scored)

@@ -1,0 +1,101 @@
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
+
+import pytest
+import torch
+from torch.testing import assert_close
+from torch_geometric.data import Data
+
+from reprolib import ReprolibError
+from reprolib.datasets.splits import Split
+from reprolib.training import Learner, Measure, Patience, Problem, Schedule, Watch, Window
+from reprolib.training.batches import by_row, minibatches
+from reprolib.training.loop import fit
+from reprolib.training.recipe import unscaled
+from reprolib.training.schedule import falling_to
+
+X, Y = torch.linspace(-1, 1, 18).view(6, 3).double(), torch.arange(6) % 2
+PROBLEM = Problem(Data(x=X, y=Y), Split(*[torch.arange(6)] * 3), unscaled)
+DESCENT = Schedule(lambda model: torch.optim.SGD(model.parameters(), 1), epochs=6)
+
+
+class Counter(Learner):
+    """Its one weight counts the steps."""
+
+    def __init__(self, losses=()):
+        super().__init__(torch.nn.Linear(1, 1, bias=False), PROBLEM, by_row)
+        self.model.weight.data.zero_()
+        self.losses = dict(enumerate(losses, start=1))
+
+    def loss(self, batch, epoch):
+        return (
+            self.model.weight.detach().sum() - self.model.weight.sum() + self.losses.get(epoch, 0)
+        )
+
+    @property
+    def steps(self):
+        return self.model.weight.item()
+
+
+def by_step(values):
+    table = torch.tensor([0.0, *values])
+    return Measure(lambda learner, _: table[learner.model.weight.sum().long()], None)
+
+
+@pytest.mark.parametrize(
+    ("rules", "errors", "epochs", "kept"),
+    [
+        ({}, [3, 2, 2, 4, 1, 5], 6, 6),
+        ({"keep": "best"}, [3, 2, 2, 4, 1, 5], 6, 5),
+        ({"keep": "best"}, [3, 2, 2, 4, 2, 5], 6, 2),
+        ({"keep": "best", "check_every": 4}, [0, 0, 0, 4, 0, 3], 6, 6),
+        ({"keep": "best", "stop": Patience(2)}, [3, 2, 2, 4, 1, 5], 4, 2),
+        ({"keep": "best", "stop": Patience(2, tie_restarts=True)}, [3, 2, 2, 4, 3, 1], 5, 2),
+        ({"stop": Window(3)}, [1, 2, 3, 1.9, 2.4, 0], 5, 5),
+        ({"stop": Window(1)}, [1, 1, 0, 0, 0, 0], 2, 2),
+        ({"stop": Window(1, earliest=3)}, [1, 2, 1, 1, 0, 0], 4, 4),
+    ],
+)
+def test_when_it_stops_and_which_weights_it_keeps(rules, errors, epochs, kept):
+    learner = Counter()
+    history = fit(learner, replace(DESCENT, **rules), by_step(errors))
+    assert (history.epochs, learner.steps, learner.training) == (epochs, kept, False)
+
+
+@pytest.mark.parametrize(
+    ("when", "seen"), [("check", [90, 78, 85, 82]), ("record", [90, 78, 82]), ("end", [82])]
+)
+def test_a_watch_sees_test_scores_and_changes_no_choice(when, seen):
+    learner, watch = Counter(), Watch(by_step([90, 78, 85, 82]), when)
+    history = fit(learner, replace(DESCENT, epochs=4, keep="best"), by_step([3, 1, 2, 1]), [watch])
+    assert (watch.values, history.best_epoch, history.lowest_error) == (seen, 2, 1)
+
+
+def test_a_clipped_gradient_and_a_validation_step():
+    learner = Counter()
+    fit(learner, replace(DESCENT, clip=0.25, validation_step=True), by_step([]))
+    assert learner.steps == 2 * 6 * 0.25
+
+
+@pytest.mark.parametrize("losses", [[1, float("nan")], [2, 1, 2500]])
+def test_divergence_is_reported(losses):
+    fit(Counter([2, 1, 1999]), replace(DESCENT, loss_limit=1000))
+    with pytest.raises(ReprolibError, match="diverged"):
+        fit(Counter(losses), replace(DESCENT, loss_limit=1000))
+
+
+def test_momentum_and_a_falling_rate_against_plain_arithmetic():
+    model = torch.nn.Linear(3, 2).double()
+    plain, feed = deepcopy(model), lambda rows: (X[rows],)
+    batches = minibatches(feed, PROBLEM, 6, torch.Generator())
+    optimiser = partial(torch.optim.SGD, lr=0.1, momentum=0.9)
+    schedule = Schedule(lambda model: optimiser(model.parameters()), 3, falling_to(1 / 8, 3))
+    fit(Learner(model, PROBLEM, feed, batches=batches), schedule)
+    velocities = [torch.zeros_like(weight) for weight in plain.parameters()]
+    for rate in (0.1, 0.05, 0.025):
+        loss = torch.nn.functional.cross_entropy(plain(X), Y)
+        slopes = torch.autograd.grad(loss, plain.parameters())
+        for weight, velocity, slope in zip(plain.parameters(), velocities, slopes, strict=True):
+            weight.data -= rate * velocity.mul_(0.9).add_(slope)
+    assert_close(list(model.parameters()), list(plain.parameters()))
