@@ -6,9 +6,9 @@ from torch import Tensor
 from torch_geometric.data import Data
 
 from reprolib.protocol.own import CheckedData, OwnTraining
+from reprolib.study.devices import resolve_device
 from reprolib.study.execution import Compute
 from reprolib.study.settings import check_value
-from reprolib.training.devices import resolve_device
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from reprolib.errors import ReprolibError
 KERNEL_OPTIONS = [
     # An idle kernel may log the signal that shuts it down as an error.
     "--log-level=CRITICAL",
-    "--IPKernelApp.exec_lines=from reprolib.allocation import collect_garbage_seldom as tune; tune(); del tune",
+    "--IPKernelApp.exec_lines="
+    "from reprolib.allocation import collect_garbage_seldom as tune; tune(); del tune",
 ]
 
 

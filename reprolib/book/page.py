@@ -16,13 +16,13 @@ from reprolib.book.parameters import check_running_chapter
 from reprolib.figures.style import use_style
 from reprolib.figures.tables import table
 from reprolib.protocol.catalogue import chapters, experiments
+from reprolib.study.devices import resolve_device
 from reprolib.study.execution import Compute, execute_in_order
 from reprolib.study.experiment import RunFunction, Task, to_frame
 from reprolib.study.record import recorded_runs
 from reprolib.study.runner import reproduce
 from reprolib.study.settings import Settings
 from reprolib.study.summary import variants
-from reprolib.training.devices import resolve_device
 
 
 def start(**parameters: Any) -> Compute:

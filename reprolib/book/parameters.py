@@ -35,7 +35,7 @@ def check(values: Mapping[str, Any], known: Collection[str]) -> None:
             raise unknown("parameter", name, known)
         check_value(name, value, *RULES[name])
     if "device" in values:
-        from reprolib.training.devices import resolve_device  # Imports torch, which takes seconds.
+        from reprolib.study.devices import resolve_device  # Imports torch, which takes seconds.
 
         resolve_device(values["device"])
 

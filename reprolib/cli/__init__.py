@@ -205,8 +205,8 @@ def train(
 
 
 def _compute(device: str, jobs: int, scheduler: str) -> "Compute":
+    from reprolib.study.devices import resolve_device
     from reprolib.study.execution import Compute
-    from reprolib.training.devices import resolve_device
 
     return Compute(resolve_device(device), jobs, True, scheduler)
 

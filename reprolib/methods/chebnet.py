@@ -10,7 +10,7 @@ from reprolib.errors import ReprolibError
 from reprolib.graph import FourierBasis, SparseMatrix, scaled_laplacian
 from reprolib.graph.chebyshev import chebyshev_sum, chebyshev_terms
 from reprolib.graph.operators import prepared
-from reprolib.methods.stack import ConvStack
+from reprolib.methods.chain import ConvChain
 
 
 class ChebConv(nn.Module):
@@ -67,7 +67,7 @@ class ChebConv(nn.Module):
         return torch.arange(self.degree + 1, dtype=self.weight.dtype, device=self.weight.device)
 
 
-class ChebNet(ConvStack):
+class ChebNet(ConvChain):
     """Class scores for nodes, from two :class:`ChebConv` layers. ``(N, F)`` gives ``(N, C)``.
 
     Args:

@@ -10,8 +10,8 @@ from torch import Generator, Tensor, nn
 from reprolib.errors import ReprolibError, unknown
 from reprolib.graph import SparseMatrix, renormalized_adjacency, scaled_laplacian
 from reprolib.graph.operators import identity_like, normalized_adjacency, prepared
+from reprolib.methods.chain import ConvChain
 from reprolib.methods.chebnet import ChebConv
-from reprolib.methods.stack import ConvStack
 
 
 class GCNConv(nn.Module):
@@ -69,7 +69,7 @@ RULES: dict[Propagation, Rule] = {
 }
 
 
-class GCN(ConvStack):
+class GCN(ConvChain):
     r"""Class scores for nodes. The defaults give :math:`\hat A \, \text{ReLU}(\hat A X W_0) W_1`.
 
     Takes ``x`` of shape ``(N, F)`` and returns logits ``(N, C)``.

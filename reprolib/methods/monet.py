@@ -12,8 +12,8 @@ from reprolib.graph import Patches, SparseMatrix, degree_patches
 from reprolib.graph.batching import totals
 from reprolib.graph.operators import prepared
 from reprolib.graph.sparse import Pattern
+from reprolib.methods.chain import ConvChain
 from reprolib.methods.monet_kernels import Gaussians, Warp
-from reprolib.methods.stack import ConvStack
 
 
 class PatchConv(nn.Module):
@@ -94,7 +94,7 @@ def degree_kernels(kernels: int, dimensions: int = 2) -> nn.Module:
     return nn.Sequential(Warp(dimensions), Gaussians(means[:, None].repeat(1, dimensions)))
 
 
-class MoNet(ConvStack):
+class MoNet(ConvChain):
     """Class scores for nodes, from two layers that share their kernels.
 
     Takes ``x`` of shape ``(N, F)`` and returns logits ``(N, C)``. The coordinates are a learned

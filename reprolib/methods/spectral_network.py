@@ -16,7 +16,7 @@ from reprolib.graph import (
     normalized_laplacian,
 )
 from reprolib.graph.fourier import Axis
-from reprolib.methods.stack import ConvStack
+from reprolib.methods.chain import ConvChain
 
 
 class SpectralConv(nn.Module):
@@ -88,7 +88,7 @@ class SpectralConv(nn.Module):
         return basis.filter(x, self.multipliers(basis))
 
 
-class SpectralNetwork(ConvStack):
+class SpectralNetwork(ConvChain):
     """Class scores for nodes, from two :class:`SpectralConv` layers. ``(N, F)`` gives ``(N, C)``.
 
     Args:

@@ -9,8 +9,8 @@ from torch import Generator, Tensor, nn
 from torch_geometric.data import Data
 
 from reprolib.graph import SparseMatrix
+from reprolib.methods.chain import ConvChain
 from reprolib.methods.hosts import NodeHost
-from reprolib.methods.stack import ConvStack
 from reprolib.protocol.common import CommonRecipe
 from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import setting
@@ -75,9 +75,9 @@ class HiddenRecipe(CommonNodeRecipe):
     reads_weights = True
 
     def convolving(
-        self, model: ConvStack, operator: Any, problem: Problem, random: Generator, reach: int = 1
+        self, model: ConvChain, operator: Any, problem: Problem, random: Generator, reach: int = 1
     ) -> Learner:
-        """For a stack of convolutions, which trains on its receptive field."""
+        """For a chain of convolutions, which trains on its receptive field."""
         graph = NodeGraph(problem.prepared.features, operator)
         views = Views(graph, len(model.convs), random, reach)
         return conv_learner(model, problem, views.whole, training_feed=views.field)

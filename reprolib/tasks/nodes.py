@@ -1,4 +1,4 @@
-"""Classifying the nodes of one graph, and the GCN paper's recipe for any stack of convolutions."""
+"""Classifying the nodes of one graph, and the GCN paper's recipe for any chain of convolutions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from torch_geometric.data import Data
 from reprolib.datasets import load
 from reprolib.datasets.splits import NodeSplit, Split, make_split
 from reprolib.graph import FourierBasis, SparseMatrix, adjacency
-from reprolib.methods.stack import ConvStack
+from reprolib.methods.chain import ConvChain
 from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import setting
 from reprolib.tasks.scaling import unit_rows
@@ -85,7 +85,7 @@ class FullBatchRecipe(NodeRecipe):
         """The hops that one layer looks along, if its operator is sparse."""
         return 1
 
-    def model(self, features: int, classes: int) -> ConvStack:
+    def model(self, features: int, classes: int) -> ConvChain:
         raise NotImplementedError
 
     def build(self, problem: Problem, seed: int) -> Learner:

@@ -1,4 +1,4 @@
-"""What a stack of convolutions is given, in order to score some nodes."""
+"""What a chain of convolutions is given, in order to score some nodes."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +9,7 @@ from torch import Generator, Tensor
 from reprolib.graph import FourierBasis, SparseMatrix
 from reprolib.graph.receptive_field import receptive_field
 from reprolib.graph.sparse import rows_of
-from reprolib.methods.stack import ConvStack
+from reprolib.methods.chain import ConvChain
 from reprolib.training import Feed, Learner, Problem
 from reprolib.training.batches import full_batch
 
@@ -22,7 +22,7 @@ class NodeGraph(NamedTuple):
 
 
 class View(NamedTuple):
-    """The arguments of ``ConvStack.activations``, and the rows of its output that are wanted."""
+    """The arguments of ``ConvChain.activations``, and the rows of its output that are wanted."""
 
     features: Tensor | SparseMatrix
     operators: list[Any]
@@ -55,13 +55,13 @@ class Views:
 
 
 def conv_learner(
-    model: ConvStack, problem: Problem, feed: Feed, training_feed: Feed | None = None
+    model: ConvChain, problem: Problem, feed: Feed, training_feed: Feed | None = None
 ) -> Learner:
     batches = full_batch(training_feed or feed, problem)
     return Learner(model, problem, feed, partial(_scores, model), batches=batches)
 
 
-def _scores(model: ConvStack, *arguments: Any) -> Tensor:
+def _scores(model: ConvChain, *arguments: Any) -> Tensor:
     view = View(*arguments)
     scores = model.activations(view.features, view.operators, view.keep, view.random)[-1]
     return scores if view.rows is None else scores[view.rows]

@@ -10,7 +10,7 @@ from reprolib.graph import SparseMatrix
 from reprolib.graph.dropout import checked_rate, dropout
 
 
-class ConvStack(nn.Module):
+class ConvChain(nn.Module):
     """Convolutions with ReLU between them, and dropout on the first and the last one's input."""
 
     convs: Any  # A ModuleList would hide the layers' own methods from the type checker.
