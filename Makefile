@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book pdf test bench lint install
+.PHONY: book pdf test bench gpu lint install
 
 book: install
 	$(BIN)/reprolib book
@@ -14,6 +14,14 @@ test: install
 
 bench: install
 	$(BIN)/python -m benchmarks
+
+# A GPU host often has the numerical packages and no network, so this installs only if it must.
+NUMERICAL := torch torch_geometric scipy sklearn pandas joblib filelock rich typer pytest
+HAS_NUMERICAL = $(PYTHON) -c 'import sys, importlib.util as u; sys.exit(not all(map(u.find_spec, sys.argv[1:])))' $(NUMERICAL)
+
+gpu:
+	@if $(HAS_NUMERICAL); then $(PYTHON) -m benchmarks.gpu $(OPTIONS); \
+	else $(MAKE) install && $(BIN)/python -m benchmarks.gpu $(OPTIONS); fi
 
 lint: install
 	$(BIN)/ruff check .

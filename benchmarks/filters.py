@@ -45,9 +45,9 @@ def deep_networks(device: str) -> dict[str, Epoch]:
 
 
 def _step(classifier: Classifier, device: str) -> Epoch:
-    every = torch.arange(BATCH, device=device)
-    data = Data(x=torch.rand(BATCH, SIDE * SIDE, device=device), y=every % 10)
-    problem = RECIPE.problem_on(data, Split(every, every, every))
+    every = torch.arange(BATCH)
+    data = Data(x=torch.rand(BATCH, SIDE * SIDE), y=every % 10)
+    problem = RECIPE.problem_on(data, Split(every, every, every), device)
     return ours.endless(ImageLearner(classifier, problem, BATCH, seed=0), RECIPE.schedule(problem))
 
 

@@ -20,6 +20,7 @@ from reprolib.training.loop import checks
 from reprolib.training.recipe import unscaled
 from reprolib.training.rules import Errors
 from reprolib.training.schedule import adam
+from reprolib.training.stacking import Member, stacked
 
 
 def endless(learner: Learner, schedule: Schedule, validation: Measure | None = None) -> Epoch:
@@ -37,15 +38,25 @@ def epoch(recipe: Recipe, problem: Problem, learner: Learner | None = None) -> E
     """What ``reprolib train`` runs, if it validated after every epoch."""
     learner, held = learner or recipe.build(problem, 0), problem.split.validation
     validation = recipe.validation(learner, problem) or Measure(
-        lambda learner, _: learner.predict(held).sum(), learner.examples(held)
+        lambda learner, _: learner.outputs(learner.send(learner.examples(held))).sum(),
+        learner.examples(held),
     )
     return endless(learner, recipe.schedule(problem), validation)
+
+
+def stacked_epoch(recipe: Recipe, problem: Problem, seeds: int) -> Epoch:
+    """The same for this many seeds at once, all on the one split."""
+    if seeds == 1:
+        return epoch(recipe, problem)
+    members = [Member.of(recipe, problem._replace(device="cpu"), seed) for seed in range(seeds)]
+    stack, validation, _ = stacked(members, problem.device)
+    return endless(stack, recipe.schedule(problem), validation)
 
 
 def whole_graph(recipe: FullBatchRecipe, problem: Problem) -> Epoch:
     """The same without the cut to the receptive field."""
     model = recipe.model(problem.num_features, problem.num_classes)
-    views = Views(problem.prepared, len(model.convs), random=None)
+    views = Views(model, problem.prepared, random=None)
     return epoch(recipe, problem, conv_learner(model, problem, views.whole))
 
 
@@ -55,11 +66,10 @@ def changed(recipe: Recipe, problem: Problem, **changes: str) -> Epoch:
 
 def on_random_graph(nodes: int, device: str) -> Epoch:
     """Figure 2 of the GCN paper: 2N random edges, X = I, 32 units, and a loss on every node."""
-    edge_index = to_undirected(torch.randint(nodes, (2, 2 * nodes), device=device))
+    edge_index = to_undirected(torch.randint(nodes, (2, 2 * nodes)))
     a_hat = renormalized_adjacency(adjacency(edge_index, nodes))
-    x = SparseMatrix.diagonal(torch.ones(nodes, device=device))
-    everyone = torch.arange(nodes, device=device)
+    x, everyone = SparseMatrix.diagonal(torch.ones(nodes)), torch.arange(nodes)
     split = Split(everyone, everyone[:0], everyone[:0])
-    problem = Problem(Data(x=x.values, y=everyone % 2), split, unscaled)
+    problem = Problem(Data(x=x.values, y=everyone % 2), split, unscaled, device=device)
     model = GCN(nodes, 2, hidden_channels=32, dropout=0)
     return endless(Learner(model, problem, lambda _: (x, a_hat)), Schedule(adam(0.01), 1))

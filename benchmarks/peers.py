@@ -2,32 +2,35 @@
 
 import warnings
 from collections.abc import Callable
+from copy import copy
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout
-from torch_geometric.nn import ChebConv, GCNConv
+from torch_geometric.data import Data
+from torch_geometric.nn import ChebConv, GCNConv, MFConv
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import to_torch_csr_tensor
 
 from benchmarks import ours
 from benchmarks.timing import Epoch
-from reprolib.graph import random_walk
-from reprolib.methods import DCNN
+from reprolib.graph import DegreeGroups, random_walk
+from reprolib.methods import DCNN, NeuralFPConv
 from reprolib.methods.dcnn import with_constant
 from reprolib.papers.chebnet.recipes import ChebNodeRecipe
 from reprolib.papers.dcnn.hinge import HingeLearner
 from reprolib.papers.dcnn.nodes import DcnnNodeRecipe
+from reprolib.papers.neural_fp.recipes import NeuralFpRecipe
 from reprolib.tasks.nodes import FullBatchRecipe, adjacency_of
 from reprolib.training import Problem
-from reprolib.training.batches import by_row
+from reprolib.training.batches import with_rows
 
 warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
 
 
 def stock(recipe: FullBatchRecipe, problem: Problem) -> Epoch:
     """torch-geometric as its examples use it: dense features and an edge list."""
-    data = problem.data
+    data = _on_device(problem)
     widths = [(problem.num_features, recipe.hidden), (recipe.hidden, problem.num_classes)]
     if isinstance(recipe, ChebNodeRecipe):
         convs = [ChebConv(*width, K=recipe.degree + 1, bias=False) for width in widths]
@@ -38,7 +41,7 @@ def stock(recipe: FullBatchRecipe, problem: Problem) -> Epoch:
 
 def tuned(recipe: FullBatchRecipe, problem: Problem) -> Epoch:
     """torch-geometric's GCN with a normalised CSR adjacency, CSR features and sparse dropout."""
-    data = problem.data
+    data = _on_device(problem)
     widths = [(problem.num_features, recipe.hidden), (recipe.hidden, problem.num_classes)]
     convs = [GCNConv(*width, bias=False, normalize=False) for width in widths]
     a_hat = to_torch_csr_tensor(*gcn_norm(data.edge_index, num_nodes=data.num_nodes))
@@ -54,14 +57,39 @@ def tuned(recipe: FullBatchRecipe, problem: Problem) -> Epoch:
 def dense_diffusion(recipe: DcnnNodeRecipe, problem: Problem) -> Epoch:
     """DCNN the paper's way, in PyTorch: each minibatch multiplies its rows of a dense P* by X."""
     data, model = problem.data, DCNN(problem.num_features, problem.num_classes)
-    identity, x = torch.eye(data.num_nodes, device=data.x.device), with_constant(data.x)
+    identity, x = torch.eye(data.num_nodes), with_constant(data.x)
     powers = model.conv.diffuse(identity, random_walk(adjacency_of(data)))
 
-    def scores(nodes: Tensor) -> Tensor:
+    def scores(powers: Tensor, x: Tensor, nodes: Tensor) -> Tensor:
         return model.classify(powers.index_select(0, nodes) @ x)
 
-    learner = HingeLearner(model, problem, by_row, scores, recipe.batch_size, seed=0)
+    learner = HingeLearner(model, problem, with_rows(powers, x), scores, recipe.batch_size, seed=0)
     return ours.epoch(recipe, problem, learner)
+
+
+class _StockFingerprintConv(nn.Module):
+    """torch-geometric's version of Neural FP's layer, in the place of ours. It reads no bonds."""
+
+    def __init__(self, own: NeuralFPConv) -> None:
+        super().__init__()
+        self.conv = MFConv(own.root.size(0), own.root.size(1), own.max_degree)
+
+    def forward(self, x: Tensor, graph: DegreeGroups) -> Tensor:
+        pattern = graph.adjacency.pattern
+        return self.conv(x, torch.stack([pattern.columns, pattern.rows]))
+
+
+def stock_fingerprint(recipe: NeuralFpRecipe, problem: Problem) -> Epoch:
+    """Our network and our minibatches, with only the layers swapped."""
+    learner = recipe.build(problem, 0)
+    fingerprint = learner.model.fingerprint
+    fingerprint.convs = nn.ModuleList(map(_StockFingerprintConv, fingerprint.convs))
+    fingerprint.to(problem.device).groups = lambda x, graph, edge_attr: graph
+    return ours.epoch(recipe, problem, learner)
+
+
+def _on_device(problem: Problem) -> Data:
+    return copy(problem.data).to(problem.device)
 
 
 def _epoch(
@@ -70,14 +98,14 @@ def _epoch(
     graph: Tensor,
     problem: Problem,
 ) -> Epoch:
-    data, split = problem.data, problem.split
-    first, second = (conv.to(data.x.device) for conv in convs)
+    labels, split = problem.data.y.to(problem.device), problem.split.to(problem.device)
+    first, second = (conv.to(problem.device) for conv in convs)
     groups = [{"params": first.parameters(), "weight_decay": 5e-4}, {"params": second.parameters()}]
     optimiser = torch.optim.Adam(groups, 0.01, fused=True)
 
     def loss(nodes: Tensor, training: bool) -> Tensor:
         hidden = dropout(first(features(training), graph).relu(), 0.5, training)
-        return cross_entropy(second(hidden, graph)[nodes], data.y[nodes])
+        return cross_entropy(second(hidden, graph)[nodes], labels[nodes])
 
     def epoch() -> float:
         optimiser.zero_grad()

@@ -21,11 +21,11 @@ LARGEST_WHOLE = 10_000
 
 def steps(nodes: int, device: str) -> dict[str, Epoch]:
     """A step on 512 sampled targets and, if the graph is small enough, one on all of it."""
-    edge_index = to_undirected(torch.randint(nodes, (2, MEAN_DEGREE * nodes // 2), device=device))
-    x, everyone = torch.randn(nodes, FEATURES, device=device), torch.arange(nodes, device=device)
+    edge_index = to_undirected(torch.randint(nodes, (2, MEAN_DEGREE * nodes // 2)))
+    x, everyone = torch.randn(nodes, FEATURES), torch.arange(nodes)
     data, recipe = Data(x, edge_index, y=everyone % 2), SageRecipe("random", inductive=False)
     targets = everyone[: max(nodes // recipe.batch_size, 1) * recipe.batch_size]
-    problem = recipe.problem_on(data, Split(targets, everyone[:0], everyone[:0]))
+    problem = recipe.problem_on(data, Split(targets, everyone[:0], everyone[:0]), device)
     learner, schedule = recipe.build(problem, 0), recipe.schedule(problem)
     # Each epoch takes one batch from a stream, so that the shuffling of all nodes is not timed.
     batches = learner.batches

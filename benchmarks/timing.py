@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping
 import torch
 from torch.autograd.profiler import profile
 
+from reprolib.papers.dcnn.limits import peak_megabytes
+
 Epoch = Callable[[], object]
 
 ROUNDS = 7
@@ -25,10 +27,10 @@ def side_by_side(epochs: Mapping[str, Epoch], device: str) -> list[dict[str, obj
     """Milliseconds per epoch. Rounds take turns, so that a slow spell hits every contender."""
     times: dict[str, list[float]] = {name: [] for name in epochs}
     for epoch in epochs.values():
-        epoch()
+        _round(epoch, device, seconds=0)
     for _ in range(ROUNDS):
         for name, epoch in epochs.items():
-            times[name].append(_round(epoch, device))
+            times[name].append(_round(epoch, device, ROUND_SECONDS))
     return [
         {"path": name, "ms": statistics.median(ms), "fastest": min(ms), "slowest": max(ms)}
         for name, ms in times.items()
@@ -56,11 +58,26 @@ def _inside_a_kernel(event: torch.autograd.profiler.FunctionEvent) -> bool:
     return event.cpu_parent is not None and event.cpu_parent.name.startswith("aten::")
 
 
-def _round(epoch: Epoch, device: str) -> float:
+def _round(epoch: Epoch, device: str, seconds: float) -> float:
     start, count = time.perf_counter(), 0
-    while time.perf_counter() - start < ROUND_SECONDS:
+    while count == 0 or time.perf_counter() - start < seconds:
         epoch()
         count += 1
     if device == "cuda":
         torch.cuda.synchronize()
     return 1000 * (time.perf_counter() - start) / count
+
+
+def peak(build: Callable[[], Epoch], device: str) -> float:
+    """The most memory in the tensors that are made by ``build`` and by two of its epochs."""
+
+    def work() -> None:
+        epoch = build()
+        epoch(), epoch()
+
+    if device == "cpu":
+        return peak_megabytes(work)
+    torch.cuda.reset_peak_memory_stats()
+    before = torch.cuda.memory_allocated()
+    work()
+    return (torch.cuda.max_memory_allocated() - before) / 1e6

@@ -352,7 +352,7 @@ quote(
 # %%
 recipe, fits, errors = AgcnRecipe("freesolv", steps=300), [], []
 for seed in range(seeds):
-    problem = recipe.problem(seed, compute.device)
+    problem = recipe.problem(seed, compute.local_device)
     fits.append(train(recipe, problem, seed))
     errors.append(fits[-1].scores(problem.split.test)["rmse"])
 print("Test RMSE of each fold, in kcal/mol:", *(f"{error:.2f}" for error in errors))
@@ -362,7 +362,7 @@ print("Test RMSE of each fold, in kcal/mol:", *(f"{error:.2f}" for error in erro
 ARC = {"arrowstyle": "-", "connectionstyle": "arc3,rad=0.3", "zorder": 0, "alpha": 0.6}
 ARC["color"] = look("AGCN")["color"]
 SMILES = "CC(=O)Oc1ccccc1C(=O)O"
-aspirin, model = from_smiles([SMILES], torch.zeros(1)), fits[0].model.cpu()
+aspirin, model = from_smiles([SMILES], torch.zeros(1)), fits[0].model_on_cpu()
 x, padded = aspirin.x, PaddedGraphs(aspirin.x, aspirin.edge_index)
 unbonded = (padded.links[0][0] == 0).triu(diagonal=1)
 figure, axes = panels(1, 2, height=2.9)

@@ -597,7 +597,7 @@ tables.table(pd.DataFrame(rows), "The filter's error, in percent of the true mat
 
 # %% tags=["hide-input"]
 def moved(recipe):
-    classifier, outcome = trained(recipe, 0, compute.device)
+    classifier, outcome = trained(recipe, 0, compute.local_device)
     denser = recipe.operator(recipe.changed({"neighbours": 10}).graph(0))
     return {
         "Own graph": outcome.scores["accuracy"],

@@ -190,7 +190,7 @@ quote(
 # and the gradients. Dropout is off here. With it the two agree in distribution, but draw different numbers.
 
 # %%
-cora = load("cora-linqs").to(compute.device)
+cora = load("cora-linqs").to(compute.local_device)
 cora.x = cora.x.double()
 recipe = GcnRecipe("cora-linqs", "planetoid-random")
 problem = recipe.problem_on(cora, recipe.draw_split(cora, 0))

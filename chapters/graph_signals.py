@@ -315,7 +315,7 @@ show("ring", figure)
 # frequencies of $L_\text{sym}$ its weight lies. For comparison, deal the same labels out at random.
 
 # %%
-cora = load("cora-linqs").to(compute.device)
+cora = load("cora-linqs").to(compute.local_device)
 L_cora = normalized_laplacian(adjacency(cora.edge_index, cora.num_nodes))
 cora_frequencies, U_cora = torch.linalg.eigh(L_cora.to_dense())
 

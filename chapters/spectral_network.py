@@ -310,7 +310,9 @@ quote(",.0f", weights_smooth=smooth.parameters.mean(), weights_dense=dense.param
 
 # %%
 recipes = {q: SpectralRecipe("mnist-5k", splines=q, epochs=5) for q in (0, 32, 8)}
-fresh = {q: [trained(recipes[q], seed, compute.device) for seed in range(seeds)] for q in recipes}
+fresh = {
+    q: [trained(recipes[q], seed, compute.local_device) for seed in range(seeds)] for q in recipes
+}
 
 # %% [markdown]
 # ### The filters are not local
@@ -459,7 +461,7 @@ class OnLattice(SpectralRecipe):
 
 
 recipe = OnLattice("mnist-5k", splines=0, epochs=5)
-classifier, outcome = trained(recipe, 0, compute.device)
+classifier, outcome = trained(recipe, 0, compute.local_device)
 rotated = accuracy_under(recipe, classifier, fourier_basis(laplacian(recipe.graph(0)), seed=1))
 
 # %% tags=["remove-input"]

@@ -1,8 +1,13 @@
 """How a command gets and frees its memory."""
 
 import atexit
+import ctypes
 import gc
 import os
+import platform
+
+# The names of glibc's settings, with their numbers for `mallopt` and our values in bytes.
+MALLOC = {"TRIM_THRESHOLD": (-1, 256 << 20), "MMAP_THRESHOLD": (-3, 32 << 20)}
 
 
 def use_huge_pages() -> None:
@@ -12,6 +17,15 @@ def use_huge_pages() -> None:
     those in takes as long as the arithmetic.
     """
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+
+
+def keep_freed_memory() -> None:
+    """Each epoch frees what the next one needs. Given back to Linux, it is faulted in again."""
+    if platform.libc_ver()[0] == "glibc":
+        for name, (number, value) in MALLOC.items():
+            # The variable is for worker processes, which read it when they start.
+            chosen = os.environ.setdefault(f"MALLOC_{name}_", str(value))
+            ctypes.CDLL(None).mallopt(number, int(chosen))
 
 
 def collect_garbage_seldom() -> None:

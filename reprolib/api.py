@@ -6,7 +6,6 @@ from torch import Tensor
 from torch_geometric.data import Data
 
 from reprolib.protocol.own import CheckedData, OwnTraining
-from reprolib.study.devices import resolve_device
 from reprolib.study.execution import Compute
 from reprolib.study.settings import check_value
 
@@ -40,6 +39,7 @@ def train(
     seeds: int = 5,
     device: str = "auto",
     jobs: int = 1,
+    stack: int | None = None,
     **settings: float | str,
 ) -> Result:
     """Train and test a method as ``reprolib train`` does on your files. ``data`` is not changed.
@@ -53,12 +53,18 @@ def train(
         seeds: The number of runs.
         device: ``auto``, ``cpu`` or ``cuda``.
         jobs: Runs at a time.
+        stack: The most seeds to train as one model. The default is 1 on a CPU, and 100 on a GPU.
         settings: Changes to the method's settings, such as ``hidden=64`` or ``split="random"``.
     """
     check_value("seeds", seeds, int, 1)
     check_value("jobs", jobs, int, 1)
+    if stack is not None:
+        check_value("stack", stack, int, 1)
     training = OwnTraining(method, CheckedData(data), settings)
-    training.run_with_baseline(seeds, Compute(resolve_device(device), jobs))
+    training.run_with_baseline(seeds, Compute(device, jobs, stack=stack))
+    notes = training.notes
+    if stack and stack > 1 and not training.recipe.stacks:
+        notes.append(f"{method} cannot be stacked, so its runs went one by one.")
     interval, values = training.interval(training.scores), training.predictions().values
     measured = training.metric == "rmse"
     return Result(
@@ -69,5 +75,5 @@ def train(
         training.baselines(),
         values[:, 0] if measured else values.argmax(dim=1),
         None if measured else values,
-        training.notes,
+        notes,
     )

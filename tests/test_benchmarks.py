@@ -1,13 +1,16 @@
 """The benchmark compares like with like. Nothing here is timed."""
 
 import json
+import runpy
+import shutil
+import sys
 
 import pytest
 import torch
 from torch.testing import assert_close
 
 from benchmarks import __main__ as bench
-from benchmarks import fields, filters, timing
+from benchmarks import epochs, fields, filters, gpu, timing
 from reprolib import paths
 from reprolib.datasets import load
 from reprolib.graph import scaled_laplacian
@@ -32,25 +35,80 @@ def test_the_plain_fields_hold_what_ours_do(monkeypatch):
         assert torch.equal(*(field_edges(nodes, graphs.edge_index) >= 0 for nodes in both))
 
 
+def read_results(device):
+    return json.loads((paths.DATA / "benchmarks" / f"{device}.json").read_bytes())
+
+
+@pytest.fixture
+def small(monkeypatch, tmp_path):
+    """Small inputs, one round, and a copy of the published timings to write into."""
+    graph = load("cora-linqs").subgraph(torch.arange(900))
+    graph.x = graph.x[:, :40]
+    monkeypatch.setattr(epochs, "load", lambda name: graph)
+    monkeypatch.setattr(epochs, "SEEDS", (1, 2))
+    monkeypatch.setattr(timing, "ROUNDS", 1)
+    monkeypatch.setattr(timing, "ROUND_SECONDS", 0)
+    shutil.copytree(paths.DATA, tmp_path / "data", ignore=shutil.ignore_patterns("results"))
+    monkeypatch.setattr(paths, "DATA", tmp_path / "data")
+
+
 @pytest.mark.filterwarnings("ignore")
-def test_a_small_benchmark_writes_every_part_that_the_book_reads(monkeypatch, tmp_path):
-    published = json.loads((paths.DATA / "benchmarks" / "cpu.json").read_bytes())
-    small = load("cora-linqs").subgraph(torch.arange(900))
-    small.x = small.x[:, :40]
-    monkeypatch.setattr(bench, "load", lambda name: small)
-    monkeypatch.setattr(bench, "datasets", lambda: ["cora-linqs"])
+def test_a_small_benchmark_writes_every_part_that_the_book_reads(small, monkeypatch):
+    published = read_results("cpu")
+    (paths.DATA / "benchmarks" / "cpu.json").unlink()
     monkeypatch.setattr(bench, "SIZES", [100])
     monkeypatch.setattr(bench, "GRID_SIDES", [5])
     monkeypatch.setattr(fields, "SIZES", [10])
     monkeypatch.setattr(fields, "MOLECULES", 2)
     monkeypatch.setattr(filters, "BATCH", 2)
-    monkeypatch.setattr(timing, "ROUNDS", 1)
-    monkeypatch.setattr(timing, "ROUND_SECONDS", 1e-3)
-    monkeypatch.setattr(paths, "DATA", tmp_path)
-    (tmp_path / "benchmarks").mkdir()
-    bench.main()
-    written = json.loads((tmp_path / "benchmarks" / "cpu.json").read_bytes())
-    for part in ("epochs", "batches", "grids", "scaling", "sampling", "fields"):
+    bench.measure_all(["cora-linqs"], "cpu")
+    written = read_results("cpu")
+    assert written.keys() == published.keys()
+    for part in published.keys() - {"environment"}:
         assert {(row["path"], *row) for row in written[part]} == {
             (row["path"], *row) for row in published[part]
         }
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_make_gpu_rehearsed_on_the_cpu_gives_a_file_that_the_cost_page_shows(small, monkeypatch):
+    published, chosen = read_results("cpu"), ("gcn_propagation", "agcn_table", "dgcn_table")
+    few = [each for each in gpu.one_of_each_recipe() if each[0].name in chosen]
+    few[-1] = few[-1][0], few[-1][1].changed({"split": "planetoid"})
+    monkeypatch.setattr(gpu, "one_of_each_recipe", lambda: few)
+    monkeypatch.setattr(gpu, "TESTS", ["--noconftest", str(trial := paths.DATA / "test_trial.py")])
+    trial.write_text("import pytest\ndef test_one(): assert True\ndef test_two(): pytest.skip()")
+    (paths.DATA / "benchmarks" / "cpu.json").unlink()
+    with monkeypatch.context() as bare, pytest.raises(SystemExit, match="a recipe failed"):
+        bare.setitem(sys.modules, "rdkit", None)
+        gpu.main(["--device", "cpu"])
+    second = read_results("cpu")
+    gcn, agcn, dgcn = second["recipes"]
+    assert second["tests"] == [{"passed": 1, "failed": 0, "skipped": 1}]
+    assert gcn["score"] == gcn["cpu_score"] > 30
+    assert (agcn["skipped"], "Planetoid" in dgcn["failed"]) == ("needs rdkit", True)
+
+    def cost_page(**files):
+        glued = {}
+        for device, results in files.items():
+            (paths.DATA / "benchmarks" / f"{device}.json").write_text(json.dumps(results))
+        monkeypatch.setattr("reprolib.book.page.glue", lambda k, v, **_: glued.update({k: v}))
+        return glued, runpy.run_path(paths.BOOK / "chapters" / "cost.py")
+
+    second["environment"] |= {"device": "cuda", "hardware": "a stand-in"}
+    glued, names = cost_page(cpu=published, cuda=second)
+    assert "a stand-in" in glued["gpu_status"]
+    assert "1 passed" in glued["gpu_status"]
+    assert len(glued["epochs"].axes) == 3
+    assert set(names["stacks"].device) == {"cpu", "cuda"}
+    # A run that was cut short leaves only its first parts.
+    glued, _ = cost_page(cuda={part: second[part] for part in ("environment", "tests")})
+    assert len(glued["epochs"].axes) == 2
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
+def test_without_a_gpu_nothing_is_written(small):
+    before = set(paths.DATA.glob("benchmarks/*"))
+    with pytest.raises(SystemExit, match="nothing was measured"):
+        gpu.main([])
+    assert set(paths.DATA.glob("benchmarks/*")) == before

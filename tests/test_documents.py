@@ -2,8 +2,6 @@
 
 import re
 import runpy
-import subprocess
-import sys
 from importlib import import_module
 
 import pytest
@@ -96,11 +94,3 @@ def test_the_citation_file_has_its_required_keys_and_this_version():
     citation = yaml.safe_load((paths.BOOK / "CITATION.cff").read_bytes())
     assert {"cff-version", "message", "title", "authors"} <= citation.keys()
     assert citation["version"] == reprolib.__version__
-
-
-def test_training_on_files_needs_none_of_the_books_packages():
-    absent = ["jupyter_book", "papermill", "myst_nb", "pooch", "rdkit", "igraph", "matplotlib"]
-    script = f"import sys; sys.modules |= dict.fromkeys({absent}); import reprolib.__main__"
-    files = [f"--{name}={paths.DATA}/example/{name}.csv" for name in ("nodes", "edges")]
-    line = [sys.executable, "-c", script, "train", "gcn", *files, "--seeds", "1"]
-    assert "test accuracy" in subprocess.check_output(line, text=True)

@@ -164,9 +164,10 @@ def test_a_mistake_gets_a_message_and_loses_nothing(command, line, message):
     assert {path: path.read_bytes() for path in Path().glob("*.csv")} == before
 
 
-def start(line, **environment):
+def start(line, absent=(), **environment):
+    script = f"import sys; sys.modules |= dict.fromkeys({absent}); import reprolib.__main__"
     return subprocess.Popen(
-        [sys.executable, "-m", "reprolib", "train", *line.split()],
+        [sys.executable, "-c", script, "train", *line.split()],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
@@ -175,8 +176,9 @@ def start(line, **environment):
     )
 
 
-def test_ctrl_c_keeps_the_finished_runs():
-    process = start(f"gcn {FILES} --seeds 30 --json --predictions out.csv")
+def test_files_need_none_of_the_books_packages_and_ctrl_c_keeps_the_finished_runs():
+    absent = ["jupyter_book", "papermill", "myst_nb", "pooch", "rdkit", "igraph", "matplotlib"]
+    process = start(f"gcn {FILES} --seeds 30 --json --predictions out.csv", absent)
     next(line for line in process.stderr if "of 30 runs" in line)
     process.send_signal(signal.SIGINT)
     output, errors = process.communicate()
@@ -184,6 +186,17 @@ def test_ctrl_c_keeps_the_finished_runs():
     assert "Traceback" not in errors
     assert 3 <= len(json.loads(output)["scores"]) < 30
     assert len(rows()) == 150
+
+
+def test_stacking_keeps_the_scores_and_a_method_that_cannot_says_so(command, communities):
+    line = f"{FILES} --seeds 3 --set epochs=10 --json"
+    alone, stacked = (json.loads(command(f"train gcn {line} --stack {n}")[1]) for n in (1, 3))
+    assert (stacked["scores"], stacked["baselines"]) == (alone["scores"], alone["baselines"])
+    status, _, notes = command(f"train dcnn {line} --stack 3")
+    assert status == 0
+    assert "dcnn: 3 runs cannot be stacked" in notes
+    result = reprolib.train("dcnn", communities, seeds=2, stack=2, epochs=1)
+    assert "dcnn cannot be stacked" in result.notes[-1]
 
 
 def test_the_hash_seed_changes_nothing(command):

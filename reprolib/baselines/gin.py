@@ -16,9 +16,9 @@ class GIN(nn.Module):
         )
         self.dense = nn.Linear(in_channels + layers * width, out_channels)
 
-    def forward(self, x: Tensor, edge_index: Tensor, batch: Tensor) -> Tensor:
-        sums = [global_add_pool(x, batch)]
+    def forward(self, x: Tensor, edge_index: Tensor, batch: Tensor, num_graphs: int) -> Tensor:
+        sums = [global_add_pool(x, batch, num_graphs)]
         for conv in self.convs:
             x = conv(x, edge_index)
-            sums.append(global_add_pool(x, batch))
+            sums.append(global_add_pool(x, batch, num_graphs))
         return self.dense(torch.cat(sums, dim=1))

@@ -16,7 +16,6 @@ from reprolib.book.parameters import check_running_chapter
 from reprolib.figures.style import use_style
 from reprolib.figures.tables import table
 from reprolib.protocol.catalogue import chapters, experiments
-from reprolib.study.devices import resolve_device
 from reprolib.study.execution import Compute, execute_in_order
 from reprolib.study.experiment import RunFunction, Task, to_frame
 from reprolib.study.record import recorded_runs
@@ -32,7 +31,7 @@ def start(**parameters: Any) -> Compute:
     # Chapters run side by side, and live numbers should not depend on the machine's cores.
     torch.set_num_threads(1)
     where = {name: parameters[name] for name in ("jobs", "scheduler") if name in parameters}
-    return Compute(resolve_device(parameters["device"]), **where)
+    return Compute(parameters["device"], **where)
 
 
 def live(
@@ -49,10 +48,12 @@ def recorded(experiment: str) -> pd.DataFrame:
 
 
 def benchmark(part: str) -> pd.DataFrame:
-    """One part of what ``make bench`` wrote, for every device, each row with its environment."""
+    """One part of what the benchmark wrote, for every device, each row with its environment."""
     files = sorted((paths.DATA / "benchmarks").glob("*.json"))
     results = [json.loads(file.read_bytes()) for file in files]
-    return pd.DataFrame([each["environment"] | row for each in results for row in each[part]])
+    return pd.DataFrame(
+        [each["environment"] | row for each in results for row in each.get(part, [])]
+    )
 
 
 def show_retrained(chapter: str, compute: Compute) -> None:

@@ -35,9 +35,9 @@ def check(values: Mapping[str, Any], known: Collection[str]) -> None:
             raise unknown("parameter", name, known)
         check_value(name, value, *RULES[name])
     if "device" in values:
-        from reprolib.study.devices import resolve_device  # Imports torch, which takes seconds.
+        from reprolib.study.devices import check_device  # Imports torch, which takes seconds.
 
-        resolve_device(values["device"])
+        check_device(values["device"], here=not values.get("scheduler"))
 
 
 def check_running_chapter(values: Mapping[str, Any]) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from reprolib.allocation import collect_garbage_seldom, use_huge_pages
+from reprolib.allocation import collect_garbage_seldom, keep_freed_memory, use_huge_pages
 from reprolib.errors import ReprolibError
 
 if TYPE_CHECKING:
@@ -28,6 +28,10 @@ Experiments = Annotated[
 Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where to train.")]
 Jobs = Annotated[int, Option(min=1, help="Runs at a time. No score depends on it.")]
 Scheduler = Annotated[str, Option(metavar="ADDRESS", help="Send the runs to this Dask cluster.")]
+StackSize = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="Seeds to train as one model.", show_default="1; 100 on a GPU"),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -83,6 +87,7 @@ def reproduce(
     record: Annotated[bool, Option("--record", help="Write the runs to data/results.")] = False,
     device: Device = "auto",
     jobs: Jobs = 1,
+    stack: StackSize = None,
     scheduler: Scheduler = "",
 ) -> None:
     """Show experiments, training the runs that the record lacks. With no name, list them."""
@@ -98,7 +103,7 @@ def reproduce(
     chosen = find_experiments(names)
     results = runner.reproduce(
         chosen,
-        _compute(device, jobs, scheduler),
+        _compute(device, jobs, scheduler, stack),
         seeds=seeds,
         retrain=retrain,
         write_record=record,
@@ -186,6 +191,7 @@ def train(
     as_json: Json = False,
     device: Device = "auto",
     jobs: Jobs = 1,
+    stack: StackSize = None,
     scheduler: Scheduler = "",
 ) -> None:
     """Train a method on a data set or on your own files, and report its test score."""
@@ -199,20 +205,20 @@ def train(
         nodes, edges, tu, smiles, target, Columns(*names, smiles_column, (*(ignore or []),))
     )
     values = parse_assignments(changes or []) | ({"split": split} if split else {})
-    compute = _compute(device, jobs, scheduler)
+    compute = _compute(device, jobs, scheduler, stack)
     if not run(method, dataset, files, values, seeds, compute, predictions, as_json):
         raise typer.Exit(130)
 
 
-def _compute(device: str, jobs: int, scheduler: str) -> "Compute":
-    from reprolib.study.devices import resolve_device
+def _compute(device: str, jobs: int, scheduler: str, stack: int | None) -> "Compute":
     from reprolib.study.execution import Compute
 
-    return Compute(resolve_device(device), jobs, True, scheduler)
+    return Compute(device, jobs, True, scheduler, stack)
 
 
 def main() -> None:
     use_huge_pages()
+    keep_freed_memory()
     collect_garbage_seldom()
     try:
         app(prog_name="reprolib")

@@ -24,6 +24,7 @@ class Buckets:
 
     Attributes:
         masks: For each bucket, which of its ``(graphs, size)`` places hold a node.
+        count: The number of graphs.
     """
 
     def __init__(self, batch: Tensor) -> None:
@@ -36,6 +37,7 @@ class Buckets:
             self.masks.append(slots < sizes)
             sources.append(by_graph[(starts + slots) * self.masks[-1]].flatten())
         real = torch.cat([mask.flatten() for mask in self.masks]).nonzero().flatten()
+        self.count = len(graphs.sizes)
         self.batch, self._source = batch, torch.cat(sources)
         self._place = real[self._source[real].argsort()]
         self._slot = by_graph.argsort() - graphs.starts[batch]

@@ -32,6 +32,7 @@ def scaled_laplacian(
     return laplacian.scale(2 / largest_eigenvalues(laplacian, batch)) - identity_like(a)
 
 
+@torch.compiler.disable
 def largest_eigenvalues(matrix: SparseMatrix, batch: Tensor | None = None) -> Tensor:
     """For each node, the largest eigenvalue of its own graph's block of a symmetric matrix."""
     rows, columns, values = (

@@ -1,5 +1,8 @@
 """Dropout for dense and sparse features."""
 
+from collections.abc import Callable
+from typing import Self
+
 import torch
 from torch import Generator, Tensor
 
@@ -22,7 +25,25 @@ def dropout(x: Matrix, rate: float, generator: Generator | None) -> Matrix:
     return x * _mask(x, rate, generator)
 
 
-def _mask(like: Tensor, rate: float, generator: Generator | None) -> Tensor:
-    # Thresholding uniform numbers is four times as fast on a CPU as drawing Bernoulli ones.
-    draws = torch.rand(like.shape, generator=generator, dtype=like.dtype, device=like.device)
+class Masks(Generator):
+    """Takes a generator's place where the masks are not drawn on the spot, as under ``vmap``."""
+
+    take: Callable[[Tensor, float], Tensor]
+
+    @classmethod
+    def given_by(cls, take: Callable[[Tensor, float], Tensor]) -> Self:
+        masks = cls()
+        masks.take = take
+        return masks
+
+
+def as_mask(draws: Tensor, rate: float) -> Tensor:
+    """From uniform numbers, in place. On a CPU that is four times as fast as Bernoulli draws."""
     return draws.ge_(rate).mul_(1 / (1 - rate))
+
+
+def _mask(like: Tensor, rate: float, generator: Generator | None) -> Tensor:
+    if isinstance(generator, Masks):
+        return generator.take(like, rate)
+    draws = torch.rand(like.shape, generator=generator, dtype=like.dtype, device=like.device)
+    return as_mask(draws, rate)

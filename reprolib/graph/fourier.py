@@ -44,13 +44,14 @@ class FourierBasis:
         r""":math:`U^\top x`, along the first dimension."""
         if isinstance(x, SparseMatrix):
             return (x.T @ self.vectors).T
-        return torch.tensordot(self.vectors.T, x, dims=1)
+        return _along_first(self.vectors.T, x)
 
     def filter(self, x: Tensor | SparseMatrix, multipliers: Tensor) -> Tensor:
         """Mix the features at each frequency by its own matrix, of ``multipliers (d, F, F')``."""
         spectrum = torch.einsum("l...i,lio->l...o", self.transform(x), multipliers)
-        return torch.tensordot(self.vectors, spectrum, dims=1)
+        return _along_first(self.vectors, spectrum)
 
+    @torch.compiler.disable
     def splines(self, count: int, axis: Axis) -> Tensor:
         """``count`` cubic B-splines with evenly spaced knots, at each frequency: ``(d, count)``."""
         if (count, axis) not in self._splines:
@@ -63,6 +64,12 @@ class FourierBasis:
         return self._splines[count, axis]
 
 
+def _along_first(matrix: Tensor, x: Tensor) -> Tensor:
+    """What ``tensordot`` gives, which does not work under autocast."""
+    return (matrix @ x.reshape(len(x), -1)).view(len(matrix), *x.shape[1:])
+
+
+@torch.compiler.disable
 def fourier_basis(laplacian: SparseMatrix, seed: int = 0) -> FourierBasis:
     """Decompose a symmetric matrix, in double precision on the CPU.
 

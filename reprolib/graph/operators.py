@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from reprolib.errors import ReprolibError
+from reprolib.graph.features import operator_type
 from reprolib.graph.sparse import SparseMatrix
 
 
@@ -45,8 +46,7 @@ def prepared(
     """A layer's operator: built from the edges, unless it was given in their place."""
     if isinstance(edge_index, SparseMatrix):
         return edge_index
-    dtype = (x.values if isinstance(x, SparseMatrix) else x).dtype
-    return operator(adjacency(edge_index, x.shape[0], edge_weight, dtype))
+    return operator(adjacency(edge_index, x.shape[0], edge_weight, operator_type(x)))
 
 
 def random_walk(a: SparseMatrix) -> SparseMatrix:

@@ -24,6 +24,13 @@ class Field(NamedTuple):
     operators: list[SparseMatrix]
     keep: list[int]
 
+    def kept_rows(self) -> list[SparseMatrix]:
+        """Each operator cut to those rows, which is enough for a layer that applies it once."""
+        return [
+            operator.take_rows(torch.arange(keep, device=self.nodes.device))
+            for operator, keep in zip(self.operators, self.keep, strict=True)
+        ]
+
 
 def receptive_field(operator: SparseMatrix, targets: Tensor, layers: int, reach: int = 1) -> Field:
     """The field of distinct ``targets`` under ``layers`` layers that each look ``reach`` hops.

@@ -32,7 +32,46 @@ class Pattern:
     def transposed(self) -> tuple[Pattern, Tensor]:
         """The pattern of the transpose, and the order in which it takes the values."""
         rows, order = self.columns.sort(stable=True)
-        return Pattern(rows, self.rows[order], self.shape[::-1]), order.int()
+        return Pattern(rows, self.rows[order], self.shape[::-1]), order
+
+    @cached_property
+    def widest(self) -> int:
+        """The most entries in a row."""
+        return int(self.compressed[0].diff().max())
+
+    def repeated(self, count: int) -> Pattern:
+        """This many copies along the diagonal of one larger matrix."""
+        if count not in self._repeats:
+            entries = self.rows.expand(count, -1), self.columns.expand(count, -1)
+            self._repeats.clear()
+            self._repeats[count] = _Repeated(*along_diagonal(*entries, self.shape), self, count)
+        return self._repeats[count]
+
+    @cached_property
+    def _repeats(self) -> dict[int, Pattern]:
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class _Repeated(Pattern):
+    block: Pattern
+    count: int
+
+    @cached_property
+    def transposed(self) -> tuple[Pattern, Tensor]:
+        """The order is that within each block, which is short enough to stay in the cache."""
+        pattern, order = self.block.transposed
+        return pattern.repeated(self.count), order
+
+
+def along_diagonal(
+    rows: Tensor, columns: Tensor, shape: tuple[int, int]
+) -> tuple[Tensor, Tensor, tuple[int, int]]:
+    """One pattern's fields, with a block of this shape for each row of ``rows`` and ``columns``."""
+    (height, width), count = shape, len(rows)
+    block = torch.arange(count, device=rows.device)[:, None]
+    rows, columns = rows + height * block, columns + width * block
+    return rows.flatten(), columns.flatten(), (count * height, count * width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +118,20 @@ class SparseMatrix:
     def T(self) -> SparseMatrix:
         """The transpose."""
         pattern, order = self.pattern.transposed
-        return SparseMatrix(pattern, self.values.index_select(0, order))
+        blocks = self.values.view(-1, max(len(order), 1))
+        return SparseMatrix(pattern, blocks.index_select(1, order).flatten())
+
+    def _repeated(self, count: int) -> SparseMatrix:
+        """This many copies along the diagonal of one larger matrix."""
+        if self.values.requires_grad or count not in self._repeats:
+            copies = SparseMatrix(self.pattern.repeated(count), self.values.repeat(count))
+            self._repeats.clear()
+            self._repeats[count] = copies
+        return self._repeats[count]
+
+    @cached_property
+    def _repeats(self) -> dict[int, SparseMatrix]:
+        return {}
 
     def row_sums(self) -> Tensor:
         """The sum of each row. For an adjacency matrix, these are the degrees."""
@@ -127,6 +179,13 @@ class SparseMatrix:
     def __matmul__(self, dense: Tensor) -> Tensor:
         if len(dense) != self.shape[1]:
             raise ValueError(f"Cannot multiply shapes {self.shape} and {tuple(dense.shape)}.")
+        if dense.dtype != self.values.dtype:
+            # Autocast makes this happen. A sum over many neighbours needs the higher precision.
+            exact = torch.promote_types(dense.dtype, self.values.dtype)
+            product = SparseMatrix(self.pattern, self.values.to(exact)) @ dense.to(exact)
+            return product.to(dense.dtype if dense.is_floating_point() else exact)
+        if torch._C._are_functorch_transforms_active():
+            return _MappedProduct.apply(self, self.values, dense)
         if not torch.is_grad_enabled():
             return self._times(dense)
         return _Product.apply(self, self.values, dense)
@@ -178,3 +237,36 @@ class _Product(torch.autograd.Function):
         if ctx.needs_input_grad[2]:
             to_dense = matrix.T._times(upstream)
         return None, to_values, to_dense
+
+
+class _MappedProduct(torch.autograd.Function):
+    """The same under ``vmap``. A call in this form costs as much as a small product."""
+
+    backward = staticmethod(_Product.backward)
+
+    @staticmethod
+    def forward(matrix: SparseMatrix, values: Tensor, dense: Tensor) -> Tensor:
+        return matrix._times(dense)
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+        ctx.matrix, values, dense = inputs
+        ctx.save_for_backward(dense if values.requires_grad else None)
+
+    @staticmethod
+    def vmap(
+        info: Any, dims: tuple[Any, ...], matrix: SparseMatrix, values: Tensor, dense: Tensor
+    ) -> tuple[Tensor, int]:
+        """Many products as one. Returns it with the dimension along which they lie."""
+        (_, of_values, of_dense), count = dims, info.batch_size
+        if of_values is None and not dense.is_cpu:
+            # They share the matrix, so they are just more columns. On a CPU those would not stay
+            # in the cache, and one block after another does.
+            return matrix @ dense.movedim(of_dense, 1), 1
+        if of_values is None:
+            blocks = matrix._repeated(count)
+        else:
+            own = values.movedim(of_values, 0).flatten()
+            blocks = SparseMatrix(matrix.pattern.repeated(count), own)
+        each = dense.expand(count, *dense.shape) if of_dense is None else dense.movedim(of_dense, 0)
+        return (blocks @ each.flatten(0, 1)).unflatten(0, (count, -1)), 0

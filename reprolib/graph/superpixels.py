@@ -35,6 +35,7 @@ class Union(NamedTuple):
     places: Tensor
     children: Tensor
     batch: Tensor
+    sizes: Tensor
 
 
 def segment(images: np.ndarray, count: int, compactness: float) -> np.ndarray:
@@ -82,7 +83,7 @@ def unions(levels: list[Level], images: Tensor) -> list[Union]:
             below = images[batch, None] * real.size(1) + below[:, :1]
         else:
             below = finer[batch[:, None], below]
-        found.append(Union(pattern, places[images][real], below, batch))
+        found.append(Union(pattern, places[images][real], below, batch, real.sum(dim=1)))
         finer = number
     return found
 

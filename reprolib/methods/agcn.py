@@ -11,6 +11,7 @@ from reprolib.errors import ReprolibError, unknown
 from reprolib.graph.batching import totals
 from reprolib.graph.buckets import PaddedGraphs
 from reprolib.graph.chebyshev import chebyshev_terms
+from reprolib.graph.features import dense
 
 Residual = Literal["learned", "frozen", "identity"]
 
@@ -87,6 +88,7 @@ class AGCNConv(nn.Module):
         batch: Tensor | None = None,
         edge_weight: Tensor | None = None,
     ) -> Tensor:
+        x = dense(x)
         graphs, alpha, terms = _padded(x, edge_index, batch, edge_weight), self.alpha, []
         for signal, s, s_g in zip(
             graphs.pad(x), graphs.links, self.similarities(x, graphs), strict=True
@@ -149,10 +151,11 @@ class AGCN(nn.Module):
         batch: Tensor | None = None,
         edge_weight: Tensor | None = None,
     ) -> Tensor:
+        x = dense(x)
         graphs = _padded(x, edge_index, batch, edge_weight)
         for conv, norm in zip(self.convs, self.norms, strict=True):
             x = neighbourhood_max(norm(conv(x, graphs)).relu(), graphs)
-        return self.output(totals(self.dense(x).relu(), graphs.batch))
+        return self.output(totals(self.dense(x).relu(), graphs.batch, graphs.count))
 
 
 def neighbourhood_max(x: Tensor, graphs: PaddedGraphs) -> Tensor:

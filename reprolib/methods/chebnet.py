@@ -9,6 +9,7 @@ from torch.special import chebyshev_polynomial_t
 from reprolib.errors import ReprolibError
 from reprolib.graph import FourierBasis, SparseMatrix, scaled_laplacian
 from reprolib.graph.chebyshev import chebyshev_sum, chebyshev_terms
+from reprolib.graph.features import sparse_or_dense
 from reprolib.graph.operators import prepared
 from reprolib.methods.chain import ConvChain
 
@@ -53,7 +54,7 @@ class ChebConv(nn.Module):
         edge_weight: Tensor | None = None,
         batch: Tensor | None = None,
     ) -> Tensor:
-        w = self.coefficients()
+        x, w = sparse_or_dense(x), self.coefficients()
         if isinstance(edge_index, FourierBasis):
             polynomials = chebyshev_polynomial_t(edge_index.values[:, None], self._orders())
             return edge_index.filter(x, torch.einsum("lk,iko->lio", polynomials, w))
@@ -98,5 +99,6 @@ class ChebNet(ConvChain):
         edge_weight: Tensor | None = None,
         batch: Tensor | None = None,
     ) -> Tensor:
+        x = sparse_or_dense(x)
         scaled = prepared(partial(scaled_laplacian, batch=batch), x, edge_index, edge_weight)
         return self.on_all_nodes(x, scaled)

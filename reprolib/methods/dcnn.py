@@ -5,6 +5,7 @@ from torch import Generator, Tensor, nn
 
 from reprolib.errors import ReprolibError
 from reprolib.graph import SparseMatrix, diffuse, random_walk
+from reprolib.graph.features import dense
 from reprolib.graph.operators import prepared
 
 
@@ -41,7 +42,7 @@ class DiffusionConv(nn.Module):
     ) -> Tensor:
         """:math:`P^* X`. It has no parameters, so training computes it once."""
         p = prepared(random_walk, x, edge_index, edge_weight)
-        return diffuse(p, x, self.hops)
+        return diffuse(p, dense(x), self.hops)
 
     def activate(self, diffused: Tensor) -> Tensor:
         """:math:`Z` from :math:`P^* X`, or from some of its rows."""
@@ -88,6 +89,7 @@ class DCNN(nn.Module):
 
 
 def with_constant(x: Tensor) -> Tensor:
+    x = dense(x)
     return torch.cat([x, x.new_ones(len(x), 1)], dim=1)
 
 

@@ -4,6 +4,7 @@ import torch
 from torch import Generator, Tensor, nn
 
 from reprolib.graph import random_walk
+from reprolib.graph.features import dense
 from reprolib.graph.incidence import augmented_adjacency
 from reprolib.methods.dcnn import DCNN
 
@@ -44,6 +45,7 @@ class EdgeDCNN(nn.Module):
 
     def diffuse(self, x: Tensor, edge_index: Tensor, edge_attr: Tensor) -> Tensor:
         """The edges' rows of :math:`P'^* X'`."""
+        x = dense(x)
         features = torch.block_diag(x, edge_attr)
         diffused = []
         for ends in edge_index.split(1) if self.directed else [edge_index]:

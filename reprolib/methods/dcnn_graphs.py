@@ -8,6 +8,7 @@ from torch_geometric.utils import scatter, softmax
 
 from reprolib.errors import ReprolibError, unknown
 from reprolib.graph import SparseMatrix
+from reprolib.graph.features import dense
 from reprolib.methods.dcnn import DiffusionConv, reset_dense, with_constant
 
 Readout = Literal["mean", "sum", "padded", "mean+size", "max", "attention"]
@@ -69,6 +70,7 @@ class GraphDCNN(nn.Module):
         batch: Tensor | None = None,
         edge_weight: Tensor | None = None,
     ) -> Tensor:
+        x = dense(x)
         if batch is None:
             batch = x.new_zeros(len(x), dtype=torch.long)
         nodes = self.describe_nodes(self.diffuse(x, edge_index, edge_weight))

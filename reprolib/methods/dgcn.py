@@ -6,6 +6,7 @@ from torch import Generator, Tensor, nn
 
 from reprolib.graph import SparseMatrix, adjacency, ppmi_operator, renormalized_adjacency
 from reprolib.graph.dropout import checked_rate, dropout
+from reprolib.graph.features import operator_type, sparse_or_dense
 from reprolib.graph.operators import prepared
 from reprolib.methods.gcn import GCNConv
 
@@ -42,9 +43,9 @@ class DGCNConv(nn.Module):
         edge_index: Tensor,
         edge_weight: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
-        local, other = (x, x) if isinstance(x, Tensor) else x
+        local, other = map(sparse_or_dense, x if isinstance(x, Sequence) else (x, x))
         if not (self.cached and self._operators):
-            a = adjacency(edge_index, len(local), edge_weight, local.dtype)
+            a = adjacency(edge_index, local.shape[0], edge_weight, operator_type(local))
             self._operators = [renormalized_adjacency(a), ppmi_operator(a, self.steps)]
         a_hat, q_hat = self._operators
         return self.conv(local, a_hat), self.conv(other, q_hat)
@@ -98,7 +99,7 @@ class DGCN(nn.Module):
         generator: Generator | None = None,
     ) -> list[Tensor]:
         """The logits under each operator, with the same weights."""
-        mixed, logits = x @ self.first.weight, []
+        mixed, logits = sparse_or_dense(x) @ self.first.weight, []
         for operator in operators:
             hidden = dropout((operator @ mixed).relu(), self.dropout * self.training, generator)
             z = self.second(hidden, operator)

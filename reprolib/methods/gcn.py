@@ -9,6 +9,7 @@ from torch import Generator, Tensor, nn
 
 from reprolib.errors import ReprolibError, unknown
 from reprolib.graph import SparseMatrix, renormalized_adjacency, scaled_laplacian
+from reprolib.graph.features import sparse_or_dense
 from reprolib.graph.operators import identity_like, normalized_adjacency, prepared
 from reprolib.methods.chain import ConvChain
 from reprolib.methods.chebnet import ChebConv
@@ -36,6 +37,7 @@ class GCNConv(nn.Module):
         edge_index: Tensor | SparseMatrix,
         edge_weight: Tensor | None = None,
     ) -> Tensor:
+        x = sparse_or_dense(x)
         a_hat = prepared(renormalized_adjacency, x, edge_index, edge_weight)
         return a_hat @ (x @ self.weight)
 
@@ -114,5 +116,6 @@ class GCN(ConvChain):
         edge_index: Tensor | SparseMatrix,
         edge_weight: Tensor | None = None,
     ) -> Tensor:
+        x = sparse_or_dense(x)
         operator = prepared(RULES[self.propagation].operator, x, edge_index, edge_weight)
         return self.on_all_nodes(x, operator)

@@ -10,6 +10,7 @@ from torch.nn.functional import embedding, embedding_bag, logsigmoid, normalize
 
 from reprolib.errors import ReprolibError, unknown
 from reprolib.graph import Block, Sampler, adjacency
+from reprolib.graph.features import dense
 
 Aggregator = Literal["mean", "gcn", "lstm", "pool"]
 
@@ -50,7 +51,10 @@ class Lstm(nn.Module):
     def forward(self, x: Tensor, block: Block) -> list[Tensor]:
         # A few hundred sequences at a time stay in a CPU's cache.
         parts = [part for table in block.tables for part in table.split(4096 if x.is_cuda else 256)]
-        return [self.lstm(embedding(part.T, x))[1][0][0] for part in parts]
+        # Not every processor has an LSTM in half precision, so it keeps that of its weights.
+        with torch.autocast(x.device.type, enabled=False):
+            x = x.to(self.lstm.get_parameter("weight_ih_l0").dtype)
+            return [self.lstm(embedding(part.T, x))[1][0][0] for part in parts]
 
 
 AGGREGATORS = {"mean": Mean, "gcn": MeanWithSelf, "lstm": Lstm, "pool": Pool}
@@ -96,6 +100,7 @@ class SAGEConv(nn.Module):
             nn.init.ones_(self.aggregate.lstm.get_parameter("bias_hh_l0").chunk(4)[1])
 
     def forward(self, x: Tensor, edge_index: Tensor | Block) -> Tensor:
+        x = dense(x)
         block = edge_index if isinstance(edge_index, Block) else self._whole(x, edge_index)
         heard = (torch.cat(self.aggregate(x, block)) @ self.others).index_select(0, block.place)
         if self.own is None:

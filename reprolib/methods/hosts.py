@@ -42,8 +42,8 @@ class GraphHost(nn.Module):
         nn.init.zeros_(output.weight)
         self.head = nn.Sequential(nn.Linear(width, width), nn.ReLU(), output)
 
-    def forward(self, x: Tensor, operator: Any, batch: Tensor) -> Tensor:
+    def forward(self, x: Tensor, operator: Any, batch: Tensor, num_graphs: int) -> Tensor:
         h = self.embed(x)
         for conv, norm in zip(self.convs, self.norms, strict=True):
             h = norm(conv(h, operator)).relu()
-        return self.head(totals(h, batch))
+        return self.head(totals(h, batch, num_graphs))

@@ -9,6 +9,7 @@ from torch.nn.functional import conv2d, conv_transpose1d
 from reprolib.errors import ReprolibError, unknown
 from reprolib.graph import NeighbourLists, SparseMatrix, renormalized_adjacency
 from reprolib.graph.dropout import checked_rate, dropout
+from reprolib.graph.features import dense, sparse_or_dense
 from reprolib.graph.operators import prepared
 
 Layer = Literal["lgcl", "gcn"]
@@ -57,7 +58,7 @@ class LGCNConv(nn.Module):
         edge_weight: Tensor | None = None,
         generator: Generator | None = None,
     ) -> Tensor:
-        lists, rate = edge_index, self.dropout * self.training
+        x, lists, rate = dense(x), edge_index, self.dropout * self.training
         if not isinstance(lists, NeighbourLists):
             lists = NeighbourLists(prepared(lambda a: a, x, lists, edge_weight), self.k)
         elif lists.k != self.k:
@@ -149,7 +150,7 @@ class LGCN(nn.Module):
         edge_weight: Tensor | None = None,
         generator: Generator | None = None,
     ) -> Tensor:
-        graph = edge_index
+        x, graph = sparse_or_dense(x), edge_index
         if not isinstance(graph, Operators):
             graph = self.operators(prepared(renormalized_adjacency, x, graph, edge_weight))
         h = self.embed(x, graph, generator)

@@ -10,6 +10,7 @@ from torch import Generator, Tensor, nn
 from reprolib.errors import ReprolibError
 from reprolib.graph import Patches, SparseMatrix, degree_patches
 from reprolib.graph.batching import totals
+from reprolib.graph.features import sparse_or_dense
 from reprolib.graph.operators import prepared
 from reprolib.graph.sparse import Pattern
 from reprolib.methods.chain import ConvChain
@@ -55,6 +56,7 @@ class PatchConv(nn.Module):
         edge_index: Tensor | Patches,
         edge_attr: Tensor | None = None,
     ) -> Tensor:
+        x = sparse_or_dense(x)
         if not isinstance(edge_index, Patches):
             if edge_attr is None:
                 raise ReprolibError("Give each edge its pseudo-coordinates, as edge_attr.")
@@ -72,14 +74,13 @@ class PatchConv(nn.Module):
     def _padding_pays(self, pattern: Pattern) -> bool:
         """It does for many kernels on small patches, and not where one hub sets the width."""
         kernels, inputs, outputs = self.weight.shape
-        padded = pattern.shape[0] * int(pattern.compressed[0].diff().max()) * (inputs + kernels)
+        padded = pattern.shape[0] * pattern.widest * (inputs + kernels)
         return padded < len(pattern.rows) * kernels * outputs / 4
 
 
 def _patches(pattern: Pattern, w: Tensor, x: Tensor) -> Tensor:
     """Every :math:`D_j X`, as ``(N, J, F)``: a small dense product for each node."""
-    offsets = pattern.compressed[0]
-    width = int(offsets.diff().max())
+    offsets, width = pattern.compressed[0], pattern.widest
     slots = torch.arange(len(w), device=w.device) - offsets[pattern.rows] + width * pattern.rows
     nodes = pattern.shape[0]
     weights = w.new_zeros(nodes * width, w.size(1)).index_copy_(0, slots, w)
@@ -136,6 +137,7 @@ class MoNet(ConvChain):
         edge_index: Tensor | Patches,
         edge_weight: Tensor | None = None,
     ) -> Tensor:
+        x = sparse_or_dense(x)
         if not isinstance(edge_index, Patches):
             edge_index = degree_patches(prepared(lambda a: a, x, edge_index, edge_weight))
         return self.on_all_nodes(x, edge_index)

@@ -10,6 +10,7 @@ from torch import Generator, Tensor, nn
 from reprolib.errors import ReprolibError
 from reprolib.graph.batching import totals
 from reprolib.graph.degrees import DegreeGroups
+from reprolib.graph.features import dense
 
 
 class NeuralFPConv(nn.Module):
@@ -61,6 +62,7 @@ class NeuralFPConv(nn.Module):
     def forward(
         self, x: Tensor, edge_index: Tensor | DegreeGroups, edge_attr: Tensor | None = None
     ) -> Tensor:
+        x = dense(x)
         graph = self.groups(x, edge_index, edge_attr)
         neighbours, bonds = graph.adjacency @ x, graph.edge_sums
         if self.root is None:
@@ -111,6 +113,7 @@ class NeuralFingerprint(nn.Module):
         self, x: Tensor, edge_index: Tensor | DegreeGroups, edge_attr: Tensor | None = None
     ) -> Iterator[Tensor]:
         """For each radius, what every node adds to the fingerprint: ``(N, length)``."""
+        x = dense(x)
         graph, readouts = self.groups(x, edge_index, edge_attr), iter(self.readouts)
         if self.as_released:
             yield next(readouts)(x).softmax(dim=1)
@@ -132,8 +135,10 @@ class NeuralFingerprint(nn.Module):
         edge_index: Tensor | DegreeGroups,
         edge_attr: Tensor | None = None,
         batch: Tensor | None = None,
+        num_graphs: int | None = None,
     ) -> Tensor:
-        return totals(reduce(torch.add, self.votes(x, edge_index, edge_attr)), batch)
+        """Giving ``num_graphs`` spares a GPU from being waited for, to count them."""
+        return totals(reduce(torch.add, self.votes(x, edge_index, edge_attr)), batch, num_graphs)
 
 
 class NeuralFP(nn.Module):
@@ -158,8 +163,9 @@ class NeuralFP(nn.Module):
         edge_index: Tensor | DegreeGroups,
         edge_attr: Tensor | None = None,
         batch: Tensor | None = None,
+        num_graphs: int | None = None,
     ) -> Tensor:
-        return self.head(self.fingerprint(x, edge_index, edge_attr, batch))
+        return self.head(self.fingerprint(x, edge_index, edge_attr, batch, num_graphs))
 
 
 def head(length: int, hidden: int, outputs: int) -> nn.Module:

@@ -54,6 +54,7 @@ class PatchyConv(nn.Module):
         batch: Tensor | None = None,
     ) -> Fields:
         """Select, assemble and normalise. The attributes that the layer reads break ties."""
+        x = x.to_dense()
         if self.edges is None:
             return Fields(field_nodes(x, edge_index, None, batch, *self.layout))
         if (given := 1 if edge_attr is None else edge_attr.size(1)) != self.edge_channels:
@@ -71,11 +72,11 @@ class PatchyConv(nn.Module):
         if not isinstance(edge_index, Fields):
             edge_index = self.fields(x, edge_index, edge_attr, batch)
         nodes, edges = edge_index
-        z = self.nodes(read(x, nodes))
+        z = self.nodes(read(x.to_dense(), nodes))
         if self.edges is None:
             return z
         assert edges is not None, "These fields were built by a layer without edge channels."
-        pairs = (edges != DUMMY).flatten(2).to(x) if edge_attr is None else read(edge_attr, edges)
+        pairs = (edges != DUMMY).flatten(2).to(z) if edge_attr is None else read(edge_attr, edges)
         return torch.cat([z, self.edges(pairs)], dim=2)
 
 
@@ -114,7 +115,8 @@ class PatchySan(nn.Module):
 
 def read(attributes: Tensor, index: Tensor) -> Tensor:
     """Each field's attributes in one row, with zeros for its dummies: ``(graphs, w, -1)``."""
-    index, rows = index.flatten(), index.shape[:2]
-    real = (index != DUMMY).nonzero().flatten()
-    table = attributes.new_zeros(len(index), attributes.size(1))
-    return table.index_copy_(0, real, attributes.index_select(0, index[real])).view(*rows, -1)
+    if not len(attributes):
+        attributes = attributes.new_zeros(1, attributes.size(1))
+    places = index.flatten()
+    table = attributes.index_select(0, places.clamp(min=0))
+    return table.masked_fill_((places == DUMMY)[:, None], 0).view(*index.shape[:2], -1)

@@ -15,6 +15,7 @@ from reprolib.graph import (
     laplacian,
     normalized_laplacian,
 )
+from reprolib.graph.features import sparse_or_dense
 from reprolib.graph.fourier import Axis
 from reprolib.methods.chain import ConvChain
 
@@ -84,6 +85,7 @@ class SpectralConv(nn.Module):
         edge_index: Tensor | FourierBasis,
         edge_weight: Tensor | None = None,
     ) -> Tensor:
+        x = sparse_or_dense(x)
         basis = self.basis(edge_index, x.shape[0], edge_weight)
         return basis.filter(x, self.multipliers(basis))
 
@@ -122,4 +124,5 @@ class SpectralNetwork(ConvChain):
         edge_index: Tensor | FourierBasis,
         edge_weight: Tensor | None = None,
     ) -> Tensor:
+        x = sparse_or_dense(x)
         return self.on_all_nodes(x, self.convs[0].basis(edge_index, x.shape[0], edge_weight))

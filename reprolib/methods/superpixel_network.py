@@ -28,8 +28,8 @@ class SuperpixelNetwork(nn.Module):
         for conv, norm, level, operator in zip(
             self.convs, self.norms, levels, operators, strict=True
         ):
-            if level is not levels[0]:
+            if conv is not self.convs[0]:
                 x = pool_nodes(x.index_select(0, level.children.flatten()), 4)
             x = norm(conv(x, operator)).relu()
-        batch = levels[-1].batch
-        return self.head(totals(x, batch) / batch.bincount()[:, None], generator)
+        batch, sizes = levels[-1].batch, levels[-1].sizes
+        return self.head(totals(x, batch, len(sizes)) / sizes[:, None], generator)

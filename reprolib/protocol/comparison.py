@@ -8,9 +8,10 @@ from typing import Any
 from reprolib.protocol.common import CommonRecipe
 from reprolib.protocol.controls import Gin, LabelPropagation, Mlp, NoEdges
 from reprolib.protocol.planning import planned
-from reprolib.study.experiment import Experiment, Outcome
+from reprolib.study.experiment import Experiment, Outcome, Stackable
 from reprolib.tasks.nodes import PLANETOID
 from reprolib.training.loop import run_on
+from reprolib.training.stacking import run_together
 
 RUNS = 10
 NODE_SPLITS = {
@@ -25,13 +26,25 @@ PENALTIES = [{"weight_decay": 5e-4}, {"weight_decay": 1e-2}]
 Choices = Sequence[dict[str, Any]]
 
 
-def timed_run(recipe: CommonRecipe, seed: int, device: str) -> Outcome:
-    """``cpu_seconds`` is processor time, which other work on the machine does not lengthen."""
+def timed_alone(recipe: CommonRecipe, seed: int, device: str) -> Outcome:
     problem = recipe.problem(seed, device)
     start = time.process_time()
-    outcome = run_on(recipe, problem, seed)
-    timed = {"cpu_seconds": round(time.process_time() - start, 3)}
-    return replace(outcome, extras=outcome.extras | timed)
+    return _timed([run_on(recipe, problem, seed)], start)[0]
+
+
+def timed_together(recipe: CommonRecipe, seeds: Sequence[int], device: str) -> list[Outcome]:
+    recipe.problem(seeds[0], device)  # Loads the data, which is not timed.
+    start = time.process_time()
+    return _timed(run_together(recipe, seeds, device), start)
+
+
+def _timed(outcomes: list[Outcome], start: float) -> list[Outcome]:
+    """``cpu_seconds`` is processor time, which other work on the machine does not lengthen."""
+    timed = {"cpu_seconds": round((time.process_time() - start) / len(outcomes), 3)}
+    return [replace(outcome, extras=outcome.extras | timed) for outcome in outcomes]
+
+
+timed_run = Stackable(timed_alone, timed_together)
 
 
 def experiment_name(task: str, method: str) -> str:

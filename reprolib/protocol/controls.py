@@ -26,6 +26,10 @@ from reprolib.training.metrics import class_scores, norms
 
 @dataclass(frozen=True)
 class Mlp(HiddenRecipe):
+    @property
+    def stacks(self) -> bool:
+        return True
+
     def learner(self, problem: Problem, random: Generator) -> Learner:
         model = NodeHost([], problem.num_features, self.hidden, problem.num_classes, self.dropout)
         features = problem.prepared.features
@@ -42,7 +46,7 @@ class LabelPropagation(CommonRecipe):
     def solve(self, problem: Problem, seed: int) -> Outcome:
         logits = self._propagated(problem).clamp(min=1e-30).log()
         require_finite(logits)
-        scores = class_scores(problem.data.y, logits.argmax(dim=1).cpu(), problem.split)
+        scores = class_scores(problem.data.y, logits.argmax(dim=1), problem.split)
         return Outcome(scores, predictions=Predictions.of(logits))
 
     def probe(self) -> list[float]:
@@ -80,8 +84,8 @@ def feed_edge_lists(data: Data) -> Feed:
     """For a model that is called as in torch-geometric."""
     graph_set = GraphSet(data)
 
-    def feed(graphs: Tensor) -> tuple[Tensor, ...]:
+    def feed(graphs: Tensor) -> tuple[Tensor, Tensor, Tensor, int]:
         x, edge_index, _, batch = graph_set.take(graphs)
-        return x, edge_index, batch
+        return x, edge_index, batch, len(graphs)
 
     return feed

@@ -41,7 +41,7 @@ class CommonGraphRecipe(CommonRecipe, GraphRecipe):  # type: ignore[misc]  # It 
         return self.best_of(max(self.epochs, self.epochs_for(self.min_steps, problem)), decay=0.1)
 
     def score(self, fitted: Fitted, problem: Problem) -> Outcome:
-        every = torch.arange(len(problem.data.y), device=problem.data.y.device)
+        every = torch.arange(len(problem.data.y))
         return replace(super().score(fitted, problem), predictions=fitted.predict(every))
 
     def probe(self) -> list[float]:
@@ -76,6 +76,7 @@ class HostedRecipe(LayeredRecipe):
 
         def feed(graphs: Tensor) -> tuple[Any, ...]:
             x, edge_index, _, batch = graph_set.take(graphs)
-            return x, self.operator(adjacency(edge_index, len(x), dtype=x.dtype)), batch
+            operator = self.operator(adjacency(edge_index, len(x), dtype=x.dtype))
+            return x, operator, batch, len(graphs)
 
         return feed

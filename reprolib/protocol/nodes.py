@@ -17,6 +17,7 @@ from reprolib.study.settings import setting
 from reprolib.tasks.nodes import CORA, adjacency_of, small_graph
 from reprolib.tasks.views import NodeGraph, Views, conv_learner
 from reprolib.training import Fitted, Learner, Problem, Schedule, generator, trace
+from reprolib.training.batches import with_rows
 from reprolib.training.metrics import class_scores
 from reprolib.training.schedule import BLOWN_UP, adam
 from reprolib.training.seeds import seeded_weights
@@ -48,7 +49,7 @@ class CommonNodeRecipe(CommonRecipe):
 
     def build(self, problem: Problem, seed: int) -> Learner:
         with seeded_weights(seed):
-            return self.learner(problem, generator(seed, "training", problem.device))
+            return self.learner(problem, generator(seed, "training"))
 
     def schedule(self, problem: Problem) -> Schedule:
         optimiser = adam(self.learning_rate, self.weight_decay)
@@ -58,8 +59,8 @@ class CommonNodeRecipe(CommonRecipe):
 
     def score(self, fitted: Fitted, problem: Problem) -> Outcome:
         labels = problem.data.y
-        logits = fitted.learner.predict(torch.arange(len(labels), device=labels.device))
-        scores = class_scores(labels, logits.argmax(dim=1).cpu(), problem.split)
+        logits = fitted.learner.predict(torch.arange(len(labels)))
+        scores = class_scores(labels, logits.argmax(dim=1), problem.split)
         extras = {"best_epoch": fitted.history.best_epoch, "parameters": fitted.parameters}
         return Outcome(scores, self.epochs, extras, Predictions.of(logits))
 
@@ -75,11 +76,11 @@ class HiddenRecipe(CommonNodeRecipe):
     reads_weights = True
 
     def convolving(
-        self, model: ConvChain, operator: Any, problem: Problem, random: Generator, reach: int = 1
+        self, model: ConvChain, operator: Any, problem: Problem, random: Generator
     ) -> Learner:
         """For a chain of convolutions, which trains on its receptive field."""
         graph = NodeGraph(problem.prepared.features, operator)
-        views = Views(graph, len(model.convs), random, reach)
+        views = Views(model, graph, random)
         return conv_learner(model, problem, views.whole, training_feed=views.field)
 
     def hosting(
@@ -90,10 +91,11 @@ class HiddenRecipe(CommonNodeRecipe):
             convs, problem.num_features, self.hidden, problem.num_classes, self.dropout
         )
 
-        def logits(nodes: Tensor, random: Generator) -> Tensor:
-            return model(problem.prepared.features, operator, random)[nodes]
+        def logits(x: Any, operator: Any, random: Generator, nodes: Tensor) -> Tensor:
+            return model(x, operator, random)[nodes]
 
-        return Learner(model, problem, lambda nodes: (nodes, random), logits)
+        feed = with_rows(problem.prepared.features, operator, random)
+        return Learner(model, problem, feed, logits)
 
 
 def small_problem(recipe: CommonRecipe) -> Problem:

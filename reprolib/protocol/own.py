@@ -1,6 +1,6 @@
 """Training on a user's own data by the common protocol, beside two baselines."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from statistics import mean
 from typing import Any
@@ -20,12 +20,13 @@ from reprolib.protocol.controls import Mlp, NoEdges
 from reprolib.protocol.method import find_common_recipe
 from reprolib.protocol.training import Training
 from reprolib.study.execution import Compute
-from reprolib.study.experiment import Outcome
+from reprolib.study.experiment import Outcome, Stackable
 from reprolib.study.statistics import Interval, binomial_interval, t_interval
 from reprolib.tasks.scaling import ColumnScaling
 from reprolib.training import Problem, generator
 from reprolib.training.loop import run_on
 from reprolib.training.metrics import accuracy
+from reprolib.training.stacking import run_together_on
 
 
 class CheckedData:
@@ -53,11 +54,12 @@ class CheckedData:
         return recipe
 
     def problem(self, recipe: CommonRecipe, seed: int, device: str) -> Problem:
-        data, split = copy(self.data).to(device), recipe.draw_split(self.data, seed).to(device)
-        return Problem(data, split, self.scaling, recipe.prepare(data))
+        split = recipe.draw_split(self.data, seed)
+        return Problem(self.data, split, self.scaling, recipe.prepare(self.data), device)
 
-    def run(self, recipe: CommonRecipe, seed: int, device: str) -> Outcome:
-        return run_on(recipe, self.problem(recipe, seed, device), seed)
+    @property
+    def run(self) -> Stackable:
+        return Stackable(self._run_alone, self._run_together)
 
     def without_graph(self, split: str) -> Training:
         """A network that sees no edge, nor any feature that was made from the edges."""
@@ -73,6 +75,19 @@ class CheckedData:
         if self.metric == "rmse":
             return (test - train.mean()).square().mean().sqrt().item()
         return accuracy(test, train.bincount().argmax())
+
+    def _run_alone(self, recipe: CommonRecipe, seed: int, device: str) -> Outcome:
+        return run_on(recipe, self.problem(recipe, seed, device), seed)
+
+    def _run_together(
+        self, recipe: CommonRecipe, seeds: Sequence[int], device: str
+    ) -> list[Outcome]:
+        unsplit = self.problem(recipe, seeds[0], "cpu")
+
+        def problem_of(seed: int) -> Problem:
+            return unsplit._replace(split=recipe.draw_split(self.data, seed))
+
+        return run_together_on(recipe, problem_of, seeds, device)
 
     def _default_features(self) -> torch.Tensor:
         data = self.data

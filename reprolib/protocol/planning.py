@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from reprolib.study.experiment import Experiment, RunFunction
-from reprolib.training import Recipe, loop
+from reprolib.training import Recipe, stacking
 
 
 def planned(
@@ -12,7 +12,7 @@ def planned(
     summary: str,
     plan: Mapping[Any, int],
     spot_checks: Sequence[Recipe] = (),
-    run: RunFunction = loop.run,
+    run: RunFunction = stacking.run,
 ) -> Experiment:
     """``plan`` has each recipe's number of seeds. They are of one class, which probes them."""
     kind = type(next(iter(plan)))

@@ -13,7 +13,7 @@ from reprolib.protocol.method import METRICS, find_recipe
 from reprolib.study.execution import Compute, execute
 from reprolib.study.experiment import Predictions, Run, RunFunction, Task
 from reprolib.tasks.images import ImageRecipe
-from reprolib.training import Recipe, loop
+from reprolib.training import Recipe, stacking
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Training:
     recipe: Recipe
     metric: str
     counts: dict[str, str | int]
-    function: RunFunction = loop.run
+    function: RunFunction = stacking.run
     runs: list[Run] = field(default_factory=list, init=False)
     seconds: float = field(default=0, init=False)
 

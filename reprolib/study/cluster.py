@@ -3,10 +3,13 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 from reprolib.errors import ReprolibError
-from reprolib.study.experiment import Run, Task
 from reprolib.study.provenance import code_digest
+
+Work = TypeVar("Work")
+Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
 
@@ -15,9 +18,9 @@ _TURN = threading.Lock()
 
 
 def map_on_cluster(
-    make: Callable[[Task], Run], tasks: Sequence[Task], address: str
-) -> Iterator[Run]:
-    """Yield each run as it finishes. If a worker dies, Dask gives its runs to another."""
+    make: Callable[[Work], Result], work: Sequence[Work], address: str
+) -> Iterator[Result]:
+    """Yield each result as it is ready. If a worker dies, Dask gives its work to another."""
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
@@ -27,7 +30,7 @@ def map_on_cluster(
     except (OSError, ValueError) as error:
         raise ReprolibError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
     with client:
-        futures = client.map(partial(_on_worker, make, code_digest()), tasks, pure=False)
+        futures = client.map(partial(_on_worker, make, code_digest()), work, pure=False)
         try:
             for future in as_completed(futures, loop=client.loop):
                 yield future.result()
@@ -35,8 +38,8 @@ def map_on_cluster(
             raise ReprolibError(f"One run keeps killing its workers: {error}") from error
 
 
-def _on_worker(make: Callable[[Task], Run], digest: str, task: Task) -> Run:
+def _on_worker(make: Callable[[Work], Result], digest: str, work: Work) -> Result:
     if code_digest() != digest:
         raise ReprolibError("A Dask worker has other code or library versions than this machine.")
     with _TURN:
-        return make(task)
+        return make(work)

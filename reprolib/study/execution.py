@@ -1,10 +1,12 @@
 """Making runs, one thread each, so that no score depends on how many go at once."""
 
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import chain, groupby
 
 import torch
 from joblib import Parallel, delayed
@@ -13,29 +15,63 @@ from rich.progress import MofNCompleteColumn, Progress
 from threadpoolctl import ThreadpoolController
 
 from reprolib.study.cluster import map_on_cluster
-from reprolib.study.experiment import Run, RunFunction, Task
+from reprolib.study.devices import check_device, hardware, resolve_device
+from reprolib.study.experiment import Execution, Outcome, Run, RunFunction, Stackable, Task
+from reprolib.study.settings import Settings
+
+# The default on a GPU, where one run of these small networks leaves nearly all of it idle.
+GPU_STACK = 100
 
 
 @dataclass(frozen=True)
 class Compute:
-    """Where runs are made: in ``jobs`` processes here, or on the Dask cluster at ``scheduler``."""
+    """Where runs are made: in ``jobs`` processes here, or on the Dask cluster at ``scheduler``.
+
+    Attributes:
+        device: Whoever makes a run resolves this name, so a cluster may have a GPU that we lack.
+        stack: The most seeds to train as one model. The default is 1 on a CPU.
+    """
 
     device: str = "cpu"
     jobs: int = 1
     show_progress: bool = False
     scheduler: str = ""
+    stack: int | None = None
+
+    def __post_init__(self) -> None:
+        check_device(self.device, here=not self.scheduler)
+
+    @property
+    def local_device(self) -> str:
+        """For work that stays in this process."""
+        return resolve_device("auto" if self.scheduler and self.device == "cuda" else self.device)
+
+    def stack_size(self) -> int:
+        if self.stack or self.device == "cpu":
+            return self.stack or 1
+        if self.scheduler:
+            (device,) = map_on_cluster(resolve_device, [self.device], self.scheduler)
+        else:
+            device = self.local_device
+        return GPU_STACK if device == "cuda" else 1
 
 
 def execute(
     function: RunFunction, tasks: Sequence[Task], compute: Compute, label: str = "training"
 ) -> Iterator[Run]:
     """Yield each run as soon as it is finished."""
-    make = partial(run_task, function, device=compute.device)
+    stack = compute.stack_size()
+    unable = sum(not can_stack(function, task.settings) for task in tasks)
+    if compute.show_progress and stack > 1 and unable:
+        print(f"{label}: {unable} runs cannot be stacked, and go one by one", file=sys.stderr)
+    make = partial(run_tasks, function, device=compute.device, stack=stack)
+    groups = _grouped(function, tasks, stack)
     if compute.scheduler:
-        runs = map_on_cluster(make, tasks, compute.scheduler)
+        finished = map_on_cluster(make, groups, compute.scheduler)
     else:
         parallel = Parallel(compute.jobs, return_as="generator_unordered", batch_size=1)
-        runs = parallel(map(delayed(make), tasks))
+        finished = parallel(map(delayed(make), groups))
+    runs = chain.from_iterable(finished)
     return _with_progress(runs, len(tasks), label) if compute.show_progress else runs
 
 
@@ -44,13 +80,39 @@ def execute_in_order(function: RunFunction, tasks: Sequence[Task], compute: Comp
     return [runs[task] for task in tasks]
 
 
-def run_task(function: RunFunction, task: Task, device: str) -> Run:
+def can_stack(function: RunFunction, settings: Settings) -> bool:
+    return isinstance(function, Stackable) and settings.stacks
+
+
+def run_tasks(
+    function: RunFunction, tasks: Sequence[Task], device: str, stack: int = 1
+) -> list[Run]:
+    """One task, or several that have the same settings and can be stacked."""
+    device, settings, seeds = resolve_device(device), tasks[0].settings, [t.seed for t in tasks]
     with one_thread():
         start = time.perf_counter()
-        outcome = function(task.settings, task.seed, device)
-        seconds = time.perf_counter() - start
-    scores = {name: round(score, 4) for name, score in outcome.scores.items()}
-    return Run(task, replace(outcome, scores=scores), round(seconds, 3))
+        if isinstance(function, Stackable) and len(seeds) > 1:
+            outcomes = function.together(settings, seeds, device)
+        else:
+            outcomes, stack = [function(settings, seed, device) for seed in seeds], 1
+        seconds = round((time.perf_counter() - start) / len(tasks), 3)
+    execution = Execution(device, hardware(device), stack)
+    return [
+        Run(task, _rounded(outcome), seconds, execution)
+        for task, outcome in zip(tasks, outcomes, strict=True)
+    ]
+
+
+def _grouped(function: RunFunction, tasks: Sequence[Task], stack: int) -> list[list[Task]]:
+    groups = []
+    for settings, alike in groupby(tasks, key=lambda task: task.settings):
+        own, size = list(alike), stack if can_stack(function, settings) else 1
+        groups += [own[start : start + size] for start in range(0, len(own), size)]
+    return groups
+
+
+def _rounded(outcome: Outcome) -> Outcome:
+    return replace(outcome, scores={name: round(x, 4) for name, x in outcome.scores.items()})
 
 
 @contextmanager

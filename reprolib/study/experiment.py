@@ -44,16 +44,36 @@ class Outcome:
     predictions: Predictions | None = field(default=None, compare=False, repr=False)
 
 
+class Execution(NamedTuple):
+    """How a run was made. ``stack`` is the most runs that were trained as one model with it."""
+
+    device: str
+    hardware: str
+    stack: int
+
+
 @dataclass(frozen=True)
 class Run:
-    """A finished task."""
+    """A finished task. Runs that were stacked share their ``seconds`` equally."""
 
     task: Task
     outcome: Outcome
     seconds: float
+    execution: Execution
 
 
 RunFunction = Callable[[Any, int, str], Outcome]
+
+
+@dataclass(frozen=True)
+class Stackable:
+    """A run function that can also make several seeds' runs at once, where the settings allow."""
+
+    alone: RunFunction
+    together: Callable[[Any, Sequence[int], str], list[Outcome]]
+
+    def __call__(self, settings: Any, seed: int, device: str) -> Outcome:
+        return self.alone(settings, seed, device)
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,13 @@ from contextlib import suppress
 from datetime import date
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
-
-import torch
 
 from reprolib import __version__, paths
 
 LIBRARIES = ("torch", "torch-geometric", "numpy", "scipy", "scikit-learn")
 
 
-def environment(device: str) -> dict[str, str]:
+def environment(device: str, hardware: str) -> dict[str, str]:
     return {
         "date": date.today().isoformat(),
         "reprolib": __version__,
@@ -24,7 +21,7 @@ def environment(device: str) -> dict[str, str]:
         "python": platform.python_version(),
         **{library: version(library) for library in LIBRARIES},
         "device": device,
-        "hardware": torch.cuda.get_device_name() if device == "cuda" else _processor(),
+        "hardware": hardware,
     }
 
 
@@ -49,11 +46,3 @@ def _commit() -> str:
             edited = git("status", "--porcelain", "--", ".")
             return git("rev-parse", "--short=12", "HEAD") + ("+edits" if edited else "")
     return "unknown"
-
-
-def _processor() -> str:
-    with suppress(OSError):
-        for line in Path("/proc/cpuinfo").read_text().splitlines():
-            if line.startswith("model name"):
-                return line.partition(":")[2].strip()
-    return platform.machine()

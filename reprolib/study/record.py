@@ -12,7 +12,7 @@ from typing import Any
 
 from reprolib import paths
 from reprolib.errors import ReprolibError
-from reprolib.study.experiment import Experiment, Outcome, Run, Task
+from reprolib.study.experiment import Execution, Experiment, Outcome, Run, Task
 from reprolib.study.settings import Settings
 
 FORMAT = 1
@@ -20,13 +20,19 @@ FORMAT = 1
 
 @dataclass
 class Batch:
-    """Runs that one version of the code made on one machine."""
+    """Runs that one version of the code made on one machine, in stacks of at most ``stack``."""
 
     revision: int
     data: dict[str, str]
     environment: dict[str, str]
+    stack: int = 1
     probes: dict[Settings, list[float]] = field(default_factory=dict)
     runs: dict[Task, Run] = field(default_factory=dict)
+
+    @property
+    def execution(self) -> Execution:
+        device, hardware = (self.environment.get(key, "") for key in ("device", "hardware"))
+        return Execution(device, hardware, self.stack)
 
 
 def record_path(experiment: Experiment) -> Path:
@@ -75,7 +81,7 @@ def read(path: Path, experiment: Experiment) -> list[Batch]:
             else:
                 task = Task(settings, line["seed"])
                 outcome = Outcome(line["scores"], line["epochs"], line.get("extras", {}))
-                batches[-1].runs[task] = Run(task, outcome, line["seconds"])
+                batches[-1].runs[task] = Run(task, outcome, line["seconds"], batches[-1].execution)
         except (ValueError, LookupError, TypeError) as error:
             raise ReprolibError(f"Cannot read line {number} of {path}: {error}") from error
     return batches
@@ -97,6 +103,11 @@ def append(path: Path, run: Run) -> None:
         file.write(_run_line(run))
 
 
+def append_batch(path: Path, experiment: Experiment, batch: Batch) -> None:
+    with path.open("a", encoding="utf-8", newline="\n") as file:
+        file.writelines(_batch_lines(experiment, batch))
+
+
 def drop_unfinished_line(path: Path) -> None:
     """Cut off what a process that was killed while appending left behind."""
     with path.open("rb+") as file:
@@ -106,7 +117,7 @@ def drop_unfinished_line(path: Path) -> None:
 def _read_batch(line: dict[str, Any]) -> Batch:
     if line["format"] > FORMAT:
         raise ReprolibError(f"its format, {line['format']}, needs a newer reprolib")
-    return Batch(line["revision"], line["data"], line["environment"])
+    return Batch(line["revision"], line["data"], line["environment"], line.get("stack", 1))
 
 
 def _batch_lines(experiment: Experiment, batch: Batch) -> Iterator[str]:
@@ -118,6 +129,7 @@ def _batch_lines(experiment: Experiment, batch: Batch) -> Iterator[str]:
         defaults=experiment.settings_class.defaults(),
         data=batch.data,
         environment=batch.environment,
+        stack=batch.stack,
     )
     for settings, values in batch.probes.items():
         yield _line(kind="probe", settings=settings.departures(), values=values)

@@ -16,7 +16,7 @@ from reprolib.datasets.files import checksum
 from reprolib.errors import ReprolibError
 from reprolib.study import record
 from reprolib.study.execution import Compute, execute
-from reprolib.study.experiment import Experiment, Run, Task
+from reprolib.study.experiment import Execution, Experiment, Run, Task
 from reprolib.study.provenance import code_digest, environment
 from reprolib.study.record import Batch
 from reprolib.study.verify import probe, probe_drift
@@ -53,7 +53,7 @@ def reproduce(
             if missing := [task for task in tasks if task not in recorded]:
                 _refuse_to_mix(experiment, batches)
                 journal = journals.enter_context(_journal(experiment, compute.device))
-                batches.append(_train(experiment, missing, journal, compute))
+                batches += _train(experiment, missing, journal, compute)
                 if write_record:
                     record.write(record.record_path(experiment), experiment, batches)
             runs = record.runs_of(batches)
@@ -80,24 +80,32 @@ def _journal(experiment: Experiment, device: str) -> Iterator[Path]:
         path.replace(finished)
 
 
-def _train(experiment: Experiment, tasks: list[Task], journal: Path, compute: Compute) -> Batch:
-    batch = Batch(
-        experiment.revision,
-        data={
-            name: checksum(name) for task in experiment.tasks(1) for name in task.settings.sources
-        },
-        environment=environment(compute.device),
-        probes={variant: probe(experiment, variant) for variant in experiment.variants(tasks)},
-    )
-    if journal.exists():
-        record.drop_unfinished_line(journal)
-        batch.runs = record.runs_of(record.read(journal, experiment))
-    record.write(journal, experiment, [batch])
-    todo = [task for task in tasks if task not in batch.runs]
+def _train(
+    experiment: Experiment, tasks: list[Task], journal: Path, compute: Compute
+) -> list[Batch]:
+    """A batch for each machine and way of executing. A cluster may have several."""
+    data = {name: checksum(name) for task in experiment.tasks(1) for name in task.settings.sources}
+    probes = {variant: probe(experiment, variant) for variant in experiment.variants(tasks)}
+
+    def empty_batch(how: Execution) -> Batch:
+        return Batch(experiment.revision, data, environment(how.device, how.hardware), how.stack)
+
+    journal.touch()
+    record.drop_unfinished_line(journal)
+    runs, latest = record.runs_of(record.read(journal, experiment)), None
+    todo = [task for task in tasks if task not in runs]
     for run in execute(experiment.run, todo, compute, experiment.name):
+        if run.execution != latest:
+            record.append_batch(journal, experiment, empty_batch(latest := run.execution))
         record.append(journal, run)
-        batch.runs[run.task] = replace(run, outcome=replace(run.outcome, predictions=None))
-    return replace(batch, runs={task: batch.runs[task] for task in tasks})
+        runs[run.task] = replace(run, outcome=replace(run.outcome, predictions=None))
+
+    batches = []
+    for how in dict.fromkeys(runs[task].execution for task in tasks):
+        own = {task: runs[task] for task in tasks if runs[task].execution == how}
+        own_probes = {variant: probes[variant] for variant in experiment.variants(own)}
+        batches.append(replace(empty_batch(how), probes=own_probes, runs=own))
+    return batches
 
 
 def _refuse_to_mix(experiment: Experiment, batches: list[Batch]) -> None:

@@ -45,6 +45,11 @@ class Settings:
         """The names of the data sets that a run reads."""
         return (self.dataset,)
 
+    @property
+    def stacks(self) -> bool:
+        """Whether the runs of several seeds can be trained as one model."""
+        return False
+
     def changed(self, changes: Mapping[str, Any]) -> Self:
         known = [spec.name for spec in fields(self)]
         for name in changes:

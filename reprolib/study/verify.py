@@ -8,7 +8,7 @@ import numpy as np
 from reprolib.datasets.files import checksum, is_present
 from reprolib.errors import ReprolibError
 from reprolib.study import record, short_runs
-from reprolib.study.execution import one_thread, run_task
+from reprolib.study.execution import one_thread, run_tasks
 from reprolib.study.experiment import Experiment, Task
 from reprolib.study.record import Batch
 from reprolib.study.settings import Settings
@@ -44,7 +44,8 @@ def verify(experiment: Experiment) -> Report:
             report.skipped.append(f"{settings}: {obstacle}")
             continue
         report.retrained += 1
-        scores = run_task(experiment.run, task, "cpu").outcome.scores
+        (run,) = run_tasks(experiment.run, [task], "cpu")
+        scores = run.outcome.scores
         report.failures += [
             f"{settings} seed=0: {name} is {scores[name]}, recorded {recorded}"
             for name, recorded in batch.runs[task].outcome.scores.items()

@@ -19,9 +19,9 @@ def split_pairs(name: str, data: Data, seed: int) -> tuple[Split, Tensor]:
 
     Also returns each edge's fold, which is -1 outside training.
     """
-    low, high = data.edge_index.cpu().sort(dim=0).values
+    low, high = data.edge_index.sort(dim=0).values
     _, pair = (low * data.num_nodes + high).unique(return_inverse=True)
-    labels = scatter(data.y.cpu(), pair, reduce="min")
+    labels = scatter(data.y, pair, reduce="min")
     pairs = make_split(name, Data(y=labels), generator(seed, "split"))
     fold = torch.full_like(labels, -1)
     fold[pairs.train] = torch.arange(len(pairs.train)) % FOLDS

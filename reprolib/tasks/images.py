@@ -15,7 +15,7 @@ from reprolib.graph import SparseMatrix
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.training import Fitted, Learner, Problem, Recipe, Schedule, generator, trace
-from reprolib.training.batches import by_row, minibatches
+from reprolib.training.batches import minibatches, with_rows
 from reprolib.training.loop import train
 from reprolib.training.metrics import percent_right
 
@@ -52,17 +52,17 @@ class ImageLearner(Learner):
     def __init__(
         self, classifier: Classifier, problem: Problem, batch_size: int, seed: int
     ) -> None:
-        images = problem.data.x
-        moved, random = classifier.to(images), generator(seed, "dropout", images.device)
-        super().__init__(
-            moved.model,
-            problem,
-            by_row,
-            lambda rows: moved(images[rows], random),
-            batches=minibatches(by_row, problem, batch_size, generator(seed, "training")),
-            chunk=EVALUATION_BATCH,
-        )
-        self.classifier = moved
+        images, self.classifier = problem.data.x, classifier.to(problem.data.x)
+        model, pixels, operators = self.classifier
+        feed = with_rows(images, pixels, operators, generator(seed, "dropout"))
+
+        def logits(
+            images: Tensor, pixels: Tensor, operators: Any, random: Generator, rows: Tensor
+        ) -> Tensor:
+            return Classifier(model, pixels, operators)(images[rows], random)
+
+        batches = minibatches(feed, problem, batch_size, generator(seed, "training"))
+        super().__init__(model, problem, feed, logits, batches=batches, chunk=EVALUATION_BATCH)
 
 
 @dataclass(frozen=True)
@@ -118,8 +118,9 @@ class PixelRecipe(ImageRecipe):
 
 
 def classifier_of(fitted: Fitted) -> Classifier:
+    """A copy on the CPU."""
     assert isinstance(fitted.learner, ImageLearner)
-    return fitted.learner.classifier
+    return fitted.learner.classifier._replace(model=fitted.model_on_cpu())
 
 
 def trained(recipe: PixelRecipe, seed: int, device: str) -> tuple[Classifier, Outcome]:
@@ -131,7 +132,7 @@ def trained(recipe: PixelRecipe, seed: int, device: str) -> tuple[Classifier, Ou
 @torch.no_grad()
 def accuracy_under(recipe: PixelRecipe, classifier: Classifier, operator: Any) -> float:
     """A trained classifier's test accuracy when its filters are given another operator."""
-    data, split, *_ = recipe.problem(0, classifier.pixels.device.type)
+    data, split, *_ = recipe.problem(0, "cpu")
     moved = classifier._replace(operators=[operator.to(data.x)])
     scores = torch.cat([moved(batch) for batch in data.x[split.test].split(EVALUATION_BATCH)])
     return percent_right(scores, data.y[split.test]).item()

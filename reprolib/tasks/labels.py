@@ -24,7 +24,7 @@ class Labels:
         return output.sigmoid()
 
     def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
-        return {"micro_f1": micro_f1(y.cpu(), output.cpu() > 0)}
+        return {"micro_f1": micro_f1(y, output > 0)}
 
     def error(self, output: Tensor, y: Tensor) -> Tensor:
         return self.loss(output, y)

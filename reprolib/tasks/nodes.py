@@ -81,9 +81,8 @@ class FullBatchRecipe(NodeRecipe):
     window: int = setting(10, "paper", "epochs that early stopping averages; 0 for none", 0)
 
     @property
-    def reach(self) -> int:
-        """The hops that one layer looks along, if its operator is sparse."""
-        return 1
+    def stacks(self) -> bool:
+        return True
 
     def model(self, features: int, classes: int) -> ConvChain:
         raise NotImplementedError
@@ -91,8 +90,8 @@ class FullBatchRecipe(NodeRecipe):
     def build(self, problem: Problem, seed: int) -> Learner:
         model = self.model(problem.num_features, problem.num_classes)
         model.reset_parameters(generator(seed, "weights"))
-        random = generator(seed, "training", problem.device)
-        views = Views(problem.prepared, len(model.convs), random, self.reach)
+        random = generator(seed, "training")
+        views = Views(model, problem.prepared, random)
         return conv_learner(model, problem, views.field)
 
     def schedule(self, problem: Problem) -> Schedule:
@@ -108,10 +107,10 @@ class FullBatchRecipe(NodeRecipe):
 
     def score(self, fitted: Fitted, problem: Problem) -> Outcome:
         with torch.no_grad():
-            logits = fitted.model.on_all_nodes(*problem.prepared)
+            logits = fitted.model.on_all_nodes(*fitted.learner.send(problem.prepared)).cpu()
         require_finite(logits)
-        labels, predicted = problem.data.y.cpu(), logits.argmax(dim=1).cpu()
-        train, _, test = split = problem.split.to("cpu")
+        labels, predicted = problem.data.y, logits.argmax(dim=1)
+        train, _, test = split = problem.split
         scores = class_scores(labels, predicted, split) | {
             "training": accuracy(labels[train], predicted[train]),
             "similarity": similarity(logits),

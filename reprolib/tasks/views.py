@@ -9,6 +9,7 @@ from torch import Generator, Tensor
 from reprolib.graph import FourierBasis, SparseMatrix
 from reprolib.graph.receptive_field import receptive_field
 from reprolib.graph.sparse import rows_of
+from reprolib.methods import ChebConv
 from reprolib.methods.chain import ConvChain
 from reprolib.training import Feed, Learner, Problem
 from reprolib.training.batches import full_batch
@@ -33,12 +34,15 @@ class View(NamedTuple):
 
 @dataclass(frozen=True)
 class Views:
-    """Two feeds for ``layers`` layers that each look ``reach`` hops. Both give the same scores."""
+    """Two feeds for a model's layers. Both give the same scores."""
 
+    model: ConvChain
     graph: NodeGraph
-    layers: int
     random: Generator | None
-    reach: int = 1
+
+    @property
+    def layers(self) -> int:
+        return len(self.model.convs)
 
     def whole(self, nodes: Tensor) -> View:
         features, operator = self.graph
@@ -50,8 +54,13 @@ class Views:
         features, operator = self.graph
         if isinstance(operator, FourierBasis):
             return self.whole(nodes)
-        field = receptive_field(operator, nodes, self.layers, self.reach)
-        return View(rows_of(features, field.nodes), field.operators, field.keep, self.random)
+        if isinstance(conv := self.model.convs[0], ChebConv):
+            field = receptive_field(operator, nodes, self.layers, reach=conv.degree)
+            operators = field.operators
+        else:
+            field = receptive_field(operator, nodes, self.layers)
+            operators = field.kept_rows()
+        return View(rows_of(features, field.nodes), operators, field.keep, self.random)
 
 
 def conv_learner(

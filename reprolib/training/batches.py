@@ -1,7 +1,8 @@
 """Examples as a network takes them, and the ways to deal them out in an epoch."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import Any, Self
 
 from torch import Generator, Tensor
 
@@ -12,7 +13,8 @@ from reprolib.training.problem import Problem
 Feed = Callable[[Tensor], tuple[Any, ...]]
 
 
-class Examples(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Examples:
     """The network's arguments, in parts that it takes one at a time, and the right answers."""
 
     parts: list[tuple[Any, ...]]
@@ -31,9 +33,9 @@ def chunks(rows: Tensor, size: int | None) -> tuple[Tensor, ...]:
     return rows.split(size) if size else (rows,)
 
 
-def by_row(rows: Tensor) -> tuple[Tensor]:
-    """The feed of a network that looks its examples up itself."""
-    return (rows,)
+def with_rows(*shared: Any) -> Feed:
+    """The feed of a network that looks its examples up itself. The rows come last."""
+    return lambda rows: (*shared, rows)
 
 
 def fixed(batches: Iterable[Examples]) -> Batches:

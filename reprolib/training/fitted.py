@@ -1,5 +1,6 @@
 """A trained model, with what it needs in order to predict."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +36,10 @@ class Fitted:
     def model(self) -> Any:
         return self.learner.model
 
+    def model_on_cpu(self) -> Any:
+        """A copy, for looking into."""
+        return deepcopy(self.model).cpu()
+
     @property
     def parameters(self) -> int:
         return sum(weight.numel() for weight in self.model.parameters())
@@ -42,7 +47,7 @@ class Fitted:
     def predict(self, rows: Tensor) -> Predictions:
         """For these examples, the classes' probabilities or the measurement in its own units."""
         values = self.learner.objective.predict(self.learner.predict(rows))
-        return Predictions(rows.cpu(), values.cpu())
+        return Predictions(rows, values)
 
     def scores(self, rows: Tensor) -> dict[str, float]:
         """The headline score comes first."""

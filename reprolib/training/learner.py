@@ -11,6 +11,7 @@ from reprolib.training.batches import Batches, Examples, Feed, chunks, full_batc
 from reprolib.training.metrics import percent_right
 from reprolib.training.objectives import Objective, objective_for
 from reprolib.training.problem import Problem
+from reprolib.training.sending import Sender
 
 
 class Measure(NamedTuple):
@@ -26,15 +27,19 @@ class Learner(nn.Module):
     Args:
         model: The network, with its first weights.
         problem: What it trains on.
-        feed: Gives the arguments for any examples.
-        call: Turns those into a row of outputs for each example. The default is the model.
+        feed: Gives the arguments for any examples, on the CPU.
+        call: Turns those into a row of outputs for each example. The default is the model. It
+            must take all its data as arguments, since only those are sent to the device.
         batches: The default is one batch of all training examples.
         objective: The default is the one that suits the targets.
         chunk: The most examples that are scored at once. The default is all.
 
     Attributes:
+        runs: The shape of a loss or a measure. It is empty, but in a stack of runs.
         seen: Outputs that the latest calls have left for measures, to save computing them twice.
     """
+
+    runs: tuple[int, ...] = ()
 
     def __init__(
         self,
@@ -48,7 +53,8 @@ class Learner(nn.Module):
         chunk: int | None = None,
     ) -> None:
         super().__init__()
-        self.model: Any = model.to(problem.data.x)
+        self.send = Sender(torch.device(problem.device))
+        self.model: Any = model.to(problem.device, problem.data.x.dtype)
         self.feed, self._call, self.chunk = feed, call or model.__call__, chunk
         self.targets = problem.data.y
         self.objective = objective or objective_for(self.targets, problem.split.train)
@@ -71,12 +77,13 @@ class Learner(nn.Module):
 
     @torch.no_grad()
     def measure(self, measure: Measure) -> Tensor:
-        return measure.function(self, measure.examples)
+        return measure.function(self, self.send(measure.examples))
 
     @torch.no_grad()
     def predict(self, rows: Tensor) -> Tensor:
-        """These examples' outputs. The learner must be in evaluation mode, as ``fit`` leaves it."""
-        outputs = torch.cat([self.forward(*self.feed(part)) for part in chunks(rows, self.chunk)])
+        """These examples' outputs, on the CPU. ``fit`` leaves the learner in the mode for this."""
+        parts = (self.send(self.feed(part)) for part in chunks(rows, self.chunk))
+        outputs = torch.cat([self.forward(*part) for part in parts]).cpu()
         require_finite(outputs)
         return outputs
 

@@ -32,8 +32,8 @@ def run_on(recipe: Recipe, problem: Problem, seed: int) -> Outcome:
 def train(recipe: Recipe, problem: Problem, seed: int) -> Fitted:
     learner = recipe.build(problem, seed)
     validation, observers = recipe.validation(learner, problem), recipe.observers(learner, problem)
-    history = fit(learner, recipe.schedule(problem), validation, observers.values())
-    observed = {name: observer.values for name, observer in observers.items()}
+    (history,) = fit(learner, recipe.schedule(problem), validation, observers.values())
+    observed = {name: observer.values() for name, observer in observers.items()}
     return Fitted(recipe, learner, problem.scaling, history, observed)
 
 
@@ -44,7 +44,7 @@ def trace(
     learner, steps = learner or recipe.build(problem, 0), Trace()
     schedule = replace(recipe.schedule(problem), **shorter)
     fit(learner, schedule, recipe.validation(learner, problem), [steps])
-    return steps.values
+    return steps.values()
 
 
 def fit(
@@ -52,8 +52,11 @@ def fit(
     schedule: Schedule,
     validation: Measure | None = None,
     observers: Collection[Observer] = (),
-) -> History:
-    """Train to the end, and leave the learner in evaluation mode with the weights to keep."""
+) -> list[History]:
+    """Train to the end, and leave the learner in evaluation mode with the weights to keep.
+
+    Returns one history, or one for each run if the learner is a stack.
+    """
     (progress,) = deque(checks(learner, schedule, validation, observers), maxlen=1)
     return progress.finish()
 
@@ -67,12 +70,13 @@ def checks(
     """Train, and pause after each look at the validation set. The benchmark times these."""
     optimiser = schedule.optimiser(learner.model)
     rates = schedule.rates(optimiser) if schedule.rates else None
-    progress = Progress(learner.model, schedule)
+    progress = Progress(learner, schedule)
 
     def step(batch: Examples, epoch: int) -> Tensor:
         optimiser.zero_grad()
-        loss = learner.loss(batch, epoch)
-        loss.backward()
+        loss = learner.loss(learner.send(batch), epoch)
+        # Stacked runs share no weight, so each gets the gradient of its own loss.
+        (loss.sum() if learner.runs else loss).backward()
         for observer in observers:
             observer.after_backward(learner, loss)
         if schedule.clip:

@@ -33,8 +33,8 @@ def micro_f1(truth: ArrayLike, predicted: ArrayLike) -> float:
 
 def class_scores(labels: Tensor, predicted: Tensor | np.ndarray, split: Split) -> dict[str, float]:
     """What a classifier's run reports, from its predictions for all examples."""
-    truth, guess = labels.cpu(), torch.as_tensor(predicted, device="cpu")
-    _, validation, test = split.to("cpu")
+    truth, guess = labels, torch.as_tensor(predicted)
+    _, validation, test = split
     return {
         "accuracy": accuracy(truth[test], guess[test]),
         "macro_f1": macro_f1(truth[test], guess[test]),

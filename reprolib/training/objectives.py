@@ -92,7 +92,7 @@ class Classes:
         return output.softmax(dim=1)
 
     def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
-        return {"accuracy": accuracy(y.cpu(), output.argmax(dim=1).cpu())}
+        return {"accuracy": accuracy(y, output.argmax(dim=1))}
 
     def error(self, output: Tensor, y: Tensor) -> Tensor:
         """The mistakes. Many epochs make equally many, and the loss decides among those."""

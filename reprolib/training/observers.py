@@ -11,10 +11,7 @@ from reprolib.training.progress import Progress
 
 
 class Observer:
-    """The loop calls these, and ``values`` collects what they see."""
-
-    def __init__(self) -> None:
-        self.values: list[float] = []
+    """The loop calls the first four methods. The last gives what was seen, once it is over."""
 
     def before_epoch(self) -> None: ...
 
@@ -24,21 +21,32 @@ class Observer:
 
     def after_check(self, learner: Learner, progress: Progress) -> None: ...
 
+    def values(self, run: int = 0) -> list[float]:
+        raise NotImplementedError
+
 
 class Trace(Observer):
     """The loss and the gradient norm of each step. ``reprolib verify`` compares these."""
 
+    def __init__(self) -> None:
+        self._seen: list[Tensor] = []
+
     def after_backward(self, learner: Learner, loss: Tensor) -> None:
         gradients = [weight.grad for weight in learner.parameters() if weight.grad is not None]
-        self.values += [loss.item(), torch.nn.utils.get_total_norm(gradients).item()]
+        self._seen += [loss.detach(), torch.nn.utils.get_total_norm(gradients)]
+
+    def values(self, run: int = 0) -> list[float]:
+        return [each.item() for each in self._seen]
 
 
 class Stopwatch(Observer):
-    """The milliseconds that a step takes in each epoch, with the drawing of its batch."""
+    """The milliseconds that a step takes in each epoch, with the drawing of its batch.
+
+    It does not wait for a GPU, so there it times how fast the steps are queued.
+    """
 
     def __init__(self, clock: Callable[[], float]) -> None:
-        super().__init__()
-        self.clock = clock
+        self.clock, self._times = clock, list[float]()
 
     def before_epoch(self) -> None:
         self.start, self.steps = self.clock(), 0
@@ -47,7 +55,10 @@ class Stopwatch(Observer):
         self.steps += 1
 
     def after_epoch(self) -> None:
-        self.values.append(1000 * (self.clock() - self.start) / max(self.steps, 1))
+        self._times.append(1000 * (self.clock() - self.start) / max(self.steps, 1))
+
+    def values(self, run: int = 0) -> list[float]:
+        return self._times
 
 
 class Watch(Observer):
@@ -60,12 +71,21 @@ class Watch(Observer):
     """
 
     def __init__(self, measure: Measure, when: Literal["check", "record", "end"] = "check") -> None:
-        super().__init__()
         self.measure, self.when = measure, when
+        self._seen: list[tuple[Tensor, Tensor]] = []
 
     def after_check(self, learner: Learner, progress: Progress) -> None:
-        if self.when == "record" and progress.errors.record_epoch != progress.epoch:
-            return
         if self.when == "end" and progress.epoch < progress.schedule.epochs:
             return
-        self.values.append(learner.measure(self.measure).item())
+        due = progress.checked
+        if self.when == "record":
+            due = progress.errors.record_epoch == progress.epoch
+        if progress.may_hold(due):
+            self._seen.append((learner.measure(self.measure), due))
+
+    def values(self, run: int = 0) -> list[float]:
+        measured, due = (
+            torch.stack(column).view(len(column), -1)[:, run].cpu()
+            for column in zip(*self._seen, strict=True)
+        )
+        return measured[due].tolist()

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
@@ -13,23 +12,21 @@ Scaling = Callable[[Tensor], Tensor]
 
 
 class Problem(NamedTuple):
-    """Scaled data and its split, on the device that trains.
+    """Scaled data and its split, which stay on the CPU.
 
     Attributes:
         data: Runs with other seeds share it, so it must not be changed.
         split: Its examples: nodes, graphs, edges or images.
         scaling: What made ``data.x`` from the features as they were read.
         prepared: What the recipe made of the data for all seeds, such as an operator.
+        device: Where the network trains.
     """
 
     data: Data
     split: Split
     scaling: Scaling
     prepared: Any = None
-
-    @property
-    def device(self) -> torch.device:
-        return self.data.x.device
+    device: str = "cpu"
 
     @property
     def num_features(self) -> int:

@@ -1,13 +1,21 @@
-"""What the loop knows of a run: its errors, the weights to keep, and whether it is over."""
+"""What the loop knows of a run: its errors, the weights to keep, and whether it is over.
+
+All of it is held in tensors on the device, with an entry for each run if they are stacked. A run
+that has stopped may take further steps, but nothing of those is kept.
+"""
 
 from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from reprolib.errors import ReprolibError
+from reprolib.training.learner import Learner
 from reprolib.training.rules import Errors
 from reprolib.training.schedule import Schedule
+
+# Reading a number from a GPU waits for all the work before it, so we read once in these epochs.
+READ_EVERY = 10
 
 
 class History(NamedTuple):
@@ -19,43 +27,83 @@ class History(NamedTuple):
 
 
 class Progress:
-    def __init__(self, model: nn.Module, schedule: Schedule) -> None:
+    """The loop tells it of each check.
+
+    Attributes:
+        epoch: That of the latest check.
+        checked: The runs that were still going then.
+    """
+
+    def __init__(self, learner: Learner, schedule: Schedule) -> None:
         self.schedule, self.epoch = schedule, 0
-        self._weights = [each.detach() for each in (*model.parameters(), *model.buffers())]
+        self._weights = [each.detach() for each in (*learner.parameters(), *learner.buffers())]
+        self._kept = [each.clone() for each in self._weights] if schedule.chooses else []
         device = self._weights[0].device
-        self.errors = Errors(device)
-        self.running = torch.ones((), dtype=torch.bool, device=device)
-        self._last_epoch = torch.zeros((), dtype=torch.long, device=device)
-        self._kept = [each.clone() for each in self._weights] if schedule.keep == "best" else []
+        self._reads_freely, self._read_at = device.type == "cpu", 0
+        self._running = self.checked = torch.ones(learner.runs, dtype=torch.bool, device=device)
+        self._last_epoch = torch.zeros_like(self._running, dtype=torch.long)
+        self._unread: list[tuple[Tensor, Tensor]] = []
         self._limit: Tensor | None = None
+        self.errors = Errors(self._running)
 
     def check(self, epoch: int, losses: list[Tensor], error: Tensor | None) -> None:
         """Take in the losses since the last check, and the validation error now."""
-        self.epoch = epoch
+        self.epoch, self.checked = epoch, self._running
         if losses:
-            self._require_bounded(losses)
+            self._note(losses)
         if error is None:
             return
         self.errors.curve.append(error.double())
-        if self.schedule.keep == "best" and self.errors.rank(epoch, self.running):
-            self._kept = [each.clone() for each in self._weights]
-        if self.schedule.stop and (stops := self.schedule.stop(self.errors, epoch)) is not None:
-            self.running = ~stops
+        if self.schedule.keep == "best":
+            self._keep(self.errors.rank(epoch, self.checked))
+        stops = self.schedule.stop(self.errors, epoch) if self.schedule.stop else None
+        if stops is not None and self.may_hold(stops):
+            self._stop(self._running & stops)
+
+    def may_hold(self, of_each_run: Tensor) -> bool:
+        """Whether this is true of some run. If finding out would wait, we take it that it is."""
+        return not self._reads_freely or bool(of_each_run.any())
 
     def is_over(self) -> bool:
-        return not self.running
+        if due := self.epoch >= self._read_at + READ_EVERY:
+            self._read_at = self.epoch
+            self._require_bounded()
+        return (due or self._reads_freely) and not self._running.any()
 
-    def finish(self) -> History:
-        """Give the model the weights that are kept."""
+    def finish(self) -> list[History]:
+        """Give the model the weights that are kept. Returns each run's history."""
+        self._require_bounded()
+        self._stop(self._running)
         for weight, kept in zip(self._weights, self._kept, strict=False):
             weight.copy_(kept)
-        return History(self.epoch, int(self.errors.best_epoch), float(self.errors.lowest))
+        columns = self._last_epoch, self.errors.best_epoch, self.errors.lowest
+        return list(map(History, *(column.view(-1).tolist() for column in columns)))
 
-    def _require_bounded(self, losses: list[Tensor]) -> None:
+    def _stop(self, runs: Tensor) -> None:
+        self._running = self._running & ~runs
+        self._last_epoch.masked_fill_(runs, self.epoch)
+        if self.schedule.keep == "last":
+            self._keep(runs)
+
+    def _keep(self, runs: Tensor) -> None:
+        if self.may_hold(runs):
+            for weight, kept in zip(self._weights, self._kept, strict=False):
+                chosen = runs.view(runs.shape + (1,) * (weight.dim() - runs.dim()))
+                torch.where(chosen, weight, kept, out=kept)
+
+    def _note(self, losses: list[Tensor]) -> None:
         if self._limit is None:
             self._limit = self.schedule.loss_limit * losses[0].clamp(min=1)
         loss = losses[0] if len(losses) == 1 else torch.stack(losses).mean(dim=0)
-        if not loss < self._limit:
+        self._unread.append((loss, self.checked))
+
+    def _require_bounded(self) -> None:
+        if self._limit is None or not self._unread:
+            return
+        losses, counted = map(torch.stack, zip(*self._unread, strict=True))
+        self._unread = []
+        if (blown_up := counted & ~(losses < self._limit)).any():
             raise ReprolibError(
-                f"Training diverged: the loss has risen to {loss:.3g}. Try a lower learning_rate."
+                f"Training diverged: the loss has risen to {losses[blown_up][0].item():.3g}. "
+                "Try a lower learning_rate."
             )

@@ -56,8 +56,7 @@ class Recipe(Settings):
         return learner.objective.error(learner.outputs(examples), examples.targets)
 
     def validation(self, learner: Learner, problem: Problem) -> Measure | None:
-        schedule = self.schedule(problem)
-        if schedule.keep == "last" and not schedule.stop:
+        if not self.schedule(problem).chooses:
             return None
         return Measure(self.error, learner.examples(problem.split.validation))
 
@@ -76,14 +75,14 @@ class Recipe(Settings):
         raise NotImplementedError
 
     def problem(self, seed: int, device: str) -> Problem:
-        data, unsplit = _loaded(self, device, torch.get_default_dtype())
-        return unsplit._replace(split=self.draw_split(data, seed).to(device))
+        data, unsplit = _loaded(self, torch.get_default_dtype())
+        return unsplit._replace(split=self.draw_split(data, seed), device=device)
 
-    def problem_on(self, data: Data, split: Split) -> Problem:
-        """For any data, on its own device."""
+    def problem_on(self, data: Data, split: Split, device: str = "cpu") -> Problem:
+        """For any data."""
         scaled, scaling = copy(data), self.scaling(data)
         scaled.x = scaling(data.x)
-        return Problem(scaled, split, scaling, self.prepare(scaled))
+        return Problem(scaled, split, scaling, self.prepare(scaled), device)
 
 
 def unscaled(x: Tensor) -> Tensor:
@@ -91,7 +90,7 @@ def unscaled(x: Tensor) -> Tensor:
 
 
 @lru_cache(maxsize=1)
-def _loaded(recipe: Recipe, device: str, precision: torch.dtype) -> tuple[Data, Problem]:
+def _loaded(recipe: Recipe, precision: torch.dtype) -> tuple[Data, Problem]:
     """Shared by consecutive seeds, for which loading could cost as much as training."""
     data, nobody = recipe.load(), torch.empty(0, dtype=torch.long)
-    return data, recipe.problem_on(copy(data).to(device), Split(nobody, nobody, nobody))
+    return data, recipe.problem_on(data, Split(nobody, nobody, nobody))

@@ -9,7 +9,7 @@ from torch import Tensor
 
 
 class Errors:
-    """The validation errors of a run so far.
+    """The validation errors so far, of one run or of each in a stack.
 
     Attributes:
         curve: One for each check.
@@ -18,10 +18,10 @@ class Errors:
         record_epoch: The latest.
     """
 
-    def __init__(self, device: torch.device) -> None:
+    def __init__(self, running: Tensor) -> None:
         self.curve: list[Tensor] = []
-        self.lowest = torch.full((), math.inf, dtype=torch.float64, device=device)
-        self.best_epoch = self.record_epoch = torch.zeros((), dtype=torch.long, device=device)
+        self.lowest = torch.full_like(running, math.inf, dtype=torch.float64)
+        self.best_epoch = self.record_epoch = torch.zeros_like(running, dtype=torch.long)
 
     def rank(self, epoch: int, running: Tensor) -> Tensor:
         """Set the latest error against the lowest. Returns whether it is the new best."""

@@ -46,6 +46,11 @@ class Schedule:
     validation_step: bool = False
     most_steps: int | None = None
 
+    @property
+    def chooses(self) -> bool:
+        """Whether the validation set has a say in which weights are kept."""
+        return self.keep == "best" or self.stop is not None
+
 
 def adam(rate: float, weight_decay: float = 0) -> Callable[[nn.Module], Optimizer]:
     return lambda model: torch.optim.Adam(

@@ -16,8 +16,8 @@ def stream_seed(seed: int, stream: Stream) -> int:
     return int(sequence.generate_state(1)[0])
 
 
-def generator(seed: int, stream: Stream, device: torch.device | str = "cpu") -> torch.Generator:
-    return torch.Generator(device).manual_seed(stream_seed(seed, stream))
+def generator(seed: int, stream: Stream) -> torch.Generator:
+    return torch.Generator().manual_seed(stream_seed(seed, stream))
 
 
 @contextmanager

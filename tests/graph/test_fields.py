@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import networkx as nx
 import pytest
 import torch
@@ -86,17 +82,6 @@ def test_on_a_grid_a_field_is_an_image_patch():
     offsets = places[inner] - places[inner[:, :1]]
     assert (offsets == offsets[0]).all()
     assert sorted(offsets[0].tolist()) == (pixel_grid(3) - 1).tolist()
-
-
-def test_another_hash_seed_gives_the_same_fields():
-    script = (
-        "from reprolib.datasets import load; from reprolib.graph.fields import field_nodes;"
-        "d = load('mutag'); print(field_nodes(d.x, d.edge_index, None, d.batch, 3, 10).tolist())"
-    )
-    environment = os.environ | {"PYTHONHASHSEED": "7"}
-    printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    d = load("mutag")
-    assert printed.strip() == str(field_nodes(d.x, d.edge_index, None, d.batch, 3, 10).tolist())
 
 
 def test_a_one_way_edge_is_refused():

@@ -1,8 +1,9 @@
 import pytest
 import torch
+from helpers import random_graph
 from torch.testing import assert_close
 
-from reprolib.graph import SparseMatrix
+from reprolib.graph import SparseMatrix, adjacency
 
 
 def random_matrix(seed, shape=(5, 7)):
@@ -35,3 +36,18 @@ def test_product_has_the_right_gradients(shape):
 def test_shapes_must_agree_in_a_sum():
     with pytest.raises(ValueError, match="shapes"):
         random_matrix(0)[0] + random_matrix(0, (7, 5))[0]
+
+
+@pytest.mark.parametrize("mapped", [(0, None), (None, 0), (1, 2)])
+def test_a_sparse_product_under_vmap(mapped):
+    a = adjacency(random_graph(0, directed=True)[1], 9, dtype=torch.float64)
+    shapes = [len(a.values)], [9, 2]
+    for shape, dim in zip(shapes, mapped, strict=True):
+        shape[dim or 0 : dim or 0] = [] if dim is None else [3]
+    values, x = (torch.randn(shape).double().requires_grad_() for shape in shapes)
+    ours, dense = (
+        torch.vmap(lambda v, x, form=form: form(SparseMatrix(a.pattern, v)) @ x, mapped)(values, x)
+        for form in (lambda m: m, SparseMatrix.to_dense)
+    )
+    assert_close(ours, dense)
+    assert_close(*(torch.autograd.grad(z.square().sum(), (values, x)) for z in (ours, dense)))

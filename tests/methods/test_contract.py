@@ -10,24 +10,34 @@ import torch
 from helpers import lively, needs_cuda, no_default_device, random_graph
 from torch.func import functional_call
 from torch.testing import assert_close
+from torch_geometric.utils import to_undirected
 
-from reprolib.figures.graphs import undirected
+from reprolib import ReprolibError
+from reprolib.graph import SparseMatrix
 from reprolib.methods import (
     AGCN,
     DCNN,
     DGCN,
     GCN,
     LGCN,
+    AGCNConv,
+    ChebConv,
     ChebNet,
+    DGCNConv,
+    DiffusionConv,
     EdgeDCNN,
+    GCNConv,
     GraphDCNN,
     GraphSAGE,
     LGCNConv,
     MoNet,
     NeuralFingerprint,
     NeuralFP,
+    NeuralFPConv,
     PatchyConv,
     PatchySan,
+    SAGEConv,
+    SpectralConv,
     SpectralNetwork,
 )
 from reprolib.methods.dcnn_graphs import Nonlinearity, Readout
@@ -125,7 +135,7 @@ def inputs(case, x, edge_index, batch=None):
 def test_node_order_does_not_matter_unless_declared(case, seed):
     model, (x, edge_index) = lively(case.build()), random_graph(seed)
     # A star has a repeated eigenvalue, which is where a Fourier basis depends on the order.
-    star = undirected([(0, leaf) for leaf in range(1, 5)]) + len(x)
+    star = to_undirected(torch.tensor([[0, 0, 0, 0], [1, 2, 3, 4]])) + len(x)
     x, edge_index = torch.cat([x, torch.randn_like(x[:5])]), torch.cat([edge_index, star], dim=1)
     order = torch.randperm(len(x))
     expected = model(*inputs(case, x, edge_index))
@@ -162,6 +172,70 @@ def test_gradients_agree_with_finite_differences(case):
         return functional_call(model, given, inputs(case, x, edge_index))
 
     assert torch.autograd.gradcheck(output, (x.requires_grad_(), *weights), fast_mode=True)
+
+
+# Some checks are made in a layer and again in its network, so these are also tried alone.
+LAYERS = {
+    "SpectralConv": Case(lambda: SpectralConv(3, 2, 5, 4), "nodes"),
+    "ChebConv": Case(lambda: ChebConv(3, 8, 2), "nodes"),
+    "GCNConv": Case(lambda: GCNConv(3, 2), "nodes"),
+    "AGCNConv": Case(lambda: AGCNConv(3, 2), "nodes"),
+    "NeuralFPConv": Case(lambda: NeuralFPConv(3, 2), "nodes"),
+    "DiffusionConv": Case(lambda: DiffusionConv(3), "nodes"),
+    "DGCNConv": Case(lambda: LocalBranch(3, 2), "nodes"),
+    "SAGEConv": Case(lambda: SAGEConv(3, 2), "nodes"),
+}
+with_layers = pytest.mark.parametrize("case", (CASES | LAYERS).values(), ids=CASES | LAYERS)
+
+
+class LocalBranch(DGCNConv):
+    def forward(self, x, edge_index):
+        return super().forward(x, edge_index)[0]
+
+
+@pytest.mark.filterwarnings("ignore:Sparse CSR")
+@with_layers
+def test_sparse_features_give_what_dense_ones_do(case):
+    model, (x, *rest) = lively(case.build()), inputs(case, *random_graph(0))
+    x = x.relu()
+    for sparse in (x.to_sparse(), x.to_sparse_csr(), SparseMatrix.from_dense(x)):
+        assert_close(model(sparse, *rest), model(x, *rest))
+
+
+@with_layers
+def test_no_nodes_get_a_message_or_an_empty_graphs_output(case):
+    model = case.build()
+    arguments = inputs(case, torch.empty(0, 3), torch.empty(2, 0, dtype=torch.long))
+    if isinstance(model, PatchySan):
+        assert model(*arguments).shape == (1, 2)
+    else:
+        with pytest.raises(ReprolibError, match="at least one node"):
+            model(*arguments)
+
+
+@with_layers
+def test_autocast_changes_only_the_precision(case):
+    model, (x, edge_index) = case.build(), random_graph(0)
+    arguments = inputs(case, x.float(), edge_index)
+    with torch.autocast("cpu"):
+        output = model(*arguments).float()
+    assert_close(output, model(*arguments), atol=0.1, rtol=0.05)
+    output.sum().backward()
+    assert all(weight.grad.isfinite().all() for weight in model.parameters())
+
+
+def test_a_hubs_degree_is_not_counted_in_half_precision():
+    leaves, layer = torch.arange(1, 2000), GCNConv(1, 1)
+    star, x = to_undirected(torch.stack([0 * leaves, leaves])), torch.ones(2000, 1)
+    with torch.autocast("cpu"):
+        rounded = layer(x.bfloat16(), star)
+    assert_close(rounded.float(), layer(x, star), atol=0, rtol=0.02)
+
+
+@pytest.mark.parametrize("name", ["SpectralConv", "ChebConv", "GCNConv"])
+def test_a_compiled_layer_gives_the_same(name):
+    layer, arguments = lively(LAYERS[name].build()), random_graph(0)
+    assert_close(torch.compile(layer, backend="eager")(*arguments), layer(*arguments))
 
 
 def test_no_tensor_is_made_without_a_device(case):

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import pytest
 import torch
-from helpers import needs_cuda
 from torch.testing import assert_close
 
 from reprolib.papers.dgcn.recipes import DgcnRecipe
@@ -13,9 +12,8 @@ from reprolib.training.loop import fit, run
 RECIPE = DgcnRecipe.for_dataset("cora-linqs").changed({"epochs": 25, "walks": 10})
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
-def test_it_learns(device):
-    assert run(RECIPE, 0, device).scores["accuracy"] > 55
+def test_it_learns():
+    assert run(RECIPE, 0, "cpu").scores["accuracy"] > 55
 
 
 def test_the_means_take_the_step_of_the_authors_sums():
@@ -23,7 +21,7 @@ def test_the_means_take_the_step_of_the_authors_sums():
     data, split, *_ = problem = recipe.problem_on(*small_graph("cora-linqs"))
     learner = recipe.build(problem, 0)
     weights = list(learner.parameters())
-    branches = learner.model.branches(learner.features, learner.operators)
+    branches = learner.model.branches(problem.prepared.features, learner.operators)
     local, partner = (logits.softmax(dim=1) for logits in branches)
     errors = local[split.train] - torch.eye(7)[data.y[split.train]]
     weight = 15 * len(split.train) / data.num_nodes

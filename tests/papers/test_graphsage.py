@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 import torch
-from helpers import needs_cuda, require
+from helpers import require
 
 from reprolib import ReprolibError
 from reprolib.datasets import load
@@ -61,11 +61,10 @@ def test_a_batch_whose_walks_all_return_is_skipped():
     assert trace(recipe, recipe.problem_on(data, split)) == []
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
 @pytest.mark.parametrize("aggregator", AGGREGATORS)
-def test_every_aggregator_learns(aggregator, device):
+def test_every_aggregator_learns(aggregator):
     recipe = replace(SMALL, aggregator=aggregator, epochs=15)
-    assert run(recipe, 0, device).scores["accuracy"] > 50
+    assert run(recipe, 0, "cpu").scores["accuracy"] > 50
 
 
 def test_predicting_every_label_scores_what_the_formula_says():

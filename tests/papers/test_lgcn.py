@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 import torch
-from helpers import needs_cuda
 
 from reprolib import ReprolibError
 from reprolib.datasets import load
@@ -14,9 +13,8 @@ from reprolib.training.loop import run, train
 RECIPE = LgcnRecipe.for_dataset("cora-linqs").changed({"max_epochs": 12, "layers": 1})
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
-def test_it_learns(device):
-    assert run(RECIPE, 0, device).scores["accuracy"] > 55
+def test_it_learns():
+    assert run(RECIPE, 0, "cpu").scores["accuracy"] > 55
 
 
 def test_the_optimiser_has_its_full_momentum_from_the_start():

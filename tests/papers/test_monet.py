@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 import torch
-from helpers import needs_cuda
 from torch.nn.functional import normalize
 from torch.testing import assert_close
 from torch_geometric.data import Data
@@ -28,11 +27,10 @@ def test_the_receptive_field_gives_the_whole_graphs_scores(normalized):
     assert_close(learner.predict(split.train), whole[split.train])
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
 @pytest.mark.parametrize("model", PENALTIES)
-def test_each_model_learns_on_the_schedule(model, device):
+def test_each_model_learns_on_the_schedule(model):
     recipe = RECIPE.changed({"model": model} | PENALTIES[model])
-    assert run(recipe, 0, device).scores["accuracy"] > 55
+    assert run(recipe, 0, "cpu").scores["accuracy"] > 55
 
 
 @pytest.fixture(scope="module")

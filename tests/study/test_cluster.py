@@ -1,16 +1,21 @@
 import os
 import signal
 import socket
+from dataclasses import replace
+from multiprocessing import forkserver
 
 import pytest
+import torch
 
 from reprolib import ReprolibError
 from reprolib.papers.gcn.recipes import GcnRecipe
 from reprolib.study import cluster
+from reprolib.study.devices import hardware
 from reprolib.study.execution import Compute, execute, execute_in_order
 from reprolib.study.experiment import Task
-from reprolib.training import loop
+from reprolib.training import loop, stacking
 
+dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
 
 TASKS = [Task(GcnRecipe("cora-linqs", "thirds", max_epochs=30), seed) for seed in range(8)]
@@ -19,7 +24,13 @@ TASKS = [Task(GcnRecipe("cora-linqs", "thirds", max_epochs=30), seed) for seed i
 @pytest.fixture(scope="module")
 def loopback():
     options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as local:
+    # Forked from one server, the workers need not each spend seconds on their imports.
+    forkserver.set_forkserver_preload(["distributed", "reprolib.papers.gcn.plans"])
+    forkserver.ensure_running()
+    with (
+        dask.config.set({"distributed.worker.multiprocessing-method": "forkserver"}),
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
+    ):
         yield local
 
 
@@ -33,6 +44,15 @@ def test_a_killed_worker_loses_no_run_and_changes_no_score(loopback):
     here = execute_in_order(loop.run, TASKS, Compute())
     assert len(finished) == len(TASKS)
     assert {run.task: run.outcome for run in finished} == {run.task: run.outcome for run in here}
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs workers without a GPU")
+def test_it_is_a_worker_that_finds_no_gpu_and_a_stack_reaches_it(loopback):
+    compute = Compute("cuda", scheduler=loopback.scheduler_address, stack=2)
+    with pytest.raises(ReprolibError, match="finds no CUDA GPU"):
+        execute_in_order(stacking.run, TASKS[:2], compute)
+    runs = execute_in_order(stacking.run, TASKS[:2], replace(compute, device="auto"))
+    assert {run.execution for run in runs} == {("cpu", hardware("cpu"), 2)}
 
 
 def test_a_worker_with_other_code_is_refused(loopback, monkeypatch):

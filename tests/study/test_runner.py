@@ -1,5 +1,4 @@
 import json
-import shlex
 import time
 from dataclasses import dataclass, replace
 
@@ -7,9 +6,9 @@ import pytest
 from helpers import COMMANDS
 
 from reprolib import ReprolibError, paths
-from reprolib.study import record, runner
+from reprolib.study import execution, record, runner
 from reprolib.study.execution import Compute
-from reprolib.study.experiment import Experiment, Outcome
+from reprolib.study.experiment import Experiment, Outcome, Stackable
 from reprolib.study.runner import reproduce
 from reprolib.study.settings import Settings, setting
 from reprolib.study.verify import verify
@@ -18,6 +17,10 @@ from reprolib.study.verify import verify
 @dataclass(frozen=True)
 class Toy(Settings):
     level: int = setting(1, "ours", "added to the score")
+
+    @property
+    def stacks(self):
+        return self.level == 1
 
 
 class Method:
@@ -78,6 +81,50 @@ def test_recorded_runs_are_reused_unless_retraining(toy, method):
     method.shift = 5
     assert study(toy, retrain=True) == [15, 16, 25, 26]
     assert record.record_path(toy).read_bytes() == before
+
+
+def test_a_batch_says_how_it_was_executed_even_across_a_resumption(toy, method, capsys):
+    stacks = []
+
+    def together(settings, seeds, device):
+        stacks.append(seeds)
+        return [method.run(settings, seed, device) for seed in seeds]
+
+    toy = replace(toy, run=Stackable(method.run, together), plan=dict.fromkeys(toy.plan, 5))
+    method.dies_at = (2, 1)
+    with pytest.raises(KeyboardInterrupt):
+        reproduce([toy], Compute(show_progress=True, stack=3))
+    assert "toy: 5 runs cannot be stacked, and go one by one" in capsys.readouterr().err
+    method.dies_at = None
+    assert study(toy, write_record=True) == [10, 11, 12, 13, 14, 20, 21, 22, 23, 24]
+    assert (stacks, len(method.calls)) == ([[0, 1, 2], [3, 4]], 10)
+    batches = record.recorded_batches(toy)
+    assert [(batch.stack, len(batch.runs)) for batch in batches] == [(3, 5), (1, 5)]
+    assert verify(toy).failures == []
+
+
+def test_the_workers_resolve_the_device_and_name_their_hardware(toy, method, monkeypatch):
+    def on_gpu_workers(make, work, address):
+        for number, each in enumerate(work):
+            with monkeypatch.context() as worker:
+                worker.setattr("torch.cuda.is_available", lambda: True)
+                worker.setattr(execution, "hardware", lambda device, n=number: f"{device} {n % 2}")
+                result = make(each)
+            yield result
+
+    def together(settings, seeds, device):
+        return [method.run(settings, seed, device) for seed in seeds]
+
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr(execution, "map_on_cluster", on_gpu_workers)
+    toy = replace(toy, run=Stackable(method.run, together))
+    assert Compute("cuda", scheduler="there").local_device == "cpu"
+    reproduce([toy], Compute("auto", scheduler="there"), write_record=True)
+    assert [batch.execution for batch in record.recorded_batches(toy)] == [
+        ("cuda", "cuda 0", 100),
+        ("cuda", "cuda 1", 1),
+        ("cuda", "cuda 0", 1),
+    ]
 
 
 def test_a_torn_last_line_costs_nothing_else(toy, method):
@@ -176,11 +223,11 @@ def runs_in(path):
     return [line for line in map(json.loads, lines) if line["kind"] == "run"]
 
 
-def test_a_killed_study_resumes_with_nothing_lost_or_doubled(checkout):
+def test_a_killed_study_resumes_with_nothing_lost_or_doubled(checkout, command, monkeypatch):
     path = checkout.root / "data" / "results" / "dcnn_range.jsonl"
     path.unlink()
-    command = shlex.split("-m reprolib reproduce dcnn_range --seeds 1 --record --device cpu")
-    with checkout.start(*command) as process:
+    line = "reproduce dcnn_range --seeds 1 --record --device cpu"
+    with checkout.start("-m", "reprolib", *line.split()) as process:
         while process.poll() is None:
             journals = list(paths.cache_folder().glob("runs/*.jsonl"))
             if journals and len(runs_in(journals[0])) >= 5:
@@ -190,7 +237,8 @@ def test_a_killed_study_resumes_with_nothing_lost_or_doubled(checkout):
     assert 5 <= len(saved) < 30
     assert not path.exists()
 
-    assert checkout.run(*command)[0] == 0
+    monkeypatch.setattr(paths, "DATA", checkout.root / "data")
+    assert command(line)[0] == 0
     finished = runs_in(path)
     # The timings are among what is compared, so these runs were not made again.
     assert finished[: len(saved)] == saved

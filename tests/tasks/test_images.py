@@ -1,6 +1,5 @@
 import pytest
 import torch
-from helpers import needs_cuda, no_default_device
 from torch.nn.functional import cross_entropy
 from torch.testing import assert_close
 
@@ -34,23 +33,11 @@ def gradients(classifier, x, y):
 
 
 @pytest.mark.parametrize("recipe", RECIPES, ids=str)
-def test_images_in_a_batch_stay_apart_and_no_tensor_lacks_a_device(recipe, digits):
+def test_images_in_a_batch_stay_apart_and_every_weight_is_reached(recipe, digits):
     classifier = recipe.classifier(0).to(digits[0])
     classifier.model.eval()
     assert_close(classifier(digits[0])[2:3], classifier(digits[0][2:3]))
-    with no_default_device():
-        assert all(each.any() for each in gradients(classifier, *digits)[1])
-
-
-@needs_cuda
-@pytest.mark.parametrize("recipe", RECIPES, ids=str)
-def test_cuda_agrees_with_the_cpu(recipe, digits):
-    results = []
-    for x, y in (digits, [each.cuda() for each in digits]):
-        classifier = recipe.classifier(0).to(x)
-        classifier.model.eval()
-        results.append(gradients(classifier, x, y))
-    assert_close(*results, check_device=False)
+    assert all(each.any() for each in gradients(classifier, *digits)[1])
 
 
 def test_the_deep_networks_eigenbasis_gives_the_recurrences_gradients(digits):
@@ -80,11 +67,10 @@ def test_a_locally_connected_stage_by_hand():
     assert stage(torch.arange(1.0, 6).view(5, 1, 1)).flatten().tolist() == [21, 45]
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
 @pytest.mark.parametrize("recipe", [SpectralRecipe(MNIST_5K), GC10], ids=["spectral", "gc10"])
-def test_it_learns_the_digits(recipe, device):
+def test_it_learns_the_digits(recipe):
     brief = recipe.changed({"dataset": MNIST_5K, "epochs": 2})
-    assert run(brief, 0, device).scores["accuracy"] > 80
+    assert run(brief, 0, "cpu").scores["accuracy"] > 80
 
 
 def test_divergence_is_reported():

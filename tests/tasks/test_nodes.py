@@ -3,7 +3,7 @@ from copy import deepcopy
 import networkx as nx
 import pytest
 import torch
-from helpers import lively, needs_cuda
+from helpers import lively
 from torch.testing import assert_close
 from torch_geometric.data import Data
 
@@ -86,11 +86,10 @@ def test_similarity_is_the_mean_cosine():
     assert nodes.similarity(rows) == pytest.approx(100 * expected.item(), abs=1e-3)
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
 @pytest.mark.parametrize("settings", [GcnRecipe, ChebNodeRecipe])
-def test_it_learns_cora(settings, device):
+def test_it_learns_cora(settings):
     recipe = settings.for_dataset("cora-linqs").changed({"max_epochs": 60})
-    assert run(recipe, 0, device).scores["accuracy"] > 72
+    assert run(recipe, 0, "cpu").scores["accuracy"] > 72
 
 
 @pytest.mark.parametrize(

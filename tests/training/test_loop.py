@@ -4,14 +4,15 @@ from functools import partial
 
 import pytest
 import torch
+from pretend_gpu import DEVICE, pretend_gpu
 from torch.testing import assert_close
 from torch_geometric.data import Data
 
 from reprolib import ReprolibError
 from reprolib.datasets.splits import Split
 from reprolib.training import Learner, Measure, Patience, Problem, Schedule, Watch, Window
-from reprolib.training.batches import by_row, minibatches
-from reprolib.training.loop import fit
+from reprolib.training.batches import minibatches, with_rows
+from reprolib.training.loop import checks, fit
 from reprolib.training.recipe import unscaled
 from reprolib.training.schedule import falling_to
 
@@ -23,8 +24,10 @@ DESCENT = Schedule(lambda model: torch.optim.SGD(model.parameters(), 1), epochs=
 class Counter(Learner):
     """Its one weight counts the steps."""
 
-    def __init__(self, losses=()):
-        super().__init__(torch.nn.Linear(1, 1, bias=False), PROBLEM, by_row)
+    def __init__(self, losses=(), device="cpu"):
+        super().__init__(
+            torch.nn.Linear(1, 1, bias=False), PROBLEM._replace(device=device), with_rows()
+        )
         self.model.weight.data.zero_()
         self.losses = dict(enumerate(losses, start=1))
 
@@ -39,8 +42,20 @@ class Counter(Learner):
 
 
 def by_step(values):
-    table = torch.tensor([0.0, *values])
-    return Measure(lambda learner, _: table[learner.model.weight.sum().long()], None)
+    """The last value holds for any further steps."""
+
+    def look_up(learner, table):
+        step = learner.model.weight.view(1).long().clamp(max=len(values))
+        return table.index_select(0, step)[0]
+
+    return Measure(look_up, torch.tensor([0.0, *values]))
+
+
+@pytest.fixture(params=["cpu", DEVICE])
+def device(request):
+    """On a GPU the loop learns of a stop some epochs late, which must change nothing."""
+    with pretend_gpu():
+        yield request.param
 
 
 @pytest.mark.parametrize(
@@ -57,19 +72,32 @@ def by_step(values):
         ({"stop": Window(1, earliest=3)}, [1, 2, 1, 1, 0, 0], 4, 4),
     ],
 )
-def test_when_it_stops_and_which_weights_it_keeps(rules, errors, epochs, kept):
-    learner = Counter()
-    history = fit(learner, replace(DESCENT, **rules), by_step(errors))
+def test_when_it_stops_and_which_weights_it_keeps(rules, errors, epochs, kept, device):
+    learner = Counter(device=device)
+    (history,) = fit(learner, replace(DESCENT, **rules), by_step(errors))
     assert (history.epochs, learner.steps, learner.training) == (epochs, kept, False)
 
 
 @pytest.mark.parametrize(
     ("when", "seen"), [("check", [90, 78, 85, 82]), ("record", [90, 78, 82]), ("end", [82])]
 )
-def test_a_watch_sees_test_scores_and_changes_no_choice(when, seen):
-    learner, watch = Counter(), Watch(by_step([90, 78, 85, 82]), when)
-    history = fit(learner, replace(DESCENT, epochs=4, keep="best"), by_step([3, 1, 2, 1]), [watch])
-    assert (watch.values, history.best_epoch, history.lowest_error) == (seen, 2, 1)
+def test_a_watch_sees_test_scores_and_changes_no_choice(when, seen, device):
+    learner, watch = Counter(device=device), Watch(by_step([90, 78, 85, 82]), when)
+    (history,) = fit(
+        learner, replace(DESCENT, epochs=4, keep="best"), by_step([3, 1, 2, 1]), [watch]
+    )
+    assert (watch.values(), history.best_epoch, history.lowest_error) == (seen, 2, 1)
+
+
+def test_a_gpu_is_read_every_tenth_epoch_and_nothing_after_the_stop_counts():
+    schedule, errors = replace(DESCENT, epochs=100, stop=Window(1)), by_step(range(0, -23, -1))
+    with pretend_gpu() as device:
+        learner, watch = Counter([0] * 25 + [float("nan")], DEVICE), Watch(errors)
+        waits = [len(device.waits) for _ in checks(Counter(device=DEVICE), schedule, errors)]
+        (history,) = fit(learner, schedule, errors, [watch])
+        assert (history.epochs, learner.steps, len(watch.values())) == (24, 24, 24)
+    assert len(waits) == 30
+    assert [epoch for epoch in range(1, 30) if waits[epoch] > waits[epoch - 1]] == [10, 20]
 
 
 def test_a_clipped_gradient_and_a_validation_step():

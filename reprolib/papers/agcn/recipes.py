@@ -32,7 +32,7 @@ class SharedRecipe(GraphRecipe):
         return self.best_of(self.epochs_for(self.steps, problem), self.decay)
 
     def extras(self, fitted: Fitted, problem: Problem) -> dict[str, Any]:
-        return padding_waste(problem.data.batch.bincount().cpu())
+        return padding_waste(problem.data.batch.bincount())
 
     def probe(self) -> list[float]:
         """No assays are bundled, so their loss is probed on thresholds of the bundled target."""

@@ -20,10 +20,6 @@ class ChebNodeRecipe(FullBatchRecipe):
     degree: int = setting(2, "ours", "K", 1, 200)
     damped: bool = setting(False, "ours", "divide the coefficients of degree k by k")
 
-    @property
-    def reach(self) -> int:
-        return self.degree
-
     def model(self, features: int, classes: int) -> ChebNet:
         return ChebNet(features, classes, self.hidden, self.degree, self.dropout, self.damped)
 
@@ -42,12 +38,16 @@ class ChebNodeRecipe(FullBatchRecipe):
 class ChebOnNodes(HiddenRecipe):
     degree: int = setting(2, "ours", "K", 1, 200)
 
+    @property
+    def stacks(self) -> bool:
+        return True
+
     def learner(self, problem: Problem, random: Generator) -> Learner:
         model = ChebNet(
             problem.num_features, problem.num_classes, self.hidden, self.degree, self.dropout
         )
         operator = scaled_laplacian(problem.prepared.operator, 2)
-        return self.convolving(model, operator, problem, random, reach=self.degree)
+        return self.convolving(model, operator, problem, random)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from reprolib.protocol.graphs import CommonGraphRecipe
 from reprolib.protocol.nodes import CommonNodeRecipe
 from reprolib.study.settings import setting
 from reprolib.training import Feed, Learner, Problem
-from reprolib.training.batches import by_row, full_batch
+from reprolib.training.batches import full_batch, with_rows
 
 MOST_VALUES = 150_000_000
 
@@ -42,11 +42,12 @@ class DcnnOnNodes(CommonNodeRecipe):
         model = DCNN(problem.num_features, problem.num_classes, self.hops)
         diffused = model.diffuse(problem.data.x, random_walk(problem.prepared.operator))
 
-        def logits(nodes: Tensor) -> Tensor:
+        def logits(diffused: Tensor, nodes: Tensor) -> Tensor:
             return model.dense(model.conv.activate(diffused.index_select(0, nodes)).flatten(1))
 
-        batches = full_batch(by_row, problem, CHUNK)
-        return Learner(model, problem, by_row, logits, batches=batches, chunk=CHUNK)
+        feed = with_rows(diffused)
+        batches = full_batch(feed, problem, CHUNK)
+        return Learner(model, problem, feed, logits, batches=batches, chunk=CHUNK)
 
 
 class _Diffused(nn.Module):

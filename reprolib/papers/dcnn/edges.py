@@ -17,7 +17,7 @@ from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.tasks.edges import counts_at_ends, cross_fitted, split_pairs
 from reprolib.training import Learner, Problem, generator, trace
-from reprolib.training.batches import by_row
+from reprolib.training.batches import with_rows
 from reprolib.training.metrics import auc, norms, ranking_scores
 
 
@@ -46,20 +46,20 @@ class DcnnEdgeRecipe(HingeRecipe):
         if self.model == "counts":
             describe = partial(counts_at_ends, data, self.directed)
         _, fold = split_pairs(self.split, data, seed)
-        return network, cross_fitted(describe, data, fold.to(data.x.device), self.hide_targets)
+        return network, cross_fitted(describe, data, fold, self.hide_targets)
 
     def build(self, problem: Problem, seed: int) -> Learner:
         model, rows = self.described(problem, seed)
 
-        def scores(edges: Tensor) -> Tensor:
+        def scores(rows: Tensor, edges: Tensor) -> Tensor:
             return model.network.classify(rows[edges])
 
-        return HingeLearner(model, problem, by_row, scores, self.batch_size, seed)
+        return HingeLearner(model, problem, with_rows(rows), scores, self.batch_size, seed)
 
     def converged_scores(self, problem: Problem, seed: int) -> Tensor:
         _, rows = self.described(problem, seed)
-        labels, split = problem.data.y.cpu(), problem.split.to("cpu")
-        fits = converged_logistic(rows.flatten(1).cpu().numpy(), labels, split)
+        labels, split = problem.data.y, problem.split
+        fits = converged_logistic(rows.flatten(1).numpy(), labels, split)
         held = split.validation.numpy()
         return torch.from_numpy(max(fits, key=lambda each: auc(labels.numpy()[held], each[held])))
 
@@ -69,8 +69,8 @@ class DcnnEdgeRecipe(HingeRecipe):
         return self.outcome(self.converged_scores(problem, seed), 0, problem)
 
     def outcome(self, scores: Tensor, epochs: int, problem: Problem) -> Outcome:
-        labels = problem.data.y.cpu().numpy()
-        return Outcome(ranking_scores(labels, scores.numpy(), problem.split.to("cpu")), epochs)
+        labels = problem.data.y.numpy()
+        return Outcome(ranking_scores(labels, scores.numpy(), problem.split), epochs)
 
     def probe(self) -> list[float]:
         data = self.load()

@@ -122,17 +122,17 @@ def shortcut(model: GraphDCNN, data: Data) -> tuple[Feed, Callable[..., Tensor]]
         return lambda graphs: (pooled[graphs], groups.sizes[graphs]), model.classify
 
     # Most atoms have the same surroundings as many others, so each kind is described once.
-    kind = torch.from_numpy(row_colours(diffused.flatten(1).cpu().numpy())).to(data.x.device)
-    example = scatter(torch.arange(len(kind), device=kind.device), kind, reduce="min")
+    kind = torch.from_numpy(row_colours(diffused.flatten(1).numpy()))
+    example = scatter(torch.arange(len(kind)), kind, reduce="min")
     kinds = diffused[example]
 
     def feed(graphs: Tensor) -> tuple[Tensor, ...]:
         nodes, batch = groups.members(graphs)
         present, place = kind[nodes].unique(return_inverse=True)
-        return present, place, batch, groups.sizes[graphs]
+        return kinds.index_select(0, present), place, batch, groups.sizes[graphs]
 
     def scores(present: Tensor, place: Tensor, batch: Tensor, sizes: Tensor) -> Tensor:
-        described = model.describe_nodes(kinds.index_select(0, present)).index_select(0, place)
+        described = model.describe_nodes(present).index_select(0, place)
         return model.classify(model.read_out(described, batch, sizes), sizes)
 
     return feed, scores
@@ -152,15 +152,15 @@ def fixed_features(recipe: DcnnGraphRecipe, problem: Problem, seed: int) -> np.n
     scale = diffused[training_nodes].square().mean(dim=0).sqrt()
     model.conv.weight.copy_(torch.where(scale > 0, 1 / scale, 0))
     graphs = model.read_out(model.describe_nodes(diffused), data.batch, groups.sizes)
-    return model.with_size(graphs, groups.sizes).cpu().numpy()
+    return model.with_size(graphs, groups.sizes).numpy()
 
 
 def predict(recipe: DcnnGraphRecipe, problem: Problem, seed: int) -> tuple[Tensor, int]:
-    """Every graph's class scores, on the CPU, and the number of epochs."""
+    """Every graph's class scores, and the number of epochs."""
     if recipe.optimiser == "adagrad":
         fitted = train(recipe, problem, seed)
         return all_scores(fitted.learner), fitted.history.epochs
-    labels, split = problem.data.y.cpu(), problem.split.to("cpu")
+    labels, split = problem.data.y, problem.split
     fits = converged_logistic(fixed_features(recipe, problem, seed), labels, split)
     return torch.from_numpy(best_on_validation(fits, labels, split)), 0
 
@@ -168,8 +168,8 @@ def predict(recipe: DcnnGraphRecipe, problem: Problem, seed: int) -> tuple[Tenso
 def run_with_errors(recipe: DcnnGraphRecipe, seed: int, device: str) -> Outcome:
     """A run that also keeps its confusion matrix, and its accuracy by fifths of graph size."""
     problem = recipe.problem(seed, device)
-    labels, split = problem.data.y.cpu(), problem.split.to("cpu")
-    by_size = problem.data.batch.bincount().cpu().argsort(stable=True).argsort()
+    labels, split = problem.data.y, problem.split
+    by_size = problem.data.batch.bincount().argsort(stable=True).argsort()
     scores, epochs = predict(recipe, problem, seed)
     predicted = scores.argmax(dim=1)
     truth, guess, classes = labels[split.test], predicted[split.test], int(labels.max()) + 1

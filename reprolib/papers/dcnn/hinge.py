@@ -90,11 +90,11 @@ class HingeRecipe(Recipe):
         return self.outcome(all_scores(fitted.learner), fitted.history.epochs, problem)
 
     def outcome(self, scores: Tensor, epochs: int, problem: Problem) -> Outcome:
-        """From every example's class scores, on the CPU."""
-        test = problem.split.test.cpu()
+        """From every example's class scores."""
+        test = problem.split.test
         measured = class_scores(problem.data.y, scores.argmax(dim=1), problem.split)
         return Outcome(measured, epochs, {}, Predictions.of(scores[test], test))
 
 
 def all_scores(learner: Learner) -> Tensor:
-    return learner.predict(torch.arange(len(learner.targets), device=learner.targets.device)).cpu()
+    return learner.predict(torch.arange(len(learner.targets)))

@@ -75,8 +75,7 @@ class Range(DcnnNodeRecipe):
     def problem(self, seed: int, device: str) -> Problem:
         """Each seed has its own paths."""
         data = coloured_paths(self.distance, generator(seed, "data"))
-        split = self.draw_split(data, seed)
-        return self.problem_on(data.to(device), split.to(device))
+        return self.problem_on(data, self.draw_split(data, seed), device)
 
     def probe(self) -> list[float]:
         return self.probe_on(coloured_paths(self.distance, generator(0, "data")))

@@ -13,7 +13,7 @@ from reprolib.papers.dcnn.hinge import HingeLearner, HingeRecipe
 from reprolib.study.settings import setting
 from reprolib.tasks.nodes import CORA
 from reprolib.training import Learner, Problem, Recipe, generator, trace
-from reprolib.training.batches import by_row
+from reprolib.training.batches import with_rows
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,10 @@ class DcnnNodeRecipe(HingeRecipe, NodeProtocol):
         model.reset_parameters(generator(seed, "weights"))
         diffused = model.diffuse(problem.data.x, problem.data.edge_index)
 
-        def scores(nodes: Tensor) -> Tensor:
+        def scores(diffused: Tensor, nodes: Tensor) -> Tensor:
             return model.classify(diffused.index_select(0, nodes))
 
-        return HingeLearner(model, problem, by_row, scores, self.batch_size, seed)
+        return HingeLearner(model, problem, with_rows(diffused), scores, self.batch_size, seed)
 
     def probe(self) -> list[float]:
         return self.probe_on(self.load())

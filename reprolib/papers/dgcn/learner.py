@@ -8,7 +8,7 @@ from torch import Generator, Tensor
 from reprolib.graph import SparseMatrix
 from reprolib.methods import DGCN
 from reprolib.training import Examples, Learner, Problem
-from reprolib.training.batches import by_row, full_batch
+from reprolib.training.batches import full_batch, with_rows
 from reprolib.training.metrics import percent_right
 from reprolib.training.objectives import Classes, Objective
 
@@ -37,27 +37,30 @@ class DualLearner(Learner):
         random: Generator,
         objective: Objective | None = None,
     ) -> None:
-        batches = full_batch(lambda nodes: (nodes, operators, random), problem)
-        super().__init__(model, problem, by_row, batches=batches, objective=objective)
-        self.features, self.operators = problem.prepared.features, operators
-        self.weight_at = weight_at
+        features = problem.prepared.features
+        batches = full_batch(with_rows(features, operators, random), problem)
+        feed = with_rows(features, operators[0])
+        super().__init__(model, problem, feed, batches=batches, objective=objective)
+        self.operators, self.weight_at = operators, weight_at
 
     def loss(self, batch: Examples, epoch: int) -> Tensor:
-        ((nodes, operators, random),) = batch.parts
-        local, *partner = self.model.branches(self.features, operators, random)
+        ((features, operators, random, nodes),) = batch.parts
+        local, *partner = self.model.branches(features, operators, random)
         self.seen["noisy"] = local.detach()
         loss = self.objective.loss(local[nodes], batch.targets)
         if not partner:
             return loss
         return loss + self.weight_at(epoch - 1) * DGCN.disagreement(local, *partner)
 
-    def forward(self, nodes: Tensor) -> Tensor:
-        self.seen["clean"] = self.model(self.features, self.operators[0])
+    def forward(
+        self, features: Tensor | SparseMatrix, a_hat: SparseMatrix, nodes: Tensor
+    ) -> Tensor:
+        self.seen["clean"] = self.model(features, a_hat)
         return self.seen["clean"][nodes]
 
 
 def accuracy_seen(which: str, learner: Learner, examples: Examples) -> Tensor:
-    ((nodes,),) = examples.parts
+    ((*_, nodes),) = examples.parts
     return percent_right(learner.seen[which][nodes], examples.targets)
 
 

@@ -67,6 +67,10 @@ class DgcnRecipe(NodeRecipe):
     learning_rate: float = setting(0.05, "authors' code", "plain descent, per labelled node", 1e-8)
     epochs: int = setting(300, "authors' code", "epochs", 1)
 
+    @property
+    def stacks(self) -> bool:
+        return True
+
     def weight_at(self, epoch: int) -> float:
         """λ after this many epochs."""
         return self.weight * RAMPS[self.ramp](min(epoch / self.ramp_epochs, 1))
@@ -75,10 +79,10 @@ class DgcnRecipe(NodeRecipe):
         return unscaled
 
     def build(self, problem: Problem, seed: int) -> Learner:
-        a, device = problem.prepared.operator, problem.device
+        a = problem.prepared.operator
         operators = [renormalized_adjacency(a)]
         if self.weight and self.partner == "ppmi":
-            walks = generator(seed, "data", device)
+            walks = generator(seed, "data")
             operators.append(ppmi_operator(a, self.steps, self.walks, self.shift, walks))
         elif self.weight:
             operators.append(operators[0])
@@ -87,7 +91,7 @@ class DgcnRecipe(NodeRecipe):
         )
         model.reset_parameters(generator(seed, "weights"))
         objective = SquaredError if self.loss == "squared" else Classes
-        random = generator(seed, "training", device)
+        random = generator(seed, "training")
         return DualLearner(
             model, problem, operators, self.weight_at, random, objective(problem.data.y)
         )
@@ -137,6 +141,10 @@ class DgcnRecipe(NodeRecipe):
 @dataclass(frozen=True)
 class DgcnOnNodes(HiddenRecipe):
     weight: float = setting(1.0, "ours", "the largest λ, which rises as in the authors' code", 0)
+
+    @property
+    def stacks(self) -> bool:
+        return True
 
     def learner(self, problem: Problem, random: Generator) -> Learner:
         model = DGCN(problem.num_features, problem.num_classes, self.hidden, self.dropout)

@@ -20,10 +20,6 @@ class GcnRecipe(FullBatchRecipe):
     layers: int = setting(2, "paper", "convolutions", 1, 100)
     residual: bool = setting(False, "paper", "residual connections between hidden layers")
 
-    @property
-    def reach(self) -> int:
-        return max(RULES[self.propagation].degree, 1)
-
     def model(self, features: int, classes: int) -> GCN:
         return GCN(
             features,
@@ -42,6 +38,10 @@ class GcnRecipe(FullBatchRecipe):
 @dataclass(frozen=True)
 class GcnOnNodes(HiddenRecipe):
     layers: int = setting(2, "paper", "convolutions", 1, 100)
+
+    @property
+    def stacks(self) -> bool:
+        return True
 
     def learner(self, problem: Problem, random: Generator) -> Learner:
         model = GCN(

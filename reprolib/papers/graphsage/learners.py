@@ -26,21 +26,23 @@ class Sampling:
     """Feeds that draw ``sizes`` neighbours, layer by layer.
 
     Attributes:
+        x: All nodes' features.
         whole: The graph at test time.
         known: The graph in training, which is that among the ``visible`` nodes.
     """
 
+    x: Tensor
     whole: Sampler
     known: Sampler
     visible: Tensor
     sizes: list[int]
     random: Generator
 
-    def in_whole(self, nodes: Tensor) -> tuple[Tensor, list[Block]]:
-        return sample_blocks(self.whole, nodes, self.sizes, self.random)
+    def in_whole(self, nodes: Tensor) -> tuple[Tensor, Tensor, list[Block]]:
+        return self.x, *sample_blocks(self.whole, nodes, self.sizes, self.random)
 
-    def in_known(self, nodes: Tensor) -> tuple[Tensor, list[Block]]:
-        return sample_blocks(self.known, nodes, self.sizes, self.random)
+    def in_known(self, nodes: Tensor) -> tuple[Tensor, Tensor, list[Block]]:
+        return self.x, *sample_blocks(self.known, nodes, self.sizes, self.random)
 
     def walks(self, pairs: int, steps: int) -> Iterator[Examples]:
         """Batches of nodes, their partners on a walk, and negatives. They have no targets."""
@@ -49,7 +51,7 @@ class Sampling:
             starts = self.visible.float().multinomial(pairs, True, generator=self.random)
             walks = self.known.walks(starts, WALK_STEPS, self.random)
             # The starts are in random order, so taking the lengths in turn picks them at random.
-            turns = torch.arange(pairs, device=starts.device)
+            turns = torch.arange(pairs)
             ends = walks[turns, 1 + turns % WALK_STEPS]
             starts, ends = starts[ends != starts], ends[ends != starts]
             if len(starts):
@@ -68,7 +70,7 @@ class SupervisedSage(Learner):
             model,
             problem,
             sampling.in_whole,
-            lambda inputs, blocks: model.embed(problem.data.x.index_select(0, inputs), blocks),
+            lambda x, inputs, blocks: model.embed(x.index_select(0, inputs), blocks),
             batches=batches,
             objective=objective_of(labels),
             chunk=EVALUATION_NODES,
@@ -84,7 +86,7 @@ class SupervisedSage(Learner):
 
     @cached_property
     def classifier(self) -> Callable[[Tensor], Tensor]:
-        return self.model.classify.__call__
+        return lambda embeddings: self.model.classify(self.send(embeddings)).cpu()
 
 
 class UnsupervisedSage(SupervisedSage):
@@ -103,7 +105,7 @@ class UnsupervisedSage(SupervisedSage):
     def classifier(self) -> Callable[[Tensor], Tensor]:
         """Fitted to the training nodes' embeddings, when the first prediction is asked for."""
         known = Examples.of(self.sampling.in_known, self.targets, self.labelled, self.chunk)
-        return sgd_logits(self.outputs(known), known.targets, self.seed)
+        return sgd_logits(self.outputs(self.send(known)).cpu(), known.targets, self.seed)
 
 
 def objective_of(labels: Tensor) -> Objective:

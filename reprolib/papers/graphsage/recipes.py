@@ -39,7 +39,7 @@ from reprolib.training import (
     generator,
     trace,
 )
-from reprolib.training.batches import minibatches
+from reprolib.training.batches import minibatches, with_rows
 from reprolib.training.observers import Stopwatch
 from reprolib.training.schedule import adam
 
@@ -83,7 +83,7 @@ class SageRecipe(Recipe):
             among_visible = data.edge_index[:, visible[data.edge_index].all(dim=0)]
             known = Sampler(adjacency(among_visible, data.num_nodes))
         sizes = [self.far] * (self.layers - 1) + [self.near]
-        return Sampling(whole, known, visible, sizes, generator(seed, "training", visible.device))
+        return Sampling(data.x, whole, known, visible, sizes, generator(seed, "training"))
 
     def build(self, problem: Problem, seed: int) -> Learner:
         outputs, sampling = objective_of(problem.data.y).outputs, self.sampling(problem, seed)
@@ -138,18 +138,18 @@ class SageOnNodes(CommonNodeRecipe):
         sampler = Sampler(problem.prepared.operator)
         everywhere = [Block.whole(sampler)] * 2
 
-        def logits(inputs: Tensor | None, blocks: list[Block], rows: Tensor | None) -> Tensor:
+        def logits(
+            x: Tensor, inputs: Tensor | None, blocks: list[Block], rows: Tensor | None
+        ) -> Tensor:
             scores = model(x if inputs is None else x.index_select(0, inputs), blocks)
             return scores if rows is None else scores[rows]
 
         def one_sample() -> list[Examples]:
             nodes = shuffled(problem.split.train, random)[: self.batch_size]
             inputs, blocks = sample_blocks(sampler, nodes, [25, 10], random)
-            return [Examples([(inputs, blocks, None)], labels[nodes])]
+            return [Examples([(x, inputs, blocks, None)], labels[nodes])]
 
-        return Learner(
-            model, problem, lambda nodes: (None, everywhere, nodes), logits, batches=one_sample
-        )
+        return Learner(model, problem, with_rows(x, None, everywhere), logits, batches=one_sample)
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ class Cuts:
         features, a_hat = self.graph
         nodes = grow(a_hat, targets, limit, rounds, self.random)
         operators = self.model.operators(among(a_hat, nodes))
-        first = torch.arange(len(targets), device=targets.device)
+        first = torch.arange(len(targets))
         return Cut(rows_of(features, nodes), operators, first, self.random)
 
     @cached_property

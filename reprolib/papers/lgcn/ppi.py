@@ -66,7 +66,7 @@ class LgcnPpiRecipe(Recipe):
             self.layer,
         )
         model.reset_parameters(generator(seed, "weights"))
-        random = generator(seed, "training", data.x.device)
+        random = generator(seed, "training")
         trains = index_to_mask(known, data.num_nodes)
 
         def cut(nodes: Tensor, rows: Tensor) -> Cut:
@@ -91,12 +91,10 @@ class LgcnPpiRecipe(Recipe):
     def score(self, fitted: Fitted, problem: Problem) -> Outcome:
         """``label_accuracy`` is the share of all labels, present or absent, that are right."""
         data, (_, validation, test), *_ = problem
-        truth, guess = data.y[test].cpu(), present(fitted.learner, data, test)
+        truth, guess = data.y[test], present(fitted.learner, data, test)
         scores = {
             "micro_f1": micro_f1(truth, guess),
-            "validation": micro_f1(
-                data.y[validation].cpu(), present(fitted.learner, data, validation)
-            ),
+            "validation": micro_f1(data.y[validation], present(fitted.learner, data, validation)),
             "label_accuracy": accuracy(truth, guess),
             "absent": 100 * (1 - truth.mean().item()),
         }
@@ -113,4 +111,4 @@ def present(learner: Learner, data: Data, nodes: Tensor) -> Tensor:
     for tissue in data.graph[nodes].unique():
         inside = data.graph[nodes] == tissue
         logits[inside] = learner.predict(nodes[inside])
-    return logits.cpu() > 0
+    return logits > 0

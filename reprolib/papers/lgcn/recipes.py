@@ -79,7 +79,7 @@ class LgcnRecipe(NodeRecipe):
             self.nonnegative,
         )
         model.reset_parameters(generator(seed, "weights"))
-        cuts = Cuts(model, problem.prepared, generator(seed, "training", problem.device))
+        cuts = Cuts(model, problem.prepared, generator(seed, "training"))
         feed = cuts.whole if self.subgraph == "whole" else partial(cuts.grown, rounds=1)
 
         def grown_anew() -> list[Examples]:
@@ -140,7 +140,7 @@ def run_watching_test(recipe: LgcnRecipe, seed: int, device: str) -> Outcome:
     problem = recipe.problem(seed, device)
     learner = recipe.build(problem, seed)
     schedule = replace(recipe.schedule(problem), stop=Patience(recipe.patience + 1))
-    history = fit(
+    (history,) = fit(
         learner, schedule, Measure(negative_accuracy, learner.examples(problem.split.test))
     )
     return Outcome({"best_test": -history.lowest_error}, history.epochs)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Literal, Self
 
-import torch
 from torch import Generator, Tensor, nn
 from torch.optim.lr_scheduler import MultiStepLR
 
@@ -50,10 +49,7 @@ class PatchViews(Views):
         features, closed = self.graph
         field = receptive_field(closed, nodes, self.layers)
         roots = closed.row_sums().rsqrt()[field.nodes]
-        patches = [
-            between(operator.take_rows(torch.arange(keep, device=roots.device)).pattern, roots)
-            for operator, keep in zip(field.operators, field.keep, strict=True)
-        ]
+        patches = [between(operator.pattern, roots) for operator in field.kept_rows()]
         return View(rows_of(features, field.nodes), patches, field.keep, self.random)
 
     @cached_property
@@ -62,9 +58,9 @@ class PatchViews(Views):
         return between(closed.pattern, closed.row_sums().rsqrt())
 
 
-def patch_views(graph: NodeGraph, random: Generator) -> PatchViews:
+def patch_views(model: MoNet, graph: NodeGraph, random: Generator) -> PatchViews:
     features, a = graph
-    return PatchViews(NodeGraph(features, a + identity_like(a)), 2, random)
+    return PatchViews(model, NodeGraph(features, a + identity_like(a)), random)
 
 
 @dataclass(frozen=True)
@@ -87,11 +83,14 @@ class MonetRecipe(NodeRecipe):
         pubmed = {"dimensions": 3, "epochs": 1000, "weight_decay": 5e-2}
         return super().for_dataset(name).changed(pubmed if name == "pubmed" else {})
 
+    @property
+    def stacks(self) -> bool:
+        """Each of DCNN's runs holds a diffused copy of all the features."""
+        return self.model != "dcnn"
+
     def build(self, problem: Problem, seed: int) -> Learner:
         build = {"monet": self._monet, "gcn": self._gcn, "dcnn": self._dcnn}[self.model]
-        return build(
-            problem, generator(seed, "weights"), generator(seed, "training", problem.device)
-        )
+        return build(problem, generator(seed, "weights"), generator(seed, "training"))
 
     def schedule(self, problem: Problem) -> Schedule:
         optimiser = partial(first_layer_adam, self.learning_rate, self.weight_decay)
@@ -124,13 +123,13 @@ class MonetRecipe(NodeRecipe):
             self.normalized,
         )
         model.reset_parameters(weights)
-        return conv_learner(model, problem, patch_views(problem.prepared, random).field)
+        return conv_learner(model, problem, patch_views(model, problem.prepared, random).field)
 
     def _gcn(self, problem: Problem, weights: Generator, random: Generator) -> Learner:
         model = GCN(problem.num_features, problem.num_classes, self.hidden, dropout=self.dropout)
         model.reset_parameters(weights)
         features, a = problem.prepared
-        views = Views(NodeGraph(features, renormalized_adjacency(a)), 2, random)
+        views = Views(model, NodeGraph(features, renormalized_adjacency(a)), random)
         return conv_learner(model, problem, views.field)
 
     def _dcnn(self, problem: Problem, weights: Generator, random: Generator) -> Learner:
@@ -144,6 +143,10 @@ class MonetRecipe(NodeRecipe):
 class MonetOnNodes(HiddenRecipe):
     kernels: int = setting(2, "ours", "J", 1, 100)
 
+    @property
+    def stacks(self) -> bool:
+        return True
+
     def learner(self, problem: Problem, random: Generator) -> Learner:
         model = MoNet(
             problem.num_features,
@@ -152,7 +155,7 @@ class MonetOnNodes(HiddenRecipe):
             self.kernels,
             dropout=self.dropout,
         )
-        views = patch_views(problem.prepared, random)
+        views = patch_views(model, problem.prepared, random)
         return conv_learner(model, problem, views.whole, training_feed=views.field)
 
 

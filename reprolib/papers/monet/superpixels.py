@@ -58,9 +58,8 @@ class SuperpixelRecipe(ImageRecipe):
         return _links(finest, first)
 
     def prepare(self, data: Data) -> Digits:
-        intensities, levels = as_graphs(data.x.cpu())
-        moved = [Level(*(table.to(data.x.device) for table in level)) for level in levels]
-        return Digits(intensities.to(data.x), moved)
+        intensities, levels = as_graphs(data.x)
+        return Digits(intensities.to(data.x), levels)
 
     def feed(self, digits: Digits, random: Generator | None, images: Tensor) -> tuple[Any, ...]:
         levels, like = unions(digits.levels, images), digits.intensities
@@ -73,7 +72,7 @@ class SuperpixelRecipe(ImageRecipe):
             raise ReprolibError(
                 "This recipe chooses its epoch on validation. Use the split holdout."
             )
-        feed = partial(self.feed, problem.prepared, generator(seed, "dropout", problem.device))
+        feed = partial(self.feed, problem.prepared, generator(seed, "dropout"))
         batches = minibatches(feed, problem, self.batch_size, generator(seed, "training"))
         model = network(self, generator(seed, "weights"))
         return Learner(model, problem, feed, batches=batches, chunk=EVALUATION_BATCH)

@@ -31,7 +31,7 @@ class FingerprintBaseline(FingerprintRecipe):
     def solve(self, problem: Problem, seed: int) -> Outcome:
         """With ECFP, the trial that is best on validation."""
         if self.fingerprint == "none":
-            known, _, test = (problem.data.y[part].cpu() for part in problem.split)
+            known, _, test = (problem.data.y[part] for part in problem.split)
             return Outcome(Regression(known).scores(test.new_zeros(len(test), 1), test))
         fits = {trial: train(trial, problem, seed) for trial in self.trials()}
         best = min(fits, key=lambda trial: fits[trial].score(problem.split.validation))
@@ -61,7 +61,7 @@ class EcfpTrial(FingerprintRecipe):
         return self.initialised(nn.Sequential(head(self.length, self.hidden, outputs)), random)
 
     def feed(self, data: Data, seed: int) -> Feed:
-        bits = (ecfp_counts(data.smiles, self.radius, self.length) > 0).to(data.x.device)
+        bits = ecfp_counts(data.smiles, self.radius, self.length) > 0
         return lambda graphs: (bits[graphs].to(data.x),)
 
     def extras(self, fitted: Fitted, problem: Problem) -> dict[str, Any]:

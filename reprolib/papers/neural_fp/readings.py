@@ -103,5 +103,5 @@ def telling_fragments(model: NeuralFP, data: Data, count: int = 3) -> dict[str, 
 @dataclass(frozen=True)
 class FragmentsRecipe(NeuralFpRecipe):
     def extras(self, fitted: Fitted, problem: Problem) -> dict[str, Any]:
-        fragments = telling_fragments(fitted.model, problem.data)
+        fragments = telling_fragments(fitted.model_on_cpu(), problem.data)
         return {end: list(map(list, found)) for end, found in fragments.items()}

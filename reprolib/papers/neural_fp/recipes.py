@@ -143,8 +143,8 @@ def network_of_width(
 def feed_degree_groups(data: Data) -> Feed:
     graph_set = GraphSet(data)
 
-    def feed(graphs: Tensor) -> tuple[Tensor, DegreeGroups, None, Tensor]:
+    def feed(graphs: Tensor) -> tuple[Tensor, DegreeGroups, None, Tensor, int]:
         x, edge_index, edge_attr, batch = by_degree(graph_set.take(graphs))
-        return x, DegreeGroups(x, edge_index, edge_attr), None, batch
+        return x, DegreeGroups(x, edge_index, edge_attr), None, batch, len(graphs)
 
     return feed

@@ -72,10 +72,10 @@ class PatchyRecipe(GraphRecipe):
     def fields(self, data: Data) -> Fields:
         """Built once for a data set, and then read from the cache."""
         graphs = data.x, data.edge_index, data.edge_attr, data.batch
-        arrays = [None if each is None else each.cpu().numpy() for each in graphs]
+        arrays = [None if each is None else each.numpy() for each in graphs]
         code = inspect.getsource(fields), inspect.getsource(labelling), version("igraph")
         layout = self._width(data), self.size, self.stride, self.labelling
-        nodes = torch.as_tensor(on_disk(_nodes)(arrays, layout, code), device=data.x.device)
+        nodes = torch.as_tensor(on_disk(_nodes)(arrays, layout, code))
         return Fields(nodes, field_edges(nodes, data.edge_index) if self.edges else None)
 
     def model(self, data: Data, outputs: int, random: Generator) -> nn.Module:
@@ -98,7 +98,7 @@ class PatchyRecipe(GraphRecipe):
         return model
 
     def feed(self, data: Data, seed: int) -> Feed:
-        built, random = self.fields(data), generator(seed, "dropout", data.x.device)
+        built, random = self.fields(data), generator(seed, "dropout")
         return lambda graphs: (data.x, built.take(graphs), data.edge_attr, None, random)
 
     def schedule(self, problem: Problem) -> Schedule:

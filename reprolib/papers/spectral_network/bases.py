@@ -11,7 +11,7 @@ from reprolib.graph import FourierBasis, SparseMatrix, fourier, normalized_lapla
 
 def stored_basis(a: SparseMatrix, frequencies: int) -> FourierBasis:
     """The basis of the normalised Laplacian, on the CPU and in double precision."""
-    entries = [each.cpu().numpy() for each in (a.pattern.rows, a.pattern.columns, a.values)]
+    entries = [each.numpy() for each in (a.pattern.rows, a.pattern.columns, a.values)]
     code = inspect.getsource(fourier), inspect.getsource(operators)
     values, vectors = on_disk(_lowest)(entries, a.shape, frequencies, code)
     return FourierBasis(torch.from_numpy(values), torch.from_numpy(vectors))

@@ -88,8 +88,8 @@ class SpectralRecipe(PixelRecipe):
     def solve(self, problem: Problem, seed: int) -> Outcome | None:
         if self.network != "nearest":
             return None
-        signals, labels = problem.data.x.cpu()[:, self.pixels(seed)], problem.data.y.cpu()
-        known, _, test = problem.split.to("cpu")
+        signals, labels = problem.data.x[:, self.pixels(seed)], problem.data.y
+        known, _, test = problem.split
         model = KNeighborsClassifier(1, algorithm="brute").fit(signals[known], labels[known])
         return Outcome({"accuracy": accuracy(labels[test], model.predict(signals[test]))})
 
@@ -110,11 +110,11 @@ def responses(classifier: Classifier) -> Tensor:
     assert isinstance(classifier.model, SignalNetwork) and classifier.operators
     conv = classifier.model.convs[0]
     spikes = torch.eye(len(classifier.pixels)).to(classifier.model.biases[0])
-    return conv(spikes[:, :, None], classifier.operators[0]).cpu()
+    return conv(spikes[:, :, None], classifier.operators[0])
 
 
 def spread(classifier: Classifier) -> float:
     """The root mean square distance, in pixels, of the filters' energy from their spike."""
-    places = pixel_grid(SIDE)[classifier.pixels.cpu()]
+    places = pixel_grid(SIDE)[classifier.pixels]
     energy = responses(classifier).square().sum(dim=2)
     return ((energy * torch.cdist(places, places).square()).sum() / energy.sum()).sqrt().item()

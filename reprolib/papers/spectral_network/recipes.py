@@ -48,6 +48,10 @@ class SpectralOnNodes(HiddenRecipe):
     frequencies: int = setting(300, "ours", "d, the cut-off", 1)
     splines: int = setting(4, "ours", "q; 0 for free multipliers", 0)
 
+    @property
+    def stacks(self) -> bool:
+        return True
+
     def check_size(self, data: Data) -> None:
         require_decomposable(data.num_nodes)
 
