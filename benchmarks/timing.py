@@ -13,6 +13,7 @@ from reprolib.papers.dcnn.limits import peak_megabytes
 Epoch = Callable[[], object]
 
 ROUNDS = 7
+WARM_UP_ROUNDS = 3
 ROUND_SECONDS = 0.25
 
 # What each of PyTorch's top-level operations is, for the profile.
@@ -27,7 +28,9 @@ def side_by_side(epochs: Mapping[str, Epoch], device: str) -> list[dict[str, obj
     """Milliseconds per epoch. Rounds take turns, so that a slow spell hits every contender."""
     times: dict[str, list[float]] = {name: [] for name in epochs}
     for epoch in epochs.values():
+        # The first epoch fills caches, and the next few still grow the heap.
         _round(epoch, device, seconds=0)
+        _round(epoch, device, WARM_UP_ROUNDS * ROUND_SECONDS)
     for _ in range(ROUNDS):
         for name, epoch in epochs.items():
             times[name].append(_round(epoch, device, ROUND_SECONDS))

@@ -21,6 +21,8 @@
 #   {glue:text}`cheb_stock` times as fast.
 # - **The gain comes from work left undone.** We skip zeros, build nothing twice, and leave out the
 #   nodes that cannot affect the loss.
+# - **Seeds are cheaper together.** Trained as one model, each of 100 runs of GCN on Cora is
+#   {glue:text}`stack_alone` times as fast again, and {glue:text}`stack_stock` times as fast as stock torch-geometric.
 # - **Cost grows with the edges.** Ten times the edges takes at most {glue:text}`memory_factor` times the memory
 #   and {glue:text}`time_factor` times the time, up to a million nodes.
 
@@ -32,6 +34,7 @@ retrain = False  # no effect here: `make bench` measures the timings afresh
 # %% tags=["hide-input"]
 import pandas as pd
 import torch
+from IPython.display import display
 from torch.testing import assert_close
 
 from reprolib.book.page import benchmark, quote, show, span, start
@@ -40,6 +43,8 @@ from reprolib.figures import tables
 from reprolib.figures.style import BLUE, GREY, ORANGE, PINK, SKY, panels, shared_legend
 from reprolib.graph.receptive_field import receptive_field
 from reprolib.papers.gcn.recipes import GcnRecipe
+from reprolib.training.loop import run_on
+from reprolib.training.stacking import run_together_on
 
 compute = start(seeds=seeds, device=device, retrain=retrain)
 
@@ -48,7 +53,7 @@ compute = start(seeds=seeds, device=device, retrain=retrain)
 #
 # `make bench` writes the timings to `data/benchmarks`, and this page reads them. An *epoch* is one pass
 # of training and then of validation, by each method's own recipe. Contenders run the same model in
-# one process, on one thread. They take turns for seven rounds, so that a slow spell hits them all, and we
+# one process, on one thread. After a warm-up they take turns for seven rounds, so that a slow spell hits them all, and we
 # report the median round. Work that is done once, before the first epoch, is left out. Even the ratios depend on the
 # processor, so expect others on yours.
 
@@ -81,18 +86,9 @@ PATHS = {
 }
 epochs["label"] = epochs.model + ": " + epochs.path.map(PATHS)
 labels = list(epochs.label.unique())
-devices, datasets = epochs.device.unique(), epochs.dataset.unique()
-figure, axes = panels(
-    len(devices),
-    len(datasets),
-    0.32 * len(labels) * len(devices),
-    sharex=True,
-    sharey=True,
-    squeeze=False,
-)
-for panel, ((where, dataset), rows) in zip(
-    axes.flat, epochs.groupby(["device", "dataset"]), strict=True
-):
+groups = epochs.groupby(["device", "dataset"])
+figure, _ = panels(1, len(groups), 0.32 * len(labels), sharex=True, sharey=True)
+for panel, ((where, dataset), rows) in zip(figure.axes, groups, strict=True):
     places = rows.label.map(labels.index)
     colours = [BLUE if "ours" in label else GREY for label in rows.label]
     panel.barh(
@@ -190,22 +186,23 @@ quote(
 # and the gradients. Dropout is off here. With it the two agree in distribution, but draw different numbers.
 
 # %%
-cora = load("cora-linqs").to(compute.local_device)
+cora = load("cora-linqs")
 cora.x = cora.x.double()
 recipe = GcnRecipe("cora-linqs", "planetoid-random")
-problem = recipe.problem_on(cora, recipe.draw_split(cora, 0))
-train, A_hat, X = problem.split.train, problem.prepared.operator.to_dense(), problem.data.x
+problem = recipe.problem_on(cora, recipe.draw_split(cora, 0), compute.local_device)
+train, operator = problem.split.train, problem.prepared.operator
+A_hat, X = operator.to_dense().to(problem.device), problem.data.x.to(problem.device)
 
 for seed in range(seeds):
     learner = recipe.build(problem, seed).eval()
     W0, W1 = learner.parameters()
     dense = (A_hat @ (A_hat @ (X @ W0)).relu() @ W1)[train]
-    fast = learner.outputs(learner.examples(train))
+    fast = learner.outputs(learner.send(learner.examples(train)))
     assert_close(fast, dense)
     assert_close(*(torch.autograd.grad(z.square().sum(), (W0, W1)) for z in (fast, dense)))
 
 # %% tags=["remove-input"]
-field = receptive_field(problem.prepared.operator, train, layers=2)
+field = receptive_field(operator, train, layers=2)
 quote(density=100 * (X > 0).double().mean())
 quote(",", targets=len(train), middle=field.keep[0], inputs=len(field.nodes), nodes=cora.num_nodes)
 
@@ -254,7 +251,63 @@ quote(floor_share=span(floor, ".0f"), floor_factor=span(100 / floor, ".1f"))
 # takes {glue:text}`floor_factor` times as long as that floor. On Pubmed, dropping and reordering the stored
 # values is the next largest cost. The rest is a long tail: an epoch is about a hundred small
 # operations, each with a fixed cost. To get nearer we would have to fuse them or write the gradients by hand,
-# and the layers would no longer read like their equations.
+# and the layers would no longer read like their equations. But we can share them among many runs.
+#
+# ## Many runs at once
+#
+# An interval needs many seeds, and their runs all make the same hundred operations. So we *stack* them: each
+# weight gets a first dimension with an entry for each run, and `torch.func.vmap` applies the unchanged layers
+# along it. The fixed cost of an operation is then paid once for the whole stack. `--stack N` asks for this.
+#
+# The sparse product needs one rule of ours. With a matrix $M_s$ and an input $Y_s$ for each run $s$, all the
+# products are one, with a block-diagonal matrix:
+#
+# $$
+# \begin{pmatrix} M_1 Y_1 \\ M_2 Y_2 \end{pmatrix}
+# = \begin{pmatrix} M_1 & 0 \\ 0 & M_2 \end{pmatrix} \begin{pmatrix} Y_1 \\ Y_2 \end{pmatrix} .
+# $$ (eq-stacked-product)
+#
+# The loss is the sum of the runs' losses. They share no weight, so each gets its own gradient. Each also keeps
+# its own split, its own dropout and its own moment to stop. So a stacked run is the run that its seed gives
+# alone, up to rounding. This cell checks that, with dropout on and a different split for each seed.
+
+
+# %%
+def problem_of(seed):
+    return problem._replace(split=recipe.draw_split(cora, seed), device="cpu")
+
+
+brief = recipe.changed({"max_epochs": 10})
+together = run_together_on(brief, problem_of, range(seeds), problem.device)
+for seed, stacked in enumerate(together):
+    alone = run_on(brief, problem_of(seed)._replace(device=problem.device), seed)
+    assert_close(stacked.predictions, alone.predictions)
+
+# %% tags=["hide-input"]
+stacks = benchmark("stacks")
+COLUMNS = {("stock", 1): "Stock", ("tuned", 1): "Sparse inputs", ("ours", 1): "Ours, alone"}
+stacks["way"] = [
+    COLUMNS.get((row.path, row.seeds), f"{row.seeds} stacked") for row in stacks.itertuples()
+]
+each_seed = stacks.pivot_table("ms", ["device", "model"], "way", sort=False)
+shown = each_seed.map("{:.3g}".format, na_action="ignore").fillna("").rename_axis(columns=None)
+tables.table(
+    shown.reset_index(names=["Device", "Model"]),
+    "Milliseconds an epoch for each seed, on Cora. The first two times are torch-geometric's.",
+)
+
+# %% tags=["remove-input"]
+gcn = each_seed.loc["cpu", "GCN"]
+gains = gcn / gcn["100 stacked"]
+quote(".0f", stack_stock=gains["Stock"])
+quote(stack_tuned=gains["Sparse inputs"], stack_alone=gains["Ours, alone"])
+quote(ten_alone=gcn["Ours, alone"] / gcn["10 stacked"])
+
+# %% [markdown]
+# On one core, a GCN in a stack of 100 is {glue:text}`stack_alone` times as fast as one alone,
+# {glue:text}`stack_tuned` times as fast as torch-geometric with sparse inputs, and {glue:text}`stack_stock` times as fast as
+# stock. In a stack of ten the first factor is {glue:text}`ten_alone`, because `vmap` has a fixed cost of its own. Stacking
+# saves no arithmetic, so there is little to gain where an epoch is mostly that.
 #
 # ## Growing the graph
 #
@@ -311,7 +364,7 @@ tables.table(pd.DataFrame(columns), "One training step of GC32-P4-GC64-P4-FC512 
 
 # %% tags=["remove-input"]
 quote(dcnn_factor=span((ms["DCNN", "dense"] / ms["DCNN", "precomputed"]).dropna(), ".0f"))
-if "cuda" in devices:
+if "cuda" in set(epochs.device):
     quote(gpu_note="The first figure shows both forms on a GPU too.")
 else:
     quote(gpu_note="The benchmark has not been run on a GPU, so the paper's claim is untested.")
@@ -323,3 +376,58 @@ else:
 # these run fast on a GPU. On a CPU the dense form is the slow one, by a factor of {glue:text}`dcnn_factor` on
 # Cora. $P^* X$ has no weights in it, so we compute it once, by sparse products, and an epoch only draws its
 # rows. {glue:text}`gpu_note`
+#
+# ## Molecules
+#
+# Neural FP and AGCN train on minibatches of small graphs. Here is an epoch of each by its own recipe, on MUTAG.
+# torch-geometric has Neural FP's layer as `MFConv`, which reads no bonds. We put it into our network, and give it our
+# minibatches. It has no layer for AGCN.
+
+# %% tags=["hide-input"]
+molecules = benchmark("molecules")
+columns = {
+    "Device": molecules.device,
+    "Model": molecules.model,
+    "Layers": molecules.path.map({"stock": "torch-geometric's", "ours": "ours"}),
+    "Steps": molecules.steps,
+    "ms an epoch": molecules.ms,
+}
+tables.table(
+    pd.DataFrame(columns), f"An epoch on {molecules.graphs[0]} molecules, with its validation."
+)
+
+# %% [markdown]
+# ## On a GPU
+#
+# One run on these graphs would leave a GPU nearly idle, so there the default is to stack 100. And reading any number back
+# makes the CPU wait until the GPU has caught up. So the losses, the rule for stopping and the best weights stay on the GPU, and
+# we look at them every tenth epoch. A run that turns out to have stopped gets the weights that it had then.
+#
+# `make gpu` compares every recipe with the CPU, and takes these timings. {glue:text}`gpu_status`
+
+# %% tags=["remove-input"]
+tested = benchmark("tests")
+status = "It has not been run, so nothing in this book has been measured on a GPU."
+for row in tested.itertuples():
+    if row.device == "cuda":
+        status = (
+            f"It was run on {row.hardware} on {row.date}. Of the CUDA tests, {row.passed} passed, "
+            f"{row.failed} failed and {row.skipped} were skipped."
+        )
+quote(gpu_status=status)
+
+both = benchmark("recipes")
+NAMES = {
+    "experiment": "Recipe of",
+    "metric": "Score",
+    "cpu_score": "CPU",
+    "score": "GPU",
+    "cpu_seconds": "CPU (s)",
+    "seconds": "GPU (s)",
+    "skipped": "Skipped",
+    "failed": "Failed",
+}
+if len(both):
+    shown = both.filter(NAMES).astype(object).fillna("").rename(columns=NAMES)
+    caption = "One short run of each recipe on a small sample. The devices draw different dropout."
+    display(tables.table(shown, caption))

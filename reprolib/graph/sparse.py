@@ -13,6 +13,10 @@ from torch.nn.functional import embedding_bag
 
 from reprolib.graph.batching import Groups
 
+# Under vmap on a CPU: the entries a row from which setting inputs side by side pays, and how many.
+CROWDED = 12
+SIDE_BY_SIDE = 6
+
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
@@ -260,13 +264,16 @@ class _MappedProduct(torch.autograd.Function):
         """Many products as one. Returns it with the dimension along which they lie."""
         (_, of_values, of_dense), count = dims, info.batch_size
         if of_values is None and not dense.is_cpu:
-            # They share the matrix, so they are just more columns. On a CPU those would not stay
-            # in the cache, and one block after another does.
+            # They share the matrix, so they are just more columns.
             return matrix @ dense.movedim(of_dense, 1), 1
+        each = dense.expand(count, *dense.shape) if of_dense is None else dense.movedim(of_dense, 0)
+        if of_values is None and len(values) > CROWDED * matrix.shape[0]:
+            # On a CPU only a few at a time stay in the cache, and they must be copied side by side.
+            parts = (matrix @ few.transpose(0, 1) for few in each.split(SIDE_BY_SIDE))
+            return torch.cat([part.transpose(0, 1) for part in parts]), 0
         if of_values is None:
             blocks = matrix._repeated(count)
         else:
             own = values.movedim(of_values, 0).flatten()
             blocks = SparseMatrix(matrix.pattern.repeated(count), own)
-        each = dense.expand(count, *dense.shape) if of_dense is None else dense.movedim(of_dense, 0)
         return (blocks @ each.flatten(0, 1)).unflatten(0, (count, -1)), 0

@@ -12,7 +12,7 @@ from reprolib.graph.dropout import Masks, as_mask
 from reprolib.training.batches import Examples, fixed
 from reprolib.training.learner import Learner, Measure
 from reprolib.training.merging import Merged
-from reprolib.training.narrow import TransposeNarrow
+from reprolib.training.narrow import WideKernels
 from reprolib.training.problem import Problem
 from reprolib.training.sending import Sender
 from reprolib.training.structures import leaves
@@ -106,7 +106,7 @@ class _Caller(nn.Module):
         return functional_call(self, named, arguments, tie_weights=False)
 
     def forward(self, function: Callable[[Any, Examples], Tensor], examples: Examples) -> Tensor:
-        with TransposeNarrow():
+        with WideKernels():
             return function(self.learner, examples)
 
 
