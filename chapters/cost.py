@@ -387,10 +387,9 @@ else:
 molecules = benchmark("molecules")
 columns = {
     "Device": molecules.device,
-    "Model": molecules.model,
-    "Layers": molecules.path.map({"stock": "torch-geometric's", "ours": "ours"}),
+    "Model": molecules.model + molecules.path.map({"stock": ", MFConv", "ours": ""}),
+    "ms": molecules.ms,
     "Steps": molecules.steps,
-    "ms an epoch": molecules.ms,
 }
 tables.table(
     pd.DataFrame(columns), f"An epoch on {molecules.graphs[0]} molecules, with its validation."
