@@ -487,6 +487,7 @@ def power(path):
 
 
 quote(power_chebyshev=power("Chebyshev"), power_fourier=power("Fourier"))
+assert power("Chebyshev") < 1.3 and power("Fourier") > 1.6, "The text says that the claim holds."
 
 # %% [markdown]
 # ```{glue:figure} time
@@ -494,7 +495,7 @@ quote(power_chebyshev=power("Chebyshev"), power_fourier=power("Fourier"))
 # :alt: Time against nodes on logarithmic axes. The Fourier line is twice as steep as the Chebyshev line for a batch, and far steeper for preparing.
 #
 # GC10's layer on ever larger pixel graphs, with 100 signals, on one core. Whiskers span the rounds of the
-# {doc}`benchmark <cost>`. On the smallest graph the dense transform is the quicker.
+# {doc}`benchmark <cost>`.
 # ```
 #
 # Over the last three sizes, a batch's time grows as $N$ to the power {glue:text}`power_chebyshev` for Chebyshev, and
@@ -618,7 +619,7 @@ tables.table(
 # ### Other misreadings
 #
 # - **Chebyshev polynomials add no expressive power.** They span the same filters as plain powers. They
-#   are easier to train.
+#   are far better conditioned. We did not train with plain powers, so we cannot say what that is worth.
 # - **A filter has no sense of direction.** As in {eq}`eq-symmetric-kernel`, it treats left and right alike, so it
 #   cannot be an oriented edge detector. The paper suggests this as a cause of the gap to the classical network.
 # - **Degree 24 is hardly local on MNIST.** From the centre, 24 hops cover the whole image. What the polynomial

@@ -41,7 +41,7 @@ import torch
 from torch.testing import assert_close
 from torch_geometric.data import Batch
 
-from reprolib.book.page import live, quote, recorded, show, show_retrained, start
+from reprolib.book.page import listed, live, quote, recorded, show, show_retrained, start
 from reprolib.datasets import load
 from reprolib.figures import graphs, tables
 from reprolib.figures.curves import plot_curve, plot_intervals
@@ -398,6 +398,9 @@ quote(
 # build on {glue:text}`seeds` splits. The rest are recorded, on 10 (NCI), 30 (MUTAG) or 20 splits,
 # and the tables below give their intervals.
 # ```
+#
+# The tables of effects below pair their runs on those splits. Table 2 has its own number of splits, so a
+# difference there need not equal an effect here.
 #
 # ### 1. Size is lost
 #
@@ -923,15 +926,25 @@ for panel in axes:
 shared_legend(figure)
 show("causes", figure)
 
+# %% tags=["remove-input"]
+larger_last = [
+    sum(last[task].mean() > alone[task].mean() + 2 for task in TASKS)
+    for alone, last in list(causes.values())[1:]
+]
+quote(larger_last=listed(larger_last, "d"), tasks=str(len(TASKS)))
+assert min(larger_last) > 0
+
 # %% [markdown]
 # ```{glue:figure} causes
 # :name: fig-causes
 # :alt: Five panels of effects in points for eight tasks. In the first four, the effect with the rest repaired is usually larger than the effect alone. The fifth is near zero except for IMDB with constant features.
 #
 # What each change is worth, with 95% intervals over paired splits. Blue makes it as the only change to
-# {eq}`eq-graph-dcnn`, and red as the last. In the middle three panels red lies well to the right of blue, so testing
-# one cause at a time would miss most of the effect. The last panel is an exact bound, not a trained result.
+# {eq}`eq-graph-dcnn`, and red as the last. The last panel is an exact bound, not a trained result.
 # ```
+#
+# Causes 2, 3 and 4 are worth over two points more as the last change than as the first on {glue:text}`larger_last` of the
+# {glue:text}`tasks` tasks. There, testing one cause at a time would understate it.
 #
 # The authors were right to suspect the mean. But replacing it, alone, does little beyond letting the
 # model count nodes. Hops begin to pay only when something combines a node's features before the

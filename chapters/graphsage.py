@@ -15,7 +15,7 @@
 #
 # - **With labels, it does at least as well as published.** On PPI the mean aggregator scores {glue:text}`mean`% micro-F1, against {glue:text}`mean_paper`. Three of the four
 #   aggregators land well above the paper, and we do not know why. Their order is the paper's.
-# - **Without labels, we find no gain from training.** On our short schedule the embeddings score {glue:text}`unsupervised`%, an untrained network's {glue:text}`untrained`%, and predicting every label {glue:text}`floor`%.
+# - **Without labels, our training shows no gain, but it is very short.** After {glue:text}`epoch_share`% of the authors' one epoch, the embeddings score {glue:text}`unsupervised`%, an untrained network's {glue:text}`untrained`%, and predicting every label {glue:text}`floor`%.
 # - **The cost of a step levels off.** On a million nodes it takes {glue:text}`million_ms` ms and {glue:text}`million_mb` MB.
 
 # %% tags=["parameters"]
@@ -35,7 +35,7 @@ from reprolib.figures import graphs, tables
 from reprolib.figures.style import BLACK, BLUE, GREY, ORANGE, SKY, look, panels, shared_legend
 from reprolib.graph import Sampler, adjacency, sample_blocks
 from reprolib.methods import SAGEConv
-from reprolib.papers.graphsage.plans import LONGER, SHORT
+from reprolib.papers.graphsage.plans import EPOCH_PAIRS, LONGER, SHORT
 from reprolib.papers.graphsage.recipes import SageRecipe
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.training.loop import run
@@ -311,6 +311,7 @@ quote(
     longer_score=groups["no labels"]["mean, longer"].micro_f1.mean(),
 )
 quote(",.0f", longer_steps=LONGER.steps)
+quote(".2f", epoch_share=100 * SHORT.steps * SHORT.batch_size / EPOCH_PAIRS)
 
 # %% [markdown]
 # ```{glue:figure} all-runs
@@ -321,8 +322,8 @@ quote(",.0f", longer_steps=LONGER.steps)
 # ```
 #
 # That floor is {glue:text}`floor`. It is above both of the paper's baselines, and within {glue:text}`above_floor` points of every figure that it publishes without labels. Our embeddings are at about the paper's level.
-# But **an untrained network does as well**, at {glue:text}`untrained`. Random sums of a neighbourhood's features already tell the classifier what the trained ones do. A run of the mean aggregator with {glue:text}`longer_steps` steps of 512 pairs, a
-# tenth of the authors' epoch at ten times their rate, scores {glue:text}`longer_score`.
+# But they have seen only {glue:text}`epoch_share`% of the authors' epoch, and **an untrained network does as well**, at {glue:text}`untrained`. Random sums of a neighbourhood's features already tell the classifier what the trained ones do. A run of the mean aggregator with {glue:text}`longer_steps` steps of 512 pairs, a
+# tenth of the authors' epoch at ten times their rate, scores {glue:text}`longer_score`. We did not run a whole epoch, so this says nothing against the paper's own training.
 #
 # ### Larger samples, and longer training
 

@@ -15,39 +15,39 @@
 #
 # You need linear algebra and a first course on neural networks. Start with {doc}`graph_signals`.
 #
-# ## The main findings
+# ## Do the papers hold?
 #
-# - **Most published figures hold.** Of the {glue:text}`comparable` that we can compare, {glue:text}`agree` agree with ours. We do clearly worse on {glue:text}`worse` and
-#   clearly better on {glue:text}`better`, and the rest are inconclusive. {doc}`scoreboard` lists them all.
-# - **Small gains over GCN mostly do not.** Under {doc}`one protocol <comparison>`, no method leads GCN by a point on a citation network.
-#   Most of the figures that we clearly fall short of are in DGCN and LGCN, which report such a lead.
-# - **Edges do not always help.** On two of the eight data sets of that comparison, a network that ignores them is level with the best or ahead.
-# - **One method fails, and we can say why.** {doc}`DCNN on whole graphs <dcnn_graphs>` averages the structure away.
+# Here is each paper's main figure beside ours. That is its best network in its main table, on Cora if it
+# uses Cora, and otherwise on the first of its data sets that we ran.
 
 # %% tags=["remove-input", "remove-stderr"]
-import pandas as pd
-
 from reprolib.book.page import quote, show
 from reprolib.figures.lineage import draw_lineage
+from reprolib.figures.scoreboard import headline_table
 from reprolib.figures.style import use_style
-from reprolib.figures.tables import table
-from reprolib.protocol.scoreboard import scoreboard
-from reprolib.study.claims import VERDICTS, read_papers
+from reprolib.protocol.scoreboard import headlines, scoreboard
+from reprolib.study.claims import read_papers
 
 use_style()
 board, papers = scoreboard(), read_papers()
-counts = pd.crosstab(board.name, board.verdict).reindex(papers.name, columns=VERDICTS, fill_value=0)
-quote(
-    "d",
-    comparable=len(board) - counts["not comparable"].sum(),
-    agree=counts.reproduced.sum() + counts.consistent.sum(),
-    **counts[["worse", "better"]].sum().to_dict(),
-)
-table(counts.reset_index(names="Paper"), "Published figures by verdict, baselines included.")
+main = headlines(board)
+agree = main.verdict.isin(["reproduced", "consistent"]).sum()
+quote("d", agree=agree, papers=len(main), claims=len(board))
+
+# The findings below say so.
+short = board[board.verdict == "worse"]
+assert short.paper.isin(["dgcn", "lgcn"]).mean() > 0.5
+headline_table(main)
 
 # %% [markdown]
-# A figure is *reproduced* when our whole 95% interval lies within a tolerance of it, by {doc}`a rule <methods>`
-# that was fixed before the runs.
+# So {glue:text}`agree` of the {glue:text}`papers` agree with ours. A figure is *reproduced* when our whole 95% interval lies within a tolerance
+# of it, and *consistent* when only our mean does. {doc}`The rule <methods>` was fixed before the runs. {doc}`scoreboard` has
+# all {glue:text}`claims` figures that we tested, with their intervals.
+#
+# - **Small gains over GCN mostly do not hold.** Under {doc}`one protocol <comparison>`, no method leads GCN by a point on a citation network.
+#   Most of the figures that we clearly fall short of are in the papers on DGCN and LGCN, which report such a lead.
+# - **Edges do not always help.** On two of the eight data sets of that comparison, a network that ignores them is level with the best or ahead.
+# - **One method fails, and we can say why.** {doc}`DCNN on whole graphs <dcnn_graphs>` averages the structure away.
 #
 # ## A map of the methods
 
@@ -76,7 +76,7 @@ show("lineage", draw_lineage(papers.set_index("name").year))
 # | {doc}`DGCN <dgcn>` | Make two views of the graph agree. | Agreement can help. The "global" view is nearly the adjacency matrix. |
 # | {doc}`LGCN <lgcn>` | Sort each feature among the neighbours. | No better than GCN layers. The authors' code picks its score on the test set. |
 # | {doc}`MoNet <monet>` | Give each neighbour a position. | It wins where positions are real, and does not beat GCN on citations. |
-# | {doc}`GraphSAGE <graphsage>` | Sample the neighbourhood. | The cost of a step is bounded. Without labels, an untrained network does as well. |
+# | {doc}`GraphSAGE <graphsage>` | Sample the neighbourhood. | The cost of a step is bounded. Without labels, our very short training does no better than none. |
 #
 # ## Four ways to use the book
 #

@@ -103,7 +103,7 @@ _ = torch.manual_seed(0)
 #
 # $$ Z_i = \sum_{r=0}^{k} G_{ir}\, V_r + c , \qquad V_r = \sum_{t + t' = r} W_t\, W'_{t'}, \quad c = b \sum_{t'} W'_{t'} . $$ (eq-lgcl-collapsed)
 #
-# So it has one matrix for each rank. With $V_1$ alone it takes the neighbours' maximum. With equal $V_1, \dots, V_k$ it takes their sum, if there are no more than $k$. The
+# So it has one matrix for each rank. With $V_1$ alone it takes the neighbours' maximum, except that a node with fewer than $k$ neighbours gets at least 0, from its padding. With equal $V_1, \dots, V_k$ it takes their sum, if there are no more than $k$. The
 # sorting is its only nonlinearity.
 #
 # ### Step 3: the network

@@ -347,9 +347,12 @@ tables.scores_table(rows, f"Test accuracy (%) on the same {plain.seed.nunique()}
 
 # %% tags=["remove-input"]
 quote(worst_plain=plain.accuracy.min())
+gaps = [t_interval(row["Difference"]) for row in rows.values()]
+assert all(gap.low < 0 and gap.mean > 5 for gap in gaps), "The text says: large, and not certain."
 
 # %% [markdown]
-# On this schedule the step that the paper leaves out seems to matter a great deal. Without it the runs are erratic, and the worst scores {glue:text}`worst_plain`. With so few of them, the size of the loss is uncertain.
+# On the paper's long schedule, the runs without normalising are erratic, and the worst scores {glue:text}`worst_plain`. The mean loss is large, but with so few runs
+# its interval takes in zero. The live runs above last only 150 epochs, and there either kind may be ahead.
 #
 # ### Digits as superpixels
 #

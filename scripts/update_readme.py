@@ -8,8 +8,7 @@ import pandas as pd
 from reprolib import paths
 from reprolib.figures.scoreboard import differences, draw_differences
 from reprolib.figures.style import use_style
-from reprolib.protocol.scoreboard import scoreboard
-from reprolib.study.claims import VERDICTS
+from reprolib.protocol.scoreboard import headlines, scoreboard
 
 README = paths.BOOK / "README.md"
 FIGURE = paths.BOOK / "_static" / "differences.png"
@@ -17,8 +16,10 @@ RESULTS = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- end of results -->)", re
 
 
 def results(board: pd.DataFrame) -> str:
-    counts = board.verdict.value_counts().reindex(VERDICTS, fill_value=0)
-    rows = [["Published figures", *VERDICTS], ["---"] * 7, [len(board), *counts]]
+    rows = [["Paper", "Its main figure", "Theirs", "Ours", "Verdict", "In a line"], ["---"] * 6]
+    for row in headlines(board).to_dict("records"):
+        both = f"{row['published']:.2f}", f"{row['mean']:.2f}"
+        rows.append([row["name"], row["figure"], *both, row["verdict"], row["reason"]])
     return "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows)
 
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from reprolib.protocol.catalogue import experiments
-from reprolib.study.claims import read_claims
+from reprolib.study.claims import read_claims, read_papers
 
 
 def test_train_prints_the_documented_object(command):
@@ -131,9 +131,11 @@ def test_claims_are_judged_without_opening_a_data_set(command, monkeypatch):
     assert [claim["id"] for claim in claims] == read_claims().id.tolist()
     assert " ".join(claims[0]) == (
         "id paper method dataset metric published evidence tolerance "
-        "mean ci_low ci_high runs verdict"
+        "mean ci_low ci_high runs verdict difference direction headline"
     )
-    assert all(claim["ci_low"] < claim["mean"] < claim["ci_high"] for claim in claims)
+    assert all(claim["ci_low"] <= claim["mean"] <= claim["ci_high"] for claim in claims)
+    assert all(c["difference"] == pytest.approx(c["mean"] - c["published"]) for c in claims)
+    assert sorted(c["paper"] for c in claims if c["headline"]) == sorted(read_papers().index)
     assert claims[0]["id"] in command("claims")[1]
 
 

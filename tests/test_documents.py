@@ -12,7 +12,7 @@ import reprolib
 from reprolib import paths
 from reprolib.figures.scoreboard import differences
 from reprolib.protocol.citation import cite
-from reprolib.protocol.scoreboard import scoreboard
+from reprolib.protocol.scoreboard import headlines, scoreboard
 from reprolib.study.claims import read_explanations
 
 README = (paths.BOOK / "README.md").read_text(encoding="utf-8")
@@ -55,6 +55,12 @@ def test_the_library_page_covers_the_public_names(package):
 
 def test_exactly_the_misses_are_explained(board):
     assert set(read_explanations()) == set(board.id[board.verdict.isin(["better", "worse"])])
+
+
+def test_a_headline_whose_verdict_moves_is_refused(board):
+    moved = board.assign(verdict=board.verdict.mask(board.id == "gcn-cora", "worse"))
+    with pytest.raises(reprolib.ReprolibError, match="another verdict for gcn-cora"):
+        headlines(moved)
 
 
 def test_no_figure_is_on_the_scoreboard_twice(board):

@@ -12,7 +12,7 @@ from reprolib.study.statistics import Interval, t_interval
 
 CLAIM_KEYS = [
     *("id", "paper", "method", "dataset", "metric", "published", "evidence", "tolerance"),
-    *("mean", "ci_low", "ci_high", "runs", "verdict"),
+    *("mean", "ci_low", "ci_high", "runs", "verdict", "difference", "direction", "headline"),
 ]
 
 

@@ -121,3 +121,18 @@ def _row(claim: Any) -> str:
         f'<tr id="{claim.id}" data-paper="{escape(claim.name)}" data-verdict="{claim.verdict}">'
         f"{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
     )
+
+
+def headline_table(rows: pd.DataFrame) -> HTML:
+    """Each paper's figures, with a line of words under them so that a phone shows it all."""
+    heads = "".join(f"<th>{name}</th>" for name in ("Paper", "Theirs", "Ours", "Verdict"))
+    body = "".join(
+        f'<tr><td><a href="scoreboard.html#{row["id"]}">{escape(row["name"])}</a></td>'
+        f"<td>{row['published']:.2f}</td><td>{row['mean']:.2f}</td><td>{row['verdict']}</td></tr>"
+        f'<tr><td colspan="4">{escape(row["figure"])}. {escape(row["reason"])}</td></tr>'
+        for row in rows.to_dict("records")
+    )
+    return HTML(
+        f'<table class="results headlines"><thead><tr>{heads}</tr></thead>'
+        f"<tbody>{body}</tbody></table>"
+    )

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from reprolib.datasets.registry import SOURCES
+from reprolib.errors import ReprolibError
 from reprolib.protocol.catalogue import chapters, recorded_claims
-from reprolib.study.claims import read_explanations, read_papers
+from reprolib.study.claims import read_explanations, read_headlines, read_papers
 
 METRICS = {
     "accuracy": "accuracy",
@@ -30,3 +31,12 @@ def scoreboard() -> pd.DataFrame:
     return board.sort_values(
         "paper", key=papers.index.get_indexer, kind="stable", ignore_index=True
     )
+
+
+def headlines(board: pd.DataFrame) -> pd.DataFrame:
+    """Each paper's main figure, with its ``reason`` and with ``figure`` to say what it is."""
+    written = read_headlines()
+    rows = board[board.headline].join(written.reason, on="id")
+    if stale := rows.id[rows.verdict != rows.id.map(written.verdict)].tolist():
+        raise ReprolibError(f"data/headlines.csv explains another verdict for {', '.join(stale)}.")
+    return rows.assign(figure=rows.method + " on " + rows.data + ", " + rows.measure)

@@ -25,7 +25,13 @@ def read_explanations() -> dict[str, str]:
 
 
 def read_claims() -> pd.DataFrame:
-    return pd.read_csv(paths.DATA / "claims.csv", keep_default_na=False)
+    claims = pd.read_csv(paths.DATA / "claims.csv", keep_default_na=False)
+    return claims.assign(headline=claims.id.isin(read_headlines().index))
+
+
+def read_headlines() -> pd.DataFrame:
+    """By claim, each paper's main figure: a ``reason``, and the ``verdict`` that it explains."""
+    return pd.read_csv(paths.DATA / "headlines.csv", index_col="claim")
 
 
 def read_quoted() -> pd.DataFrame:
@@ -73,6 +79,7 @@ def _judge(claim: Mapping[Any, Any], results: pd.DataFrame) -> dict[str, Any]:
     outcome = verdict(ours, claim["published"], claim["tolerance"], claim["direction"])
     return {
         "mean": ours.mean,
+        "difference": ours.mean - claim["published"],
         "ci_low": ours.low,
         "ci_high": ours.high,
         "runs": len(runs),

@@ -2,6 +2,7 @@
 
 import sys
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -21,6 +22,9 @@ from reprolib.study.settings import Settings
 
 # The default on a GPU, where one run of these small networks leaves nearly all of it idle.
 GPU_STACK = 100
+
+# joblib replaces a worker whose memory has grown, as with a larger data set. No run is lost.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
 
 
 @dataclass(frozen=True)

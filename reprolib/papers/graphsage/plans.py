@@ -12,7 +12,8 @@ from reprolib.protocol.planning import planned
 from reprolib.study.experiment import Experiment
 
 PAPER = SageRecipe("ppi")
-# The authors' code takes some 17,000 steps at 1e-5. Both of these keep the product.
+# The authors' code takes some 17,000 steps at 1e-5. Both schedules below keep the product.
+EPOCH_PAIRS = 17_000 * PAPER.batch_size
 SHORT = replace(PAPER, supervised=False, batch_size=128, steps=170, learning_rate=1e-3)
 LONGER = replace(PAPER, supervised=False, steps=1700, learning_rate=1e-4)
 
