@@ -24,6 +24,8 @@ from reprolib.study.experiment import Experiment
 from reprolib.training import Recipe
 
 CORA = "cora-linqs"
+# Their short runs are on FreeSolv, which needs RDKit. They take MUTAG as well.
+ON_MUTAG = ("agcn_table", "agcn_neural_fp", "neural_fp_table")
 TESTS = ["tests/methods/test_contract.py", "tests/papers/test_devices.py", "-k", "cuda"]
 
 
@@ -44,8 +46,9 @@ def one_of_each_recipe() -> list[tuple[Experiment, Recipe]]:
     found: dict[type, tuple[Experiment, Recipe]] = {}
     for experiment in experiments().values():
         for recipe, result in short_runs.stored(experiment).items():
+            changes = {"dataset": "sample-graphs"} if experiment.name in ON_MUTAG else {}
             if result["steps"]:
-                found.setdefault(type(recipe), (experiment, recipe))
+                found.setdefault(type(recipe), (experiment, recipe.changed(changes)))
     return list(found.values())
 
 

@@ -72,7 +72,10 @@ def test_a_small_benchmark_writes_every_part_that_the_book_reads(small, monkeypa
 
 @pytest.mark.filterwarnings("ignore")
 def test_make_gpu_rehearsed_on_the_cpu_gives_a_file_that_the_cost_page_shows(small, monkeypatch):
-    published, chosen = read_results("cpu"), ("gcn_propagation", "agcn_table", "dgcn_table")
+    published, chosen = (
+        read_results("cpu"),
+        ("gcn_propagation", "agcn_table", "agcn_charges", "dgcn_table"),
+    )
     few = [each for each in gpu.one_of_each_recipe() if each[0].name in chosen]
     few[-1] = few[-1][0], few[-1][1].changed({"split": "planetoid"})
     monkeypatch.setattr(gpu, "one_of_each_recipe", lambda: few)
@@ -83,10 +86,10 @@ def test_make_gpu_rehearsed_on_the_cpu_gives_a_file_that_the_cost_page_shows(sma
         bare.setitem(sys.modules, "rdkit", None)
         gpu.main(["--device", "cpu"])
     second = read_results("cpu")
-    gcn, agcn, dgcn = second["recipes"]
+    gcn, agcn, charges, dgcn = second["recipes"]
     assert second["tests"] == [{"passed": 1, "failed": 0, "skipped": 1}]
-    assert gcn["score"] == gcn["cpu_score"] > 30
-    assert (agcn["skipped"], "Planetoid" in dgcn["failed"]) == ("needs rdkit", True)
+    assert all(row["score"] == row["cpu_score"] > 30 for row in (gcn, agcn))
+    assert (charges["skipped"], "Planetoid" in dgcn["failed"]) == ("needs rdkit", True)
 
     def cost_page(**files):
         glued = {}
