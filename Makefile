@@ -10,7 +10,7 @@ pdf: book
 	$(BIN)/python scripts/make_pdf.py _build/html _build/book.pdf
 
 test: install
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 bench: install
 	$(BIN)/python -m benchmarks

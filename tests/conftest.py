@@ -15,6 +15,11 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 collect_garbage_seldom()
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that the two processes finish together."""
+    items.sort(key=lambda item: item.path.stem not in ("test_site", "test_wheel", "test_build"))
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("REPROLIB_CACHE", str(tmp_path / "cache"))

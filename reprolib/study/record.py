@@ -7,6 +7,7 @@ that differ from the batch's ``defaults``.
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +67,8 @@ def read(path: Path, experiment: Experiment) -> list[Batch]:
         return []
     batches: list[Batch] = []
     defaults: dict[str, Any] = {}
+    # Checking settings takes longer than parsing a line, and all seeds have the same.
+    settings_of = lru_cache(maxsize=None, typed=True)(experiment.settings_class)
     for number, text in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), start=1):
         if not text.strip():
             continue
@@ -75,7 +78,7 @@ def read(path: Path, experiment: Experiment) -> list[Batch]:
                 batches.append(_read_batch(line))
                 defaults = line["defaults"]
                 continue
-            settings = experiment.settings_class(**defaults | line["settings"])
+            settings = settings_of(**defaults | line["settings"])
             if line["kind"] == "probe":
                 batches[-1].probes[settings] = line["values"]
             else:

@@ -10,6 +10,7 @@ import pytest
 from reprolib import ReprolibError, paths
 from reprolib.book.build import build
 
+DCNN = paths.BOOK / "chapters/dcnn.py"
 CHAPTER = """\
 # %% [markdown]
 # # {title}
@@ -82,18 +83,9 @@ def test_someone_elses_html_folder_is_left_alone(small_book):
     assert Path("html/mine.html").read_text() == "mine"
 
 
-def through_the_pipe(folder, *parameters):
-    """Execute the real chapter `dcnn` as the manual shows."""
-    convert = [
-        sys.executable,
-        "-m",
-        "jupytext",
-        "--to",
-        "ipynb",
-        "-o",
-        "-",
-        paths.BOOK / "chapters/dcnn.py",
-    ]
+def through_the_pipe(folder, chapter, *parameters):
+    """Execute a chapter as the manual shows."""
+    convert = [sys.executable, "-m", "jupytext", "--to", "ipynb", "-o", "-", chapter]
     papermill = [sys.executable, "-m", "papermill", "-", "out.ipynb", *parameters]
     done = subprocess.run(
         papermill, input=subprocess.check_output(convert), cwd=folder, capture_output=True
@@ -103,7 +95,7 @@ def through_the_pipe(folder, *parameters):
 
 
 def test_plain_papermill_changes_the_live_curve(tmp_path):
-    status, outputs = through_the_pipe(tmp_path, "-p", "max_hops", "1", "-p", "seeds", "1")
+    status, outputs = through_the_pipe(tmp_path, DCNN, "-p", "max_hops", "1", "-p", "seeds", "1")
     assert status == 0
     (live,) = (output for output in outputs if "Trained in this build" in str(output.get("data")))
     table = live.data["text/html"]
@@ -112,7 +104,7 @@ def test_plain_papermill_changes_the_live_curve(tmp_path):
 
 
 def test_plain_papermill_stops_at_a_misspelt_parameter(tmp_path):
-    status, outputs = through_the_pipe(tmp_path, "-p", "max_hop", "8")
+    status, outputs = through_the_pipe(tmp_path, DCNN, "-p", "max_hop", "8")
     assert status != 0
     assert [output.output_type for output in outputs] == ["error"]
     assert "Unknown parameter 'max_hop'" in outputs[0].evalue
