@@ -13,7 +13,10 @@ def planned(
     plan: Mapping[Any, int],
     spot_checks: Sequence[Recipe] = (),
     run: RunFunction = stacking.run,
+    revision: int = 1,
 ) -> Experiment:
     """``plan`` has each recipe's number of seeds. They are of one class, which probes them."""
     kind = type(next(iter(plan)))
-    return Experiment(name, summary, run, plan, kind.probe, kind.probe_changes, spot_checks)
+    return Experiment(
+        name, summary, run, plan, kind.probe, kind.probe_changes, spot_checks, revision
+    )

@@ -13,6 +13,7 @@ from reprolib.study.experiment import Outcome
 from reprolib.training.batches import Examples
 from reprolib.training.fitted import Fitted
 from reprolib.training.learner import Learner, Measure
+from reprolib.training.normalisation import MINIBATCHES, refresh_statistics
 from reprolib.training.observers import Observer, Trace
 from reprolib.training.problem import Problem
 from reprolib.training.progress import History, Progress
@@ -71,6 +72,7 @@ def checks(
     optimiser = schedule.optimiser(learner.model)
     rates = schedule.rates(optimiser) if schedule.rates else None
     progress = Progress(learner, schedule)
+    latest: deque[Examples] = deque(maxlen=MINIBATCHES if schedule.fresh_statistics else 0)
 
     def step(batch: Examples, epoch: int) -> Tensor:
         optimiser.zero_grad()
@@ -89,7 +91,10 @@ def checks(
         learner.train()
         for observer in observers:
             observer.before_epoch()
-        losses += [step(batch, epoch) for batch in islice(learner.batches(), schedule.most_steps)]
+        latest.clear()
+        for batch in islice(learner.batches(), schedule.most_steps):
+            losses.append(step(batch, epoch))
+            latest.append(batch)
         for observer in observers:
             observer.after_epoch()
         if rates:
@@ -98,6 +103,8 @@ def checks(
             continue
 
         learner.eval()
+        if schedule.fresh_statistics:
+            refresh_statistics(learner, latest)
         if validation is None:
             error = None
         elif schedule.validation_step:

@@ -32,6 +32,8 @@ class Schedule:
         loss_limit: A run has diverged when its loss is this many times its first, or than 1.
         validation_step: Train on the validation examples too, and take that loss for their
             error. The DCNN authors' code does.
+        fresh_statistics: Before each check, take batch normalisation's statistics afresh from
+            the epoch's last minibatches.
         most_steps: Cuts each epoch short, for a probe.
     """
 
@@ -44,6 +46,7 @@ class Schedule:
     clip: float | None = None
     loss_limit: float = math.inf
     validation_step: bool = False
+    fresh_statistics: bool = False
     most_steps: int | None = None
 
     @property

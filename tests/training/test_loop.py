@@ -11,7 +11,7 @@ from torch_geometric.data import Data
 from reprolib import ReprolibError
 from reprolib.datasets.splits import Split
 from reprolib.training import Learner, Measure, Patience, Problem, Schedule, Watch, Window
-from reprolib.training.batches import minibatches, with_rows
+from reprolib.training.batches import Examples, fixed, minibatches, with_rows
 from reprolib.training.loop import checks, fit
 from reprolib.training.recipe import unscaled
 from reprolib.training.schedule import falling_to
@@ -127,3 +127,20 @@ def test_momentum_and_a_falling_rate_against_plain_arithmetic():
         for weight, velocity, slope in zip(plain.parameters(), velocities, slopes, strict=True):
             weight.data -= rate * velocity.mul_(0.9).add_(slope)
     assert_close(list(model.parameters()), list(plain.parameters()))
+
+
+@pytest.mark.parametrize("fresh", [True, False])
+def test_fresh_statistics_are_those_of_the_kept_weights_on_the_training_batches(fresh):
+    model = torch.nn.Sequential(
+        torch.nn.Linear(3, 2), torch.nn.Dropout(0.5), torch.nn.BatchNorm1d(2)
+    ).double()
+    halves = [Examples([(X[rows],)], Y[rows]) for rows in torch.arange(6).split(3)]
+    learner = Learner(model, PROBLEM, lambda rows: (X[rows],), batches=fixed(halves))
+    errors = iter(torch.tensor([3.0, 2, 1, 4, 5, 6]))
+    schedule = replace(DESCENT, keep="best", fresh_statistics=fresh)
+    fit(learner, schedule, Measure(lambda *_: next(errors), None))
+    inputs, norm = model[0](X).view(2, 3, 2), model[2]
+    expected = torch.stack([inputs.mean(dim=1), inputs.var(dim=1)]).mean(dim=1)
+    assert torch.allclose(torch.stack([norm.running_mean, norm.running_var]), expected) == fresh
+    assert (norm.momentum, norm.training) == (0.1, False)
+    assert_close(learner.predict(torch.arange(6))[:1], learner.predict(torch.arange(1)))

@@ -23,11 +23,13 @@ TABLE = planned(
     "neural_fp_table",
     "Neural fingerprints with a linear and a neural head, on three data sets (Table 1)",
     {NeuralFpRecipe(name, hidden=hidden): 5 for name in DATASETS for hidden in (0, 100)},
+    revision=2,
 )
 ALGORITHM_2 = planned(
     "neural_fp_algorithm_2",
     "The layer as the paper prints it, on solubility",
     {NeuralFpRecipe("esol", as_released=False): 5},
+    revision=2,
 )
 BASELINES = planned(
     "neural_fp_baselines",
@@ -41,6 +43,7 @@ BASELINES = planned(
             FingerprintBaseline(name),
         )
     },
+    revision=2,
 )
 
 # The sizes are those of the authors' script for this figure.
@@ -59,6 +62,7 @@ FRAGMENTS = planned(
     "neural_fp_fragments",
     "The fragments that most predict solubility and insolubility (Figure 4)",
     {SMALL: 5},
+    revision=2,
 )
 ONE_MATRIX = comparison.follow_up(
     "comparison_one_matrix",

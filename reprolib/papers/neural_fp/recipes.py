@@ -34,7 +34,7 @@ class FingerprintRecipe(GraphRecipe):
     patience: int = setting(1500, "ours", "stop this many steps after the best; 0 for never", 0)
     hidden: int = setting(100, "authors' code", "units in the head; 0 for a linear one", 0)
     scale: float = setting(0.018, "authors' code", "deviation of the first weights, e⁻⁴", 1e-8)
-    penalty: float = setting(0.135, "authors' code", "factor on the mean squared weight, e⁻²", 0)
+    penalty: float = setting(0.135, "authors' code", "on the head's mean squared weight, e⁻²", 0)
 
     reshuffles = False
 
@@ -46,7 +46,14 @@ class FingerprintRecipe(GraphRecipe):
     def schedule(self, problem: Problem) -> Schedule:
         stop = Patience(self.epochs_for(self.patience, problem)) if self.patience else None
         epochs = self.epochs_for(self.steps, problem)
-        return Schedule(self.optimiser, epochs, stop=stop, keep="best", loss_limit=BLOWN_UP)
+        return Schedule(
+            self.optimiser,
+            epochs,
+            stop=stop,
+            keep="best",
+            loss_limit=BLOWN_UP,
+            fresh_statistics=True,
+        )
 
     def initialised(self, model: nn.Module, random: Generator) -> nn.Module:
         for weight in model.parameters():
@@ -54,12 +61,11 @@ class FingerprintRecipe(GraphRecipe):
         return model
 
     def optimiser(self, model: nn.Module) -> torch.optim.Optimizer:
-        """The fingerprint and the head each have their own mean squared weight."""
-        parts = [list(part.parameters()) for part in model.children()]
-        groups = [
-            {"params": part, "weight_decay": 2 * self.penalty / sum(map(Tensor.numel, part))}
-            for part in parts
-        ]
+        """As in the authors' script for their table, the penalty is on the head alone."""
+        *fingerprint, head = (list(part.parameters()) for part in model.children())
+        decay = 2 * self.penalty / sum(map(Tensor.numel, head))
+        groups: list[dict[str, Any]] = [{"params": weights} for weights in fingerprint]
+        groups.append({"params": head, "weight_decay": decay})
         return torch.optim.Adam(groups, self.learning_rate, fused=True)
 
 
