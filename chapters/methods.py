@@ -63,6 +63,12 @@
 # still: only the initialisation. No epoch, setting or seed is ever chosen on test scores. Where a chapter follows up a
 # low score with further runs, it says so, and those runs feed no verdict on a published figure.
 #
+# ## Batch normalisation
+#
+# The networks of {doc}`neural_fp` are tested with statistics that are taken afresh from training minibatches.
+# Those of {doc}`agcn`, GIN, the superpixel networks and the comparison's networks for graphs are tested with PyTorch's running averages, which lag behind the weights.
+# Their rate falls during a run, which should narrow the lag. We have not measured what it costs them.
+#
 # ## Hardware and compute
 #
 # The record has {glue:text}`runs` runs in {glue:text}`experiments` experiments. Each ran on one thread, and together they

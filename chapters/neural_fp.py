@@ -17,7 +17,7 @@
 # smooth, so that it could be trained? In short:
 #
 # - **The gain on solubility holds.** We get a mean squared error of {glue:text}`ours`, against the paper's {glue:text}`paper`. The fixed fingerprint gets {glue:text}`ours_ecfp`.
-# - **On the two larger sets we find no gain.** On drug efficacy the two tie, much as in the paper. On solar cells we miss its best figure, probably because we stop training too early.
+# - **So does the gain on solar cells.** We get {glue:text}`cep`, against the paper's {glue:text}`cep_paper`. The fixed fingerprint gets {glue:text}`cep_ecfp`. On drug efficacy the two tie, much as in the paper.
 # - **With large random weights it acts like a hash.** Its distances between molecules correlate with the fixed fingerprint's at {glue:text}`r`, where the paper has {glue:text}`r_paper`.
 
 # %% tags=["parameters"]
@@ -177,8 +177,9 @@ tables.table(shown, "Trained in this build, for 300 steps.")
 # - **A small search for ECFP.** It gets 1,024 bits, and validation picks among three radii and two penalties.
 # - **A checkpoint.** The paper retrains on 80% of the molecules for 10,000 steps. We train on 70%, keep the epoch that is best on the other 10%,
 #   and stop when that has stood for 1,500 steps, or 500 for ECFP.
-# - **Normalisation.** Their code divides by the batch's deviation plus 1, also at test time. We divide by $\sqrt{\text{variance} + 1}$, and test with running averages,
-#   so that no prediction depends on the other test molecules.
+# - **Normalisation.** Their code divides by the batch's deviation plus 1, also at test time. We divide by $\sqrt{\text{variance} + 1}$, and test with the training molecules' statistics,
+#   so that no prediction depends on the other test molecules. We take those afresh after each epoch, from its last 20 minibatches. PyTorch's
+#   running averages will not do here: at a constant rate the weights move too fast for them.
 # - **All 1,128 rows of Delaney's file**, where they use the first 1,124.
 
 # %% tags=["hide-input"]
@@ -211,26 +212,16 @@ quote(
     ours=best["mean"],
     ours_ecfp=judged["mean"]["neural-fp-esol-ecfp-net"],
     cep_paper=judged.published["neural-fp-cep-net"],
+    cep=judged["mean"]["neural-fp-cep-net"],
+    cep_ecfp=judged["mean"]["neural-fp-cep-ecfp-net"],
 )
-quote("d", figures=len(table_1), agree=table_1.verdict.isin(["reproduced", "consistent"]).sum())
+agrees = table_1.verdict.isin(["reproduced", "consistent"])
+quote("d", figures=len(table_1), agree=agrees.sum())
+assert table_1.verdict[~agrees].to_dict() == {"neural-fp-malaria-ecfp-net": "better"}
 
 # %% [markdown]
-# Of the {glue:text}`figures` figures, {glue:text}`agree` are reproduced or consistent. Our ECFP with a network does better than the paper's on drug efficacy, where its figure was worse than that of a linear head.
+# Of the {glue:text}`figures` figures, {glue:text}`agree` are reproduced or consistent. The other is ECFP with a network on drug efficacy. There we do better than the paper, whose figure is worse than that of its linear head.
 #
-# The miss is the neural fingerprint with a network on photovoltaics. Its folds differ widely, and our rule for stopping is the likely cause. Three folds stopped early, while their error on the *training* molecules was still high. The two that went on
-# come near the paper's {glue:text}`cep_paper`.
-
-# %% tags=["hide-input"]
-folds = select(results["neural_fp_table"], dataset="cep", hidden=100)
-columns = {
-    "Fold": folds.index,
-    "Epochs": folds.epochs,
-    "Training MSE": (folds.training**2).map("{:.2f}".format),
-    "Test MSE": folds.mse.map("{:.2f}".format),
-}
-tables.table(pd.DataFrame(columns), "The neural fingerprint with a network, on photovoltaics.")
-
-# %% [markdown]
 # The paper's claim in words is that neural fingerprints match or beat ECFP. Here is the gain, paired by fold, as a
 # share of ECFP's error under the same head.
 
@@ -257,11 +248,17 @@ tables.comparison_table(
 )
 
 # %% tags=["remove-input"]
-quote(".2f", algorithm_2=recorded("neural_fp_algorithm_2").mse.mean())
+plain = recorded("neural_fp_algorithm_2").mse.mean()
+quote(".2f", algorithm_2=plain)
+falls = {name: gain.mean() for name, gain in gains.items()}
+quote(".0f", cep_linear=falls["photovoltaics, linear"], cep_net=falls["photovoltaics, net"])
+assert min(falls["solubility, linear"], falls["solubility, net"]) > 50
+assert list(compared.verdict) == ["supported"] * 2 + ["not supported"] * 2 + ["supported"] * 2
+assert plain < judged["mean"]["neural-fp-esol-ecfp-net"] / 2
 
 # %% [markdown]
 # On solubility, learning the fingerprint more than halves the error. That set is small, and a hash cannot share what it learns between similar fragments. On drug efficacy the two are within the tolerance of each other, so the
-# neural fingerprint matches ECFP and does not beat it. On photovoltaics five folds cannot tell.
+# neural fingerprint matches ECFP and does not beat it. On photovoltaics it lowers the error by {glue:text}`cep_net`% with a network, and by {glue:text}`cep_linear`% with a linear head.
 #
 # The released layer's extras are not the source of the gain. The layer of Algorithm 2, with no separate matrix and no bonds' features, gets {glue:text}`algorithm_2` on solubility, where the released form gets {glue:text}`ours`.
 #
@@ -350,17 +347,19 @@ show("fragments", figure)
 # %% [markdown]
 # ```{glue:figure} fragments
 # :name: fig-neural-fp-fragments
-# :alt: Six molecules with some atoms highlighted. The top row has ethyne, ethanol and acetonitrile, all highlighted whole. The bottom row has three large molecules, each with a part highlighted round a crowded atom.
+# :alt: Six molecules with some atoms highlighted. The top row has three very small molecules, all highlighted whole. The bottom row has three large molecules, each with a part highlighted round a crowded atom.
 #
-# The three fragments that vote most for the most soluble place, above, and for the least soluble, below. They are highlighted, and come from the first fold's network. Unlabelled atoms are carbons, and every bond is drawn as one line. The top row is ethyne, ethanol and acetonitrile.
+# The three fragments that vote most for the most soluble place, above, and for the least soluble, below. They are highlighted, and come from the first fold's network. Unlabelled atoms are carbons, and every bond is drawn as one line. The top row is ethyne, methyl formate and dimethoxymethane.
 # ```
 #
-# The paper finds hydroxyl groups at the soluble end, and repeated non-polar rings at the other. We see only part of that. Our soluble end holds very small molecules, taken whole. Alcohols are among them, but so is
-# ethyne, which has no polar group. The insoluble end changes from fold to fold, as the table shows. One place in twenty carries only a part of the prediction, so a single such picture is weak evidence
+# The paper finds hydroxyl groups at the soluble end, and repeated non-polar rings at the other. We see only part of that. Our soluble end holds very small molecules, taken whole. Methanol leads in two folds, but in the other three
+# it is ethyne, which has no polar group. The insoluble end changes from fold to fold, as the table shows. One place in twenty carries only a part of the prediction, so a single such picture is weak evidence
 # of what the network has learned.
 
 # %% tags=["hide-input"]
 strongest = fragments[["highest", "lowest"]].map(lambda found: found[0][0])
+assert [smiles for smiles, *_ in fragments.highest[0]] == ["C#C", "COC=O", "COCOC"]
+assert strongest.highest.value_counts().to_dict() == {"C#C": 3, "CO": 2}
 tables.table(
     strongest.reset_index().set_axis(["Fold", "Soluble end", "Insoluble end"], axis=1),
     "The molecule with the strongest fragment in each fold's network, as a SMILES string.",
