@@ -1,6 +1,5 @@
 """Write data/benchmarks/DEVICE.json for the CPU, and for the GPU if there is one."""
 
-import json
 import sys
 import time
 from collections.abc import Iterator
@@ -8,42 +7,14 @@ from functools import partial
 
 import torch
 
-from benchmarks import fields, filters, ours, peers, sampling
-from benchmarks.timing import profile_parts, side_by_side
-from reprolib import ReprolibError, paths
+from benchmarks import epochs, fields, filters, ours, sampling
+from benchmarks.results import Row, measure
+from benchmarks.timing import peak, side_by_side
+from reprolib import ReprolibError
 from reprolib.datasets import load
-from reprolib.datasets.splits import make_split
-from reprolib.experiments.chebnet import ChebNodeRecipe
-from reprolib.experiments.dcnn import NodeRecipe
-from reprolib.experiments.dcnn_limits import peak_megabytes
-from reprolib.experiments.dgcn import DgcnRecipe
-from reprolib.experiments.gcn import GcnRecipe
-from reprolib.experiments.graphsage import SageRecipe
-from reprolib.experiments.lgcn import LgcnRecipe
-from reprolib.experiments.monet import MonetRecipe
-from reprolib.experiments.spectral_network import SpectralNodeRecipe
 from reprolib.graph import fourier_basis, normalized_laplacian, scaled_laplacian
 from reprolib.graph.neighbours import neighbour_graph, pixel_grid
-from reprolib.study.execution import one_thread
-from reprolib.study.provenance import environment
-from reprolib.training.seeds import generator
 
-Row = dict[str, object]
-
-SPARSE = {"whole graph": ours.whole, "receptive field": ours.cut}
-# Each model's recipe and its contenders. The last is what reprolib trains with.
-MODELS = {
-    "Spectral Network": (SpectralNodeRecipe, {"Fourier basis": ours.cut}),
-    "ChebNet": (ChebNodeRecipe, {"stock": peers.stock} | SPARSE),
-    "GCN": (GcnRecipe, {"stock": peers.stock, "tuned": peers.tuned} | SPARSE),
-    "DCNN": (NodeRecipe, {"dense": ours.dcnn_dense, "precomputed": ours.dcnn_sparse}),
-    "DGCN": (DgcnRecipe, {"two branches": ours.two_branches}),
-    "LGCN": (LgcnRecipe, {"all nodes": ours.all_nodes, "sub-graphs": ours.sub_graphs}),
-    "MoNet": (MonetRecipe, {"patches": ours.patches}),
-    "GraphSAGE": (SageRecipe, {"sampled": ours.sampled}),
-}
-# Pubmed's dense P* is 4.7 GB, and it has too many nodes for a Fourier basis.
-TOO_LARGE = {("pubmed", "dense"), ("pubmed", "Fourier basis")}
 SIZES = [10**power for power in range(3, 7)]
 GRID_SIDES = [16, 23, 32, 45, 64]
 
@@ -56,26 +27,6 @@ def datasets() -> list[str]:
         print(f"{error}\nTiming the bundled Cora only.", file=sys.stderr)
         return ["cora-linqs"]
     return ["cora", "pubmed"]
-
-
-def epochs(name: str, device: str) -> Iterator[Row]:
-    data = load(name)
-    for model, (settings, contenders) in MODELS.items():
-        print(f"{device}: {model} on {name}", file=sys.stderr)
-        recipe = settings.for_dataset(name)
-        split = make_split(recipe.split, data, generator(0, "split")).to(device)
-        built = {
-            path: build(data.clone().to(device), split, recipe)
-            for path, build in contenders.items()
-            if (name, path) not in TOO_LARGE
-        }
-        for row in side_by_side(built, device):
-            if device == "cpu" and row["path"] in SPARSE:
-                row["kernels"] = profile_parts(built[row["path"]])
-            if row["path"] == "all nodes":
-                build = partial(ours.all_nodes, data.clone().to(device), split, recipe)
-                row["megabytes"] = peak(build, device)
-            yield {"model": model, "dataset": name} | row
 
 
 def grids(device: str) -> Iterator[Row]:
@@ -112,38 +63,25 @@ def sampled_steps(device: str) -> Iterator[Row]:
             yield {"nodes": nodes, "megabytes": megabytes} | row
 
 
-def peak(build: partial[peers.Epoch], device: str) -> float:
-    """The most memory in the tensors that are made by ``build`` and by two of its epochs."""
-
-    def work() -> None:
-        epoch = build()
-        epoch(), epoch()
-
-    if device == "cpu":
-        return peak_megabytes(work)
-    torch.cuda.reset_peak_memory_stats()
-    before = torch.cuda.memory_allocated()
-    work()
-    return (torch.cuda.max_memory_allocated() - before) / 1e6
+def measure_all(names: list[str], device: str) -> None:
+    parts = {
+        "epochs": lambda: [row for name in names for row in epochs.on_nodes(name, device)],
+        "stacks": lambda: epochs.in_stacks(names[0], device),
+        "molecules": lambda: epochs.on_molecules(device),
+        "batches": lambda: side_by_side(filters.deep_networks(device), device),
+        "grids": lambda: grids(device),
+        "scaling": lambda: scaling(device),
+        "sampling": lambda: sampled_steps(device),
+        "fields": lambda: fields.rates() if device == "cpu" else [],
+    }
+    measure(parts, device)
 
 
 def main() -> None:
     torch.manual_seed(0)
     names = datasets()
-    for device in ["cpu", *["cuda"] * torch.cuda.is_available()]:
-        with one_thread():
-            results = {
-                "environment": environment(device),
-                "epochs": [row for name in names for row in epochs(name, device)],
-                "batches": side_by_side(filters.deep_networks(device), device),
-                "grids": list(grids(device)),
-                "scaling": list(scaling(device)),
-                "sampling": list(sampled_steps(device)),
-                "fields": list(fields.rates()) if device == "cpu" else [],
-            }
-        path = paths.DATA / "benchmarks" / f"{device}.json"
-        path.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
-        print(f"Wrote {path}")
+    for device in ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]:
+        measure_all(names, device)
 
 
 if __name__ == "__main__":

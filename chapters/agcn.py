@@ -35,16 +35,17 @@ from torch.testing import assert_close
 from reprolib.book.page import quote, recorded, show, show_retrained, start
 from reprolib.datasets.molecules import from_smiles
 from reprolib.datasets.registry import SOURCES
-from reprolib.experiments import graph_sets
-from reprolib.experiments.agcn import ASSAYS, REGRESSION, RUNS, SMALL, AgcnRecipe
 from reprolib.figures import graphs, tables
 from reprolib.figures.molecules import draw_smiles
 from reprolib.figures.style import look, panels
 from reprolib.graph import PaddedGraphs, adjacency, normalized_laplacian
 from reprolib.methods import AGCNConv
 from reprolib.methods.agcn import neighbourhood_max
+from reprolib.papers.agcn.plans import ASSAYS, REGRESSION, RUNS, SMALL
+from reprolib.papers.agcn.recipes import AgcnRecipe
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare
+from reprolib.training.loop import train
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 torch.set_printoptions(precision=2, sci_mode=False)
@@ -251,6 +252,20 @@ gains = {
 caption = "AGCN's gain: the fall in RMSE in percent for the first three sets, and the rise in AUC for the others."
 tables.effects_table(gains, caption, overlap=2 / 7, unit="Means")
 
+# %% tags=["remove-input"]
+over_chebnet = {name: gains["AGCN over ChebNet"][SOURCES[name].title].mean() for name in RUNS}
+published = judged.set_index("id").published
+quote(
+    tox21=over_chebnet["tox21"],
+    tox21_paper=published["agcn-tox21"] - published["agcn-tox21-chebnet"],
+)
+quote(
+    ".0f",
+    ahead=sum(lead > 0 for lead in over_chebnet.values()),
+    behind=sum(lead.mean() < 0 for lead in gains["AGCN over Neural FP"].values()),
+    tox21_epochs=methods("tox21")["AGCN"].epochs.mean(),
+)
+
 # %% [markdown]
 # AGCN's lead over ChebNet is significant only on Tox21. It is {glue:text}`tox21` points there, where the paper has {glue:text}`tox21_paper`. That set gets only {glue:text}`tox21_epochs` epochs of our schedule, and
 # validation picks one of the last, so the lead may be in speed of learning. Elsewhere the intervals allow both a useful gain and none.
@@ -270,6 +285,9 @@ rows = {
     for name in ASSAYS
 }
 tables.scores_table(rows, "Test AUC (%) on the same folds. Chance is 50.")
+
+# %% tags=["remove-input"]
+quote(charges=select(charges, dataset="clintox").auc.mean())
 
 # %% [markdown]
 # On Tox21 and SIDER it is at chance. On ClinTox it gets {glue:text}`charges`%, with no knowledge of toxicity. Our networks see the charges too, so much of their score there may rest on this.
@@ -315,6 +333,12 @@ differences = {
 compared = compare(differences, tolerance=10, overlap=2 / 7)
 tables.comparison_table(compared, "Claim", "The fall in RMSE, in percent. The tolerance is 10.")
 
+# %% tags=["remove-input"]
+quote(
+    over_frozen=differences["Delaney: Learned beats Frozen"].mean(),
+    by_identity=abs(differences["Delaney: Identity beats α = 0"].mean()),
+)
+
 # %% [markdown]
 # No variant is shown to beat another. On Delaney the learned metric has the lowest error, but the frozen one comes within {glue:text}`over_frozen`% of it, and the interval rules out a gain of 10%. On FreeSolv, plain
 # ChebNet has the best mean. The identity, which changes nothing of substance, moves Delaney's error by {glue:text}`by_identity`%. That is more than learning the metric does.
@@ -328,9 +352,9 @@ tables.comparison_table(compared, "Claim", "The fall in RMSE, in percent. The to
 # %%
 recipe, fits, errors = AgcnRecipe("freesolv", steps=300), [], []
 for seed in range(seeds):
-    data, split = graph_sets.problem(recipe, seed, compute.device)
-    fits.append(graph_sets.fit(recipe, data, split, seed))
-    errors.append(graph_sets.score(fits[-1], data, split.test)["rmse"])
+    problem = recipe.problem(seed, compute.local_device)
+    fits.append(train(recipe, problem, seed))
+    errors.append(fits[-1].scores(problem.split.test)["rmse"])
 print("Test RMSE of each fold, in kcal/mol:", *(f"{error:.2f}" for error in errors))
 
 # %% tags=["hide-input", "remove-output"]
@@ -338,7 +362,7 @@ print("Test RMSE of each fold, in kcal/mol:", *(f"{error:.2f}" for error in erro
 ARC = {"arrowstyle": "-", "connectionstyle": "arc3,rad=0.3", "zorder": 0, "alpha": 0.6}
 ARC["color"] = look("AGCN")["color"]
 SMILES = "CC(=O)Oc1ccccc1C(=O)O"
-aspirin, model = from_smiles([SMILES], torch.zeros(1)), fits[0].model.cpu()
+aspirin, model = from_smiles([SMILES], torch.zeros(1)), fits[0].model_on_cpu()
 x, padded = aspirin.x, PaddedGraphs(aspirin.x, aspirin.edge_index)
 unbonded = (padded.links[0][0] == 0).triu(diagonal=1)
 figure, axes = panels(1, 2, height=2.9)
@@ -398,20 +422,5 @@ show("links", figure)
 # ```
 
 # %% tags=["remove-input"]
-over_chebnet = {name: gains["AGCN over ChebNet"][SOURCES[name].title].mean() for name in RUNS}
-published = judged.set_index("id").published
-quote(
-    tox21=over_chebnet["tox21"],
-    tox21_paper=published["agcn-tox21"] - published["agcn-tox21-chebnet"],
-    charges=select(charges, dataset="clintox").auc.mean(),
-    over_frozen=differences["Delaney: Learned beats Frozen"].mean(),
-    by_identity=abs(differences["Delaney: Identity beats α = 0"].mean()),
-)
-quote(
-    ".0f",
-    behind=sum(lead.mean() < 0 for lead in gains["AGCN over Neural FP"].values()),
-    ahead=sum(lead > 0 for lead in over_chebnet.values()),
-    tox21_epochs=methods("tox21")["AGCN"].epochs.mean(),
-)
 if retrain:
     show_retrained("agcn", compute)

@@ -38,9 +38,6 @@ from numpy.polynomial import chebyshev, polynomial
 from torch.testing import assert_close
 
 from reprolib.book.page import benchmark, live, quote, recorded, show, show_retrained, start
-from reprolib.experiments import images
-from reprolib.experiments.chebnet import EARLY_LAMBDA, GC10, SHORT, ChebRecipe
-from reprolib.experiments.spectral_network import SpectralRecipe, accuracy_under
 from reprolib.figures import graphs, tables
 from reprolib.figures.curves import plot_curve
 from reprolib.figures.hierarchy import draw_level, draw_tree
@@ -51,8 +48,13 @@ from reprolib.graph.chebyshev import chebyshev_terms
 from reprolib.graph.coarsening import FAKE, coarsen
 from reprolib.graph.neighbours import lattice
 from reprolib.methods.signals import pool_nodes
+from reprolib.papers.chebnet.images import ChebRecipe
+from reprolib.papers.chebnet.plans import EARLY_LAMBDA, GC10, SHORT
+from reprolib.papers.spectral_network.images import SpectralRecipe
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare
+from reprolib.tasks.images import accuracy_under, trained
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 torch.set_printoptions(precision=2, sci_mode=False)
@@ -198,6 +200,9 @@ right.set(xlabel="degree, $K$", ylabel="condition number", ylim=(0.5, 1e19))
 right.legend(loc="upper left")
 show("approximation", figure)
 
+# %% tags=["remove-input"]
+quote(".2f", lambda_max=spectrum[-1])
+
 # %% [markdown]
 # ```{glue:figure} approximation
 # :name: fig-chebnet-approximation
@@ -304,7 +309,7 @@ laid_out, pool_nodes(laid_out, 4)
 # %%
 brief = {"dataset": "mnist-5k", "epochs": 2}
 recipes = [GC10.changed(brief | {"filter": name}) for name in ("chebyshev", "spline", "non-param")]
-fresh = live(images.run, [*recipes, SHORT.changed(brief)], seeds, compute)
+fresh = live(run, [*recipes, SHORT.changed(brief)], seeds, compute)
 
 # %% tags=["hide-input"]
 FILTERS = {"chebyshev": "Chebyshev", "spline": "Spline", "non-param": "Non-Param"}
@@ -344,6 +349,21 @@ results = {name: recorded(name) for name in ("chebnet_headline", "chebnet_gc10",
 judged = judge(read_claims().query("paper == 'chebnet'"), results).set_index("id")
 full = judged[judged.experiment != "chebnet_short"]
 tables.claims_table(full, "Test accuracy (%) on MNIST. The single run has a binomial interval.")
+
+# %% tags=["remove-input"]
+ours, theirs = judged["mean"], judged.published
+quote(
+    ".2f",
+    deep=ours["chebnet-mnist"],
+    deep_paper=theirs["chebnet-mnist"],
+    cnn=ours["chebnet-mnist-cnn"],
+    behind=ours["chebnet-mnist-cnn"] - ours["chebnet-mnist"],
+    behind_paper=theirs["chebnet-mnist-cnn"] - theirs["chebnet-mnist"],
+    gc10=ours["chebnet-mnist-gc10-chebyshev"],
+    gc10_spline=ours["chebnet-mnist-gc10-spline"],
+    gc10_free=ours["chebnet-mnist-gc10-non-param"],
+    gc10_above=(ours - theirs)["chebnet-mnist-gc10-chebyshev"],
+)
 
 # %% [markdown]
 # The deep network's mean is within the tolerance of the published figure, though three seeds cannot pin it there. It trails
@@ -398,6 +418,9 @@ tables.comparison_table(
     compared, "Claim", "Differences in points. The tolerance is that of GC10's Chebyshev figure."
 )
 
+# %% tags=["remove-input"]
+quote(random_loss=(deep["Chebyshev"].accuracy - deep["Chebyshev, random graph"].accuracy).mean())
+
 # %% [markdown]
 # All five hold. With one layer, the filters come in the paper's order. The graph matters too: on a random one, the same network with the
 # same pixels loses {glue:text}`random_loss` points. After only two epochs, though, part of each gap may be a difference in how fast the networks learn.
@@ -425,6 +448,13 @@ rows = {
 }
 tables.scores_table(rows, "GC10 with Chebyshev filters: accuracy (%).", "Largest eigenvalue")
 
+# %% tags=["remove-input"]
+quote(
+    ".2f",
+    true_gain=(scaled[0].accuracy - scaled[2].accuracy).mean(),
+    early_loss=(scaled[2].accuracy - scaled[EARLY_LAMBDA].accuracy).mean(),
+)
+
 # %% [markdown]
 # The scale hardly matters here. The true value gains {glue:text}`true_gain` points over 2, which is within the noise. The early
 # scale loses {glue:text}`early_loss`, far too little to explain the published figure. The layer agrees with torch-geometric's, and
@@ -449,13 +479,23 @@ for panel, title in [(left, "A batch, forward and back"), (right, "Preparing, on
 shared_legend(figure)
 show("time", figure)
 
+
+# %% tags=["remove-input"]
+def power(path):
+    rows = timed[timed.path == path].tail(3)
+    return np.polyfit(np.log(rows.nodes), np.log(rows.ms), 1)[0]
+
+
+quote(power_chebyshev=power("Chebyshev"), power_fourier=power("Fourier"))
+assert power("Chebyshev") < 1.3 and power("Fourier") > 1.6, "The text says that the claim holds."
+
 # %% [markdown]
 # ```{glue:figure} time
 # :name: fig-chebnet-time
 # :alt: Time against nodes on logarithmic axes. The Fourier line is twice as steep as the Chebyshev line for a batch, and far steeper for preparing.
 #
 # GC10's layer on ever larger pixel graphs, with 100 signals, on one core. Whiskers span the rounds of the
-# {doc}`benchmark <cost>`. On the smallest graph the dense transform is the quicker.
+# {doc}`benchmark <cost>`.
 # ```
 #
 # Over the last three sizes, a batch's time grows as $N$ to the power {glue:text}`power_chebyshev` for Chebyshev, and
@@ -486,6 +526,20 @@ left.set(xlabel="degree, $K$", ylabel="test accuracy (%)")
 right.set(xlabel="term, $k$", ylabel="norm of $W_k$", ylim=(0, None))
 shared_legend(figure)
 show("degree", figure)
+
+# %% tags=["remove-input"]
+at_2, at_10 = (select(by_degree, degree=degree, damped=False) for degree in (2, 10))
+quote(
+    degree_2=at_2.accuracy.mean(),
+    degree_10=at_10.accuracy.mean(),
+    degree_damped=select(by_degree, degree=10, damped=True).accuracy.mean(),
+)
+quote(
+    ".0f",
+    degree_loss=(at_2.accuracy - at_10.accuracy).mean(),
+    degree_training=at_10.training.mean(),
+    degree_early=at_10.nsmallest(3, "accuracy").epochs.max(),
+)
 
 # %% [markdown]
 # ```{glue:figure} degree
@@ -544,7 +598,7 @@ tables.table(pd.DataFrame(rows), "The filter's error, in percent of the true mat
 
 # %% tags=["hide-input"]
 def moved(recipe):
-    classifier, outcome = images.trained(recipe, 0, compute.device)
+    classifier, outcome = trained(recipe, 0, compute.local_device)
     denser = recipe.operator(recipe.changed({"neighbours": 10}).graph(0))
     return {
         "Own graph": outcome.scores["accuracy"],
@@ -565,7 +619,7 @@ tables.table(
 # ### Other misreadings
 #
 # - **Chebyshev polynomials add no expressive power.** They span the same filters as plain powers. They
-#   are easier to train.
+#   are far better conditioned. We did not train with plain powers, so we cannot say what that is worth.
 # - **A filter has no sense of direction.** As in {eq}`eq-symmetric-kernel`, it treats left and right alike, so it
 #   cannot be an oriented edge detector. The paper suggests this as a cause of the gap to the classical network.
 # - **Degree 24 is hardly local on MNIST.** From the centre, 24 hops cover the whole image. What the polynomial
@@ -599,40 +653,5 @@ tables.table(
 
 
 # %% tags=["remove-input"]
-def power(path):
-    rows = timed[timed.path == path].tail(3)
-    return np.polyfit(np.log(rows.nodes), np.log(rows.ms), 1)[0]
-
-
-at_2, at_10 = (select(by_degree, degree=degree, damped=False) for degree in (2, 10))
-quote(
-    power_chebyshev=power("Chebyshev"),
-    power_fourier=power("Fourier"),
-    random_loss=(deep["Chebyshev"].accuracy - deep["Chebyshev, random graph"].accuracy).mean(),
-    degree_2=at_2.accuracy.mean(),
-    degree_10=at_10.accuracy.mean(),
-    degree_damped=select(by_degree, degree=10, damped=True).accuracy.mean(),
-)
-quote(
-    ".0f",
-    degree_loss=(at_2.accuracy - at_10.accuracy).mean(),
-    degree_training=at_10.training.mean(),
-    degree_early=at_10.nsmallest(3, "accuracy").epochs.max(),
-)
-quote(
-    ".2f",
-    lambda_max=spectrum[-1],
-    deep=judged["mean"]["chebnet-mnist"],
-    deep_paper=judged.published["chebnet-mnist"],
-    cnn=judged["mean"]["chebnet-mnist-cnn"],
-    gc10=gc10["chebyshev"].accuracy.mean(),
-    gc10_spline=gc10["spline"].accuracy.mean(),
-    gc10_free=gc10["non-param"].accuracy.mean(),
-    gc10_above=gc10["chebyshev"].accuracy.mean() - published["gc10-chebyshev"],
-    behind=judged["mean"]["chebnet-mnist-cnn"] - judged["mean"]["chebnet-mnist"],
-    behind_paper=published["cnn"] - published["chebnet-mnist"],
-    true_gain=(scaled[0].accuracy - scaled[2].accuracy).mean(),
-    early_loss=(scaled[2].accuracy - scaled[EARLY_LAMBDA].accuracy).mean(),
-)
 if retrain:
     show_retrained("chebnet", compute)

@@ -31,17 +31,23 @@ import pandas as pd
 import torch
 from torch.testing import assert_close
 
+from reprolib.book import standings
 from reprolib.book.page import live, quote, recorded, show, show_retrained, span, start
 from reprolib.datasets.registry import SOURCES
-from reprolib.experiments import comparison, standings
-from reprolib.experiments.common import graph_methods, node_methods, protocol
-from reprolib.experiments.nodes import PLANETOID
-from reprolib.experiments.recipes import COMMON, METHODS
 from reprolib.figures import graphs, tables
 from reprolib.figures.standings import draw_costs, draw_differences
 from reprolib.methods import GCNConv, LGCNConv, NeuralFPConv, SAGEConv
+from reprolib.papers.dgcn.recipes import DgcnOnNodes
+from reprolib.papers.gcn.recipes import GcnOnNodes
+from reprolib.protocol import comparison
+from reprolib.protocol.controls import Mlp
+from reprolib.protocol.graphs import LayeredRecipe
+from reprolib.protocol.method import methods
+from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.claims import read_papers
 from reprolib.study.statistics import compare
+from reprolib.tasks.nodes import PLANETOID
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 _ = torch.manual_seed(0)
@@ -125,8 +131,8 @@ TASKS = {
 }
 applies = {
     heading: [
-        "own" if task in METHODS[method] else "common" if method in COMMON.get(task, {}) else ""
-        for method in NAMES.index
+        "own" if task in method.recipes else "common" if method.common(task) else ""
+        for method in methods()
     ]
     for task, heading in TASKS.items()
 }
@@ -143,7 +149,7 @@ tables.table(
 
 # %% tags=["hide-input"]
 tables.settings_table(
-    node_methods.Hidden, "What the networks for nodes share, with the defaults for your own data."
+    HiddenRecipe, "What the networks for nodes share, with the defaults for your own data."
 )
 
 # %% [markdown]
@@ -157,7 +163,7 @@ tables.settings_table(
 
 # %% tags=["hide-input"]
 tables.settings_table(
-    graph_methods.Layered, "What the networks for graphs share. The rate falls tenfold over a run."
+    LayeredRecipe, "What the networks for graphs share. The rate falls tenfold over a run."
 )
 
 # %% [markdown]
@@ -168,9 +174,9 @@ tables.settings_table(
 # We fixed all this before the recorded runs, after trial runs that looked only at validation scores and at time. This cell trains three of the methods now.
 
 # %%
-trio = {"GCN": node_methods.Gcn, "DGCN": node_methods.Dgcn, "MLP": node_methods.Mlp}
+trio = {"GCN": GcnOnNodes, "DGCN": DgcnOnNodes, "MLP": Mlp}
 fresh = {
-    name: live(protocol.run, [recipe("cora-linqs", "planetoid-random")], seeds, compute).accuracy
+    name: live(run, [recipe("cora-linqs", "planetoid-random")], seeds, compute).accuracy
     for name, recipe in trio.items()
 }
 
@@ -187,7 +193,7 @@ tables.table(by_split, "Trained in this build, on the bundled Cora: test accurac
 
 # %% tags=["hide-input"]
 TITLES = {name: source.title for name, source in SOURCES.items()}
-node_runs, graph_runs = map(standings.named_runs, (comparison.NODES, comparison.GRAPHS))
+node_runs, graph_runs = standings.named_runs("nodes"), standings.named_runs("graphs")
 on_nodes, on_graphs = map(standings.side_by_side, (node_runs, graph_runs))
 
 
@@ -225,6 +231,17 @@ standings_table(
 # %% tags=["hide-input", "remove-output"]
 over_gcn = against(on_nodes, "GCN", comparison.NODE_SPLITS)
 show("over-gcn", draw_differences(over_gcn, "GCN", logarithmic=True))
+
+# %% tags=["remove-input"]
+node_means = on_nodes.groupby("dataset").mean()
+citations, actor = node_means.loc[list(PLANETOID)], node_means.loc["actor"]
+quote("d", node_tests=len(over_gcn))
+quote(
+    over_mlp=span(citations.GCN - citations.MLP, ".0f"),
+    over_propagation=span(citations.GCN - citations["label propagation"], ".0f"),
+    actor_mlp=actor.MLP,
+    actor_gcn=actor.GCN,
+)
 
 # %% [markdown]
 # ```{glue:figure} over-gcn
@@ -283,6 +300,26 @@ standings_table(
 over_none = against(on_graphs, "no edges", comparison.GRAPH_SPLITS, OVERLAP)
 show("over-none", draw_differences(over_none, "no edges"))
 
+# %% tags=["remove-input"]
+graph_means = on_graphs.groupby("dataset").mean()
+mutag, proteins = graph_means.loc["mutag"], graph_means.loc["proteins"]
+gains = [gap.mean for gap in over_none.loc["NCI1"].query("verdict == 'supported'").difference]
+other_gin = recorded("dcnn_graphs_gin").groupby("dataset").accuracy.mean()
+quote(
+    ".0f",
+    graph_tests=len(over_none),
+    nci1_gains=span(gains, ".0f"),
+    nci1_best_gain=max(gains),
+    mutag_lead=mutag.max() - mutag["no edges"],
+)
+quote(
+    proteins_none=proteins["no edges"],
+    proteins_best=proteins.drop("no edges").max(),
+    proteins_gin=proteins.GIN,
+    proteins_gin_other=other_gin["proteins"],
+    nci1_gin_other=other_gin["nci1"],
+)
+
 # %% [markdown]
 # ```{glue:figure} over-none
 # :name: fig-comparison-graphs
@@ -326,10 +363,14 @@ leads = {
     for new, old, datasets in LEADS
     for name in datasets
 }
-survival = compare(leads, overlap={row: OVERLAP * row.endswith("NCI1") for row in leads})
+survival = compare(leads, overlap={row: OVERLAP if row.endswith("NCI1") else 0 for row in leads})
 tables.comparison_table(
     survival, "Published lead", "Paired differences in test accuracy, in points."
 )
+
+# %% tags=["remove-input"]
+quote("d", refinements=sum(" over GCN" in lead for lead in leads))
+quote(dgcn_lead=leads["DGCN over GCN, Citeseer"].mean())
 
 # %% [markdown]
 # **The large leads survive.** GCN beats the MLP and label propagation, DCNN beats the MLP, and MoNet beats DCNN, all by three points or more.
@@ -345,6 +386,17 @@ tables.comparison_table(
 timed = pd.concat(map(standings.chosen, (node_runs, graph_runs)))
 shown = ["cora", "pubmed", "actor", "nci1"]
 show("costs", draw_costs({TITLES[name]: timed[timed.dataset == name] for name in shown}))
+
+# %% tags=["remove-input"]
+seconds = timed.groupby(["dataset", "method"]).cpu_seconds.median()
+rivals = seconds["cora"].drop(["GCN", "MLP", "label propagation"])
+nci1, leaders = graph_means.loc["nci1"], ["ChebNet", "Neural FP", "LGCN"]
+quote(
+    gcn_seconds=seconds["cora", "GCN"],
+    slower=span(rivals / seconds["cora", "GCN"], ".0f"),
+    nci1_over_gcn=span(nci1[leaders] - nci1.GCN),
+    nci1_slower=span(seconds["nci1"][leaders] / seconds["nci1", "GCN"], ".0f"),
+)
 
 # %% [markdown]
 # ```{glue:figure} costs
@@ -378,38 +430,5 @@ show("costs", draw_costs({TITLES[name]: timed[timed.dataset == name] for name in
 # {doc}`your_graph` runs the same comparison on your data, which is the test that counts.
 
 # %% tags=["remove-input"]
-means = scores.groupby("dataset").mean()
-citations, actor = means.loc[list(PLANETOID)], means.loc["actor"]
-mutag, proteins, nci1 = (means.loc[name] for name in comparison.GRAPH_SPLITS)
-seconds = timed.groupby(["dataset", "method"]).cpu_seconds.median()
-rivals = seconds["cora"].drop(["GCN", "MLP", "label propagation"])
-other_gin = recorded("dcnn_graphs_gin").groupby("dataset").accuracy.mean()
-leaders = ["ChebNet", "Neural FP", "LGCN"]
-gains = [gap.mean for gap in over_none.loc["NCI1"].query("verdict == 'supported'").difference]
-quote(
-    "d",
-    node_tests=len(over_gcn),
-    graph_tests=len(over_none),
-    refinements=sum(" over GCN" in lead for lead in leads),
-)
-quote(
-    over_mlp=span(citations.GCN - citations.MLP, ".0f"),
-    over_propagation=span(citations.GCN - citations["label propagation"], ".0f"),
-    actor_mlp=actor.MLP,
-    actor_gcn=actor.GCN,
-    nci1_gains=span(gains, ".0f"),
-    nci1_best_gain=f"{max(gains):.0f}",
-    mutag_lead=f"{mutag.max() - mutag['no edges']:.0f}",
-    proteins_none=proteins["no edges"],
-    proteins_best=proteins.drop("no edges").max(),
-    proteins_gin=proteins.GIN,
-    proteins_gin_other=other_gin["proteins"],
-    nci1_gin_other=other_gin["nci1"],
-    dgcn_lead=leads["DGCN over GCN, Citeseer"].mean(),
-    gcn_seconds=seconds["cora", "GCN"],
-    slower=span(rivals / seconds["cora", "GCN"], ".0f"),
-    nci1_over_gcn=span(nci1[leaders] - nci1.GCN),
-    nci1_slower=span(seconds["nci1"][leaders] / seconds["nci1", "GCN"], ".0f"),
-)
 if retrain:
     show_retrained("comparison", compute)

@@ -40,15 +40,16 @@ import torch
 from torch.testing import assert_close
 
 from reprolib.book.page import live, quote, recorded, show, show_retrained, start
-from reprolib.experiments.dcnn import NodeRecipe, run
 from reprolib.figures import graphs, tables
 from reprolib.figures.curves import plot_curve, plot_published
 from reprolib.figures.slider import graph_slider
 from reprolib.figures.style import BLACK, BLUE, GREY, RED, SKY, look, panels, shared_legend
 from reprolib.graph import adjacency, diffuse, random_walk
 from reprolib.methods import DCNN, DiffusionConv
+from reprolib.papers.dcnn.nodes import DcnnNodeRecipe
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare
+from reprolib.training.loop import run
 
 compute = start(
     max_hops=max_hops, seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -70,7 +71,7 @@ walker = torch.eye(34)[:, [16]]
 # A row of a power of P is a column of the same power of its transpose.
 whereabouts = diffuse(random_walk(adjacency(club, 34)).T, walker, hops=20)[:, :, 0].T
 notes = [
-    f"After {h} step{'s' * (h != 1)} the walker can be at {int((row > 0).sum())} of the 34 nodes. "
+    f"After {h} step{'' if h == 1 else 's'} the walker can be at {int((row > 0).sum())} of the 34 nodes. "
     f"It is at its starting node with probability {row[16]:.2f}."
     for h, row in enumerate(whereabouts)
 ]
@@ -271,7 +272,7 @@ scores.argmax(dim=1), scores.softmax(dim=1)[0]
 # loss is no lower than its mean over the previous few epochs, and the last weights are tested.
 
 # %% tags=["hide-input"]
-tables.settings_table(NodeRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(DcnnNodeRecipe, "The recipe, with the source of each setting.")
 
 # %% [markdown]
 # Where the paper is silent or differs from its code, the repository `jcatw/scnn`, we follow the code
@@ -301,6 +302,16 @@ tables.claims_table(accuracy, "Test accuracy (%).", Data=accuracy.dataset.map(NA
 
 # %% tags=["hide-input"]
 tables.claims_table(f1, "Test macro-F1 (%).", Data=f1.dataset.map(NAMES))
+
+# %% tags=["remove-input"]
+quote(
+    ".2f",
+    cora=table_1["mean"]["dcnn-cora-2hop"],
+    cora_paper=table_1.published["dcnn-cora-2hop"],
+    pubmed=table_1["mean"]["dcnn-pubmed-2hop"],
+    pubmed_paper=table_1.published["dcnn-pubmed-2hop"],
+)
+quote(",.0f", figures=len(table_1), reproduced=(table_1.verdict == "reproduced").sum())
 
 # %% [markdown]
 # Of these {glue:text}`figures` figures, {glue:text}`reproduced` are reproduced. The other, DCNN's
@@ -337,7 +348,7 @@ tables.comparison_table(compare(leads), "DCNN beats", "The lead of 2-hop DCNN, i
 # This cell trains DCNN on Cora now, for each number of hops.
 
 # %%
-recipes = [NodeRecipe("cora-linqs", hops=depth) for depth in range(max_hops + 1)]
+recipes = [DcnnNodeRecipe("cora-linqs", hops=depth) for depth in range(max_hops + 1)]
 fresh = live(run, recipes, seeds, compute)
 
 # %% tags=["hide-input"]
@@ -356,6 +367,15 @@ axes[0].plot(fresh.groupby("hops").accuracy.mean(), "--", color=RED, label="live
 axes[0].plot(fresh.hops, fresh.accuracy, ".", color=RED, markersize=3, label="live, each split")
 shared_legend(figure)
 show("hop-curves", figure)
+
+# %% tags=["remove-input"]
+pubmed_counts = hops.query("dataset == 'pubmed'").hops.value_counts()
+quote(
+    ",.0f",
+    cora_splits=len(dcnn(CORA)),
+    pubmed_splits=f"{pubmed_counts.min()} to {pubmed_counts.max()}",
+    seeds=seeds,
+)
 
 # %% [markdown]
 # ```{glue:figure} hop-curves
@@ -380,6 +400,13 @@ gains = {
     for fewer, more in [(0, 1), (1, 2), (2, 3), (3, 4), (2, 10)]
 }
 tables.comparison_table(compare(gains), "Claim", "What further hops add, in points.")
+
+# %% tags=["remove-input"]
+quote(
+    **{f"gain_{h}": (dcnn(CORA, h) - dcnn(CORA, h - 1)).mean() for h in (1, 2, 3)},
+    gain_3_high=compare(gains).difference["Cora: 3 hops beat 2"].high,
+    loss_10=(dcnn(CORA) - dcnn(CORA, 10)).mean(),
+)
 
 # %% [markdown]
 # **It levels off at two.** The second hop clearly helps on both data sets. The third adds nothing
@@ -411,6 +438,17 @@ summary = [
     for name, runs in stepped.items()
 ]
 tables.table(pd.DataFrame(summary), "Test accuracy (%) without and with the update.")
+
+# %% tags=["remove-input"]
+quote(
+    step_cora=effects.difference["Cora"].mean,
+    pubmed_gap=table_1.published["dcnn-pubmed-2hop"] - stepped["pubmed"].accuracy.mean(),
+    pubmed_spread=dcnn("pubmed").max() - dcnn("pubmed").min(),
+)
+
+series_kled, series_ked = (baseline(CORA, model, series=True) for model in ("kled", "ked"))
+quote(series_kled=series_kled.mean(), series_ked=series_ked.mean())
+quote(",.0f", series_runs=len(series_ked))
 
 # %% [markdown]
 # On Cora the update closes our gap to the paper. It also all but disables early stopping, because
@@ -451,6 +489,26 @@ axes[0].plot(in_order, "--", color=BLACK, linewidth=1, label="DCNN, split in fil
 shared_legend(figure)
 show("learning-curves", figure)
 
+# %% tags=["remove-input"]
+curve = learning.query("dataset == @CORA and split == 'tenths'").groupby("train_share").accuracy
+kled = rivals.query("dataset == @CORA and model == 'kled'").groupby("train_share").accuracy.mean()
+cora_points = published.query("table == 'Figure 2b' and method == 'DCNN'").set_index("x")
+quote(
+    ",.0f",
+    curve_cora=curve.size().max(),
+    curve_pubmed=learning.query("dataset == 'pubmed'").seed.nunique(),
+)
+quote(
+    lead_few=(curve.mean() - kled)[0.1],
+    lead_all=(curve.mean() - kled)[1.0],
+    curve_paper=cora_points.published[1.0],
+    curve_ours=curve.mean()[1.0],
+    curve_in_order=in_order[1.0],
+    few_without=in_order[0.1],
+    few_with=select(with_step, split="tenths-in-order").accuracy.mean(),
+    few_paper=cora_points.published[0.1],
+)
+
 # %% [markdown]
 # ```{glue:figure} learning-curves
 # :name: fig-dcnn-learning
@@ -489,6 +547,16 @@ panel.set(xlabel="nodes, $N$", ylabel="peak memory (MB)")
 panel.legend()
 show("memory", figure)
 
+# %% tags=["remove-input"]
+quote(
+    ",.0f",
+    dense_nodes=memory["dense"].idxmax(),
+    dense_mb=memory["dense"].max(),
+    sparse_mb=memory["sparse"].max(),
+)
+# Hops 0 to 2 make three N × N matrices, at four bytes an entry.
+quote(dense_gb=3 * 4 * memory.index.max() ** 2 / 1e9)
+
 # %% [markdown]
 # ```{glue:figure} memory
 # :name: fig-dcnn-memory
@@ -518,6 +586,13 @@ panel.axhline(25, color=GREY, linestyle=":", label="chance", zorder=1)
 panel.set(xlabel="distance to the answer, $d$", ylabel="test accuracy (%)", xticks=range(1, 11))
 panel.legend()
 show("range", figure)
+
+# %% tags=["remove-input"]
+quote(
+    ",.0f",
+    range_runs=reach.seed.nunique(),
+    range_6=select(reach, hops=10, distance=6).accuracy.mean(),
+)
 
 # %% [markdown]
 # ```{glue:figure} range
@@ -574,46 +649,5 @@ show("range", figure)
 # ```
 
 # %% tags=["remove-input"]
-for short, claim in [("cora", "dcnn-cora-2hop"), ("pubmed", "dcnn-pubmed-2hop")]:
-    quote(".2f", **{short: table_1["mean"][claim], f"{short}_paper": table_1.published[claim]})
-quote(**{f"gain_{h}": (dcnn(CORA, h) - dcnn(CORA, h - 1)).mean() for h in (1, 2, 3)})
-pubmed_counts = hops.query("dataset == 'pubmed'").hops.value_counts()
-curve = learning.query("dataset == @CORA and split == 'tenths'").groupby("train_share").accuracy
-kled = rivals.query("dataset == @CORA and model == 'kled'").groupby("train_share").accuracy.mean()
-cora_points = published.query("table == 'Figure 2b' and method == 'DCNN'").set_index("x")
-quote(
-    gain_3_high=compare(gains).difference["Cora: 3 hops beat 2"].high,
-    loss_10=(dcnn(CORA) - dcnn(CORA, 10)).mean(),
-    step_cora=effects.difference["Cora"].mean,
-    pubmed_gap=table_1.published["dcnn-pubmed-2hop"] - stepped["pubmed"].accuracy.mean(),
-    pubmed_spread=dcnn("pubmed").max() - dcnn("pubmed").min(),
-    series_kled=baseline(CORA, "kled", series=True).mean(),
-    series_ked=baseline(CORA, "ked", series=True).mean(),
-    lead_few=(curve.mean() - kled)[0.1],
-    lead_all=(curve.mean() - kled)[1.0],
-    curve_paper=cora_points.published[1.0],
-    curve_ours=curve.mean()[1.0],
-    curve_in_order=in_order[1.0],
-    few_without=in_order[0.1],
-    few_with=select(with_step, split="tenths-in-order").accuracy.mean(),
-    few_paper=cora_points.published[0.1],
-    dense_gb=3 * 4 * memory.index.max() ** 2 / 1e9,
-    pubmed_splits=f"{pubmed_counts.min()} to {pubmed_counts.max()}",
-)
-quote(
-    ",.0f",
-    figures=len(table_1),
-    reproduced=(table_1.verdict == "reproduced").sum(),
-    cora_splits=len(dcnn(CORA)),
-    seeds=seeds,
-    series_runs=len(baseline(CORA, "ked", series=True)),
-    curve_cora=curve.size().max(),
-    curve_pubmed=learning.query("dataset == 'pubmed'").seed.nunique(),
-    dense_nodes=memory["dense"].idxmax(),
-    dense_mb=memory["dense"].max(),
-    sparse_mb=memory["sparse"].max(),
-    range_runs=reach.seed.nunique(),
-    range_6=select(reach, hops=10, distance=6).accuracy.mean(),
-)
 if retrain:
     show_retrained("dcnn", compute)

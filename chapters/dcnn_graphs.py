@@ -41,23 +41,24 @@ import torch
 from torch.testing import assert_close
 from torch_geometric.data import Batch
 
-from reprolib.book.page import live, quote, recorded, show, show_retrained, start
+from reprolib.book.page import listed, live, quote, recorded, show, show_retrained, start
 from reprolib.datasets import load
-from reprolib.experiments import dcnn_graph_plans as plans
-from reprolib.experiments import dcnn_structure as structure
-from reprolib.experiments.dcnn_edges import EdgeRecipe
-from reprolib.experiments.dcnn_graph_baselines import GraphBaseline
-from reprolib.experiments.dcnn_graph_baselines import run as run_baseline
-from reprolib.experiments.dcnn_graph_plans import AUTHORS, EQUATION_5, REPAIR, TASKS
-from reprolib.experiments.dcnn_graphs import GraphRecipe, predict, run
 from reprolib.figures import graphs, tables
 from reprolib.figures.curves import plot_curve, plot_intervals
 from reprolib.figures.grids import plot_grid
 from reprolib.figures.molecules import draw_molecule
 from reprolib.figures.style import BLACK, BLUE, GREY, ORANGE, look, panels, shared_legend
 from reprolib.methods import EdgeDCNN
+from reprolib.papers.dcnn import graph_plans as plans
+from reprolib.papers.dcnn import structure
+from reprolib.papers.dcnn.edges import DcnnEdgeRecipe
+from reprolib.papers.dcnn.graph_baselines import GraphBaseline
+from reprolib.papers.dcnn.graph_baselines import run as run_baseline
+from reprolib.papers.dcnn.graph_plans import AUTHORS, EQUATION_5, REPAIR, TASKS
+from reprolib.papers.dcnn.graphs import DcnnGraphRecipe, predict
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare, t_interval
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 torch.set_printoptions(precision=2, sci_mode=False)
@@ -212,7 +213,7 @@ assert_close(far[:, 2001], steady - swing)
 # The padded readout is what the authors ran, so it gets the verdicts.
 
 # %% tags=["hide-input"]
-tables.settings_table(GraphRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(DcnnGraphRecipe, "The recipe, with the source of each setting.")
 
 # %% [markdown]
 # The logistic baselines see $m_0$. The paper's third baseline is a deep graph kernel. A plain
@@ -253,6 +254,20 @@ part_of_table_2(judged[ours], "DCNN's test accuracy (%), beside that of the majo
 
 # %% tags=["hide-input"]
 part_of_table_2(judged[~ours], "The baselines' test accuracy (%).")
+
+# %% tags=["remove-input"]
+stopping = recorded("dcnn_graphs_stopping")
+stalled = dcnn("NCI109") < 55
+quote(
+    mean_nci1=dcnn("NCI1", "mean").mean(),
+    nci1_gap=dcnn("NCI1").mean() - judged.published["dcnn-nci1-2hop"],
+    step_nci1=select(stopping, dataset="nci1", validation_step=True).accuracy.mean(),
+    nci109_rest=dcnn("NCI109")[~stalled].mean(),
+    nci109_all=dcnn("NCI109").mean(),
+    enzymes_low=dcnn("ENZYMES").min(),
+    enzymes_high=dcnn("ENZYMES").max(),
+)
+quote(".0f", stalled=stalled.sum())
 
 # %% [markdown]
 # "Majority" always answers with the commonest class of the training third. On MUTAG, PTC and ENZYMES
@@ -332,7 +347,7 @@ show("flat-hops", figure)
 # This cell runs the whole design on MUTAG now.
 
 # %%
-recipes = [GraphRecipe("mutag", **cell) for cell in plans.CELLS]
+recipes = [DcnnGraphRecipe("mutag", **cell) for cell in plans.CELLS]
 fresh = live(run, recipes, seeds, compute)
 
 
@@ -361,6 +376,18 @@ panel.tick_params(axis="x", labelrotation=45, labelrotation_mode="xtick", length
 figure.colorbar(image, shrink=0.5, label="points above the majority rate")
 show("factorial", figure)
 
+# %% tags=["remove-input"]
+quote(".0f", seeds=seeds)
+quote(
+    **{
+        f"size_lead_{task.lower()}": (baseline(task, "size") - dcnn(task, "mean")).mean()
+        for task in ("MUTAG", "NCI1", "PROTEINS")
+    },
+    size_nci1=baseline("NCI1", "size").mean(),
+    size_nci1_interval=f"{t_interval(baseline('NCI1', 'size'))}",
+    paper_nci1=judged.published["dcnn-nci1-2hop"],
+)
+
 # %% [markdown]
 # ```{glue:figure} factorial
 # :name: fig-factorial
@@ -371,6 +398,9 @@ show("factorial", figure)
 # build on {glue:text}`seeds` splits. The rest are recorded, on 10 (NCI), 30 (MUTAG) or 20 splits,
 # and the tables below give their intervals.
 # ```
+#
+# The tables of effects below pair their runs on those splits. Table 2 has its own number of splits, so a
+# difference there need not equal an effect here.
 #
 # ### 1. Size is lost
 #
@@ -459,6 +489,9 @@ collapse = [
 ]
 tables.table(pd.DataFrame(collapse), "The kinds of graph (%), and how much the hops differ.")
 
+# %% tags=["remove-input"]
+quote(".0f", swinging=measured["MUTAG"].oscillating)
+
 # %% [markdown]
 # **This cause is real too.** One mixture holds over nine tenths of what all eleven hops say. On
 # proteins it holds nearly everything. Molecules keep a little more, since many are bipartite: the
@@ -520,6 +553,15 @@ tables.effects_table(
         "padded, network": effect(converged, readout="padded", **network),
     },
     "What a converged fit adds to the paper's training, for three models.",
+)
+
+# %% tags=["remove-input"]
+quote(
+    ".0f", mutag_epochs=select(table_2, dataset="mutag", readout="padded", hops=2).epochs.median()
+)
+quote(
+    patient_mutag=select(stopping, dataset="mutag", validation_step=False).accuracy.mean(),
+    converged_mutag=variant("MUTAG", **others_mended).loc[: stopping.seed.max()].mean(),
 )
 
 # %% [markdown]
@@ -616,6 +658,9 @@ for panel, index in zip(axes, twins[0], strict=True):
     panel.set_title(f"molecule {index}: {LABELS[mutag.y[index]]}")
 show("real-pair", figure)
 
+# %% tags=["remove-input"]
+quote(".0f", twins=len(twins))
+
 # %% [markdown]
 # ```{glue:figure} real-pair
 # :name: fig-real-pair
@@ -638,6 +683,12 @@ ceilings = [
 tables.table(
     pd.DataFrame(ceilings),
     "The highest possible accuracy (%), and the number of pairs with equal two-hop rows.",
+)
+
+# %% tags=["remove-input"]
+quote(
+    ".0f",
+    lowest_ceiling=min(row.ceiling_mean for task, row in measured.items() if "IMDB" not in task),
 )
 
 # %% [markdown]
@@ -692,6 +743,17 @@ leads = {
     name: {task: repair(task) - scores[task] for task in TASKS} for name, scores in rivals.items()
 }
 tables.effects_table(leads, "The repair's lead over each.")
+
+# %% tags=["remove-input"]
+tests = compare({f"{name}/{task}": lead for name in leads for task, lead in leads[name].items()})
+wins = [
+    task for task in TASKS if all(tests.verdict[f"{name}/{task}"] == "supported" for name in leads)
+]
+quote(
+    wins=", ".join(wins[:-1]) + " and " + wins[-1],
+    repair_nci1=repair("NCI1").mean(),
+    mutag_gain=(repair("MUTAG") - dcnn("MUTAG")).mean(),
+)
 
 # %% [markdown]
 # **It wins on {glue:text}`wins`**, on the last by only a point. On MUTAG it gains
@@ -794,9 +856,9 @@ show("by-size", figure)
 # Here are molecules that the repaired model, trained now, gets wrong.
 
 # %%
-recipe = GraphRecipe("mutag", **REPAIR)
+recipe = DcnnGraphRecipe("mutag", **REPAIR)
 split = recipe.draw_split(mutag, seed=0)
-predicted = predict(recipe, mutag, split, seed=0)[0].argmax(dim=1)
+predicted = predict(recipe, recipe.problem_on(mutag, split), seed=0)[0].argmax(dim=1)
 wrong = split.test[predicted[split.test] != mutag.y[split.test]]
 
 # %% tags=["hide-input", "remove-output"]
@@ -810,6 +872,15 @@ for panel, index in zip(
     panel.set(xlim=(-9, 9), ylim=(-4.5, 4.5))
     panel.set_title(f"{sizes[index]} atoms, in truth {LABELS[mutag.y[index]]}", size=9)
 show("misclassified", figure)
+
+# %% tags=["remove-input"]
+quote(
+    ".0f",
+    wrong=len(wrong),
+    tested=len(split.test),
+    large=sizes[mutag.y == 1].float().mean(),
+    small=sizes[mutag.y == 0].float().mean(),
+)
 
 # %% [markdown]
 # ```{glue:figure} misclassified
@@ -855,15 +926,25 @@ for panel in axes:
 shared_legend(figure)
 show("causes", figure)
 
+# %% tags=["remove-input"]
+larger_last = [
+    sum(last[task].mean() > alone[task].mean() + 2 for task in TASKS)
+    for alone, last in list(causes.values())[1:]
+]
+quote(larger_last=listed(larger_last, "d"), tasks=str(len(TASKS)))
+assert min(larger_last) > 0
+
 # %% [markdown]
 # ```{glue:figure} causes
 # :name: fig-causes
 # :alt: Five panels of effects in points for eight tasks. In the first four, the effect with the rest repaired is usually larger than the effect alone. The fifth is near zero except for IMDB with constant features.
 #
 # What each change is worth, with 95% intervals over paired splits. Blue makes it as the only change to
-# {eq}`eq-graph-dcnn`, and red as the last. In the middle three panels red lies well to the right of blue, so testing
-# one cause at a time would miss most of the effect. The last panel is an exact bound, not a trained result.
+# {eq}`eq-graph-dcnn`, and red as the last. The last panel is an exact bound, not a trained result.
 # ```
+#
+# Causes 2, 3 and 4 are worth over two points more as the last change than as the first on {glue:text}`larger_last` of the
+# {glue:text}`tasks` tasks. There, testing one cause at a time would understate it.
 #
 # The authors were right to suspect the mean. But replacing it, alone, does little beyond letting the
 # model count nodes. Hops begin to pay only when something combines a node's features before the
@@ -931,7 +1012,7 @@ EDGE_MODELS = {
 
 
 def edge_runs(task, model):
-    return select(edges, **vars(EdgeRecipe(EDGE_TASKS[task], **EDGE_MODELS[model])))
+    return select(edges, **vars(DcnnEdgeRecipe(EDGE_TASKS[task], **EDGE_MODELS[model])))
 
 
 def edge_scores(metric):
@@ -962,6 +1043,16 @@ edge_leads = {
     if not isinstance(auc[model][task], str)
 }
 tables.comparison_table(compare(edge_leads), "Beats the counts", "The lead in AUC, in points.")
+
+# %% tags=["remove-input"]
+quote(
+    leaky=edge_runs("Alpha", "DCNN, own label visible").training_auc.mean(),
+    leak_cost=(auc["DCNN"]["Alpha"] - auc["DCNN, own label visible"]["Alpha"]).mean(),
+)
+
+# For the misreadings and the exercises.
+quote(mean_nci109=dcnn("NCI109", "mean").mean(), size_mutag=baseline("MUTAG", "size").mean())
+quote(".0f", bipartite=measured["MUTAG"].bipartite)
 
 # %% [markdown]
 # The construction works, and gains little. Without direction, DCNN is within a point of counting on
@@ -1003,50 +1094,5 @@ tables.comparison_table(compare(edge_leads), "Beats the counts", "The lead in AU
 # ```
 
 # %% tags=["remove-input"]
-stopping = recorded("dcnn_graphs_stopping")
-tests = compare({f"{name}/{task}": lead for name in leads for task, lead in leads[name].items()})
-wins = [
-    task for task in TASKS if all(tests.verdict[f"{name}/{task}"] == "supported" for name in leads)
-]
-stalled = dcnn("NCI109") < 55
-quote(
-    wins=", ".join(wins[:-1]) + " and " + wins[-1],
-    size_nci1=baseline("NCI1", "size").mean(),
-    size_nci1_interval=f"{t_interval(baseline('NCI1', 'size'))}",
-    size_mutag=baseline("MUTAG", "size").mean(),
-    paper_nci1=judged.published["dcnn-nci1-2hop"],
-    mean_nci1=dcnn("NCI1", "mean").mean(),
-    mean_nci109=dcnn("NCI109", "mean").mean(),
-    repair_nci1=repair("NCI1").mean(),
-    nci1_gap=dcnn("NCI1").mean() - judged.published["dcnn-nci1-2hop"],
-    step_nci1=select(stopping, dataset="nci1", validation_step=True).accuracy.mean(),
-    nci109_rest=dcnn("NCI109")[~stalled].mean(),
-    nci109_all=dcnn("NCI109").mean(),
-    enzymes_low=dcnn("ENZYMES").min(),
-    enzymes_high=dcnn("ENZYMES").max(),
-    patient_mutag=select(stopping, dataset="mutag", validation_step=False).accuracy.mean(),
-    converged_mutag=variant("MUTAG", **others_mended).loc[: stopping.seed.max()].mean(),
-    mutag_gain=(repair("MUTAG") - dcnn("MUTAG")).mean(),
-    leaky=edge_runs("Alpha", "DCNN, own label visible").training_auc.mean(),
-    leak_cost=(auc["DCNN"]["Alpha"] - auc["DCNN, own label visible"]["Alpha"]).mean(),
-    **{
-        f"size_lead_{task.lower()}": (baseline(task, "size") - dcnn(task, "mean")).mean()
-        for task in ("MUTAG", "NCI1", "PROTEINS")
-    },
-)
-quote(
-    ".0f",
-    seeds=seeds,
-    stalled=stalled.sum(),
-    swinging=measured["MUTAG"].oscillating,
-    bipartite=measured["MUTAG"].bipartite,
-    mutag_epochs=select(table_2, dataset="mutag", readout="padded", hops=2).epochs.median(),
-    twins=len(twins),
-    lowest_ceiling=min(row.ceiling_mean for task, row in measured.items() if "IMDB" not in task),
-    wrong=len(wrong),
-    tested=len(split.test),
-    large=sizes[mutag.y == 1].float().mean(),
-    small=sizes[mutag.y == 0].float().mean(),
-)
 if retrain:
     show_retrained("dcnn_graphs", compute)

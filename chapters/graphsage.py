@@ -15,7 +15,7 @@
 #
 # - **With labels, it does at least as well as published.** On PPI the mean aggregator scores {glue:text}`mean`% micro-F1, against {glue:text}`mean_paper`. Three of the four
 #   aggregators land well above the paper, and we do not know why. Their order is the paper's.
-# - **Without labels, we find no gain from training.** On our short schedule the embeddings score {glue:text}`unsupervised`%, an untrained network's {glue:text}`untrained`%, and predicting every label {glue:text}`floor`%.
+# - **Without labels, our training shows no gain, but it is very short.** After {glue:text}`epoch_share`% of the authors' one epoch, the embeddings score {glue:text}`unsupervised`%, an untrained network's {glue:text}`untrained`%, and predicting every label {glue:text}`floor`%.
 # - **The cost of a step levels off.** On a million nodes it takes {glue:text}`million_ms` ms and {glue:text}`million_mb` MB.
 
 # %% tags=["parameters"]
@@ -31,16 +31,20 @@ import torch
 from torch.testing import assert_close
 
 from reprolib.book.page import benchmark, live, quote, recorded, show, show_retrained, start
-from reprolib.experiments.graphsage import SageRecipe, run
-from reprolib.experiments.graphsage_plans import LONGER, SHORT
 from reprolib.figures import graphs, tables
 from reprolib.figures.style import BLACK, BLUE, GREY, ORANGE, SKY, look, panels, shared_legend
 from reprolib.graph import Sampler, adjacency, sample_blocks
 from reprolib.methods import SAGEConv
+from reprolib.papers.graphsage.plans import EPOCH_PAIRS, LONGER, SHORT
+from reprolib.papers.graphsage.recipes import SageRecipe
 from reprolib.study.claims import judge, read_claims, select
+from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 random = torch.manual_seed(0)
+
+# %% tags=["remove-input"]
+quote(",", bound=512 * (1 + 10) * (1 + 25))
 
 # %% [markdown]
 # ## The derivation
@@ -187,6 +191,10 @@ by_seed = fresh.pivot(index="Aggregator", columns="seed", values="accuracy")
 by_seed = by_seed.loc[fresh.Aggregator.unique()].rename(columns="split {}".format)
 tables.table(by_seed.reset_index(), "Trained in this build: test accuracy (%) on unseen nodes.")
 
+# %% tags=["remove-input"]
+census = recorded("graphsage_baselines")
+quote(unlabelled=100 * census.unlabelled.max() / census.nodes.max(), repeated=census.repeated.max())
+
 # %% [markdown]
 # ## The reproduction
 #
@@ -224,6 +232,18 @@ tables.claims_table(
     judged.query("experiment != 'graphsage_unsupervised'"),
     "Micro-F1 (%) on PPI's test graphs. The interval of the one LSTM run is that of the test set.",
 )
+
+# %% tags=["remove-input"]
+scores = judged["mean"]
+leaders = [f"graphsage-ppi-{name}" for name in ("mean", "lstm", "pool")]
+surplus = (scores - judged.published)[leaders]
+step_ms = supervised.groupby("aggregator").step_ms.median()
+quote(
+    mean=scores["graphsage-ppi-mean"],
+    mean_paper=judged.published["graphsage-ppi-mean"],
+    surplus=f"{surplus.min():.1f} to {surplus.max():.1f}",
+)
+quote(",.0f", **step_ms.add_suffix("_ms"), short_steps=SHORT.steps)
 
 # %% [markdown]
 # The order is the paper's: LSTM, pool, mean, and GCN far behind. Keeping a node apart from its neighbours is worth more than any choice among the other three. A step takes {glue:text}`mean_ms` ms with the mean,
@@ -282,6 +302,17 @@ panel.set(
 shared_legend(figure)
 show("all-runs", figure)
 
+# %% tags=["remove-input"]
+quote(
+    floor=floor,
+    above_floor=judged.query("experiment == 'graphsage_unsupervised'").published.max() - floor,
+    unsupervised=scores["graphsage-ppi-mean-unsupervised"],
+    untrained=groups["no labels"]["mean, untrained"].micro_f1.mean(),
+    longer_score=groups["no labels"]["mean, longer"].micro_f1.mean(),
+)
+quote(",.0f", longer_steps=LONGER.steps)
+quote(".2f", epoch_share=100 * SHORT.steps * SHORT.batch_size / EPOCH_PAIRS)
+
 # %% [markdown]
 # ```{glue:figure} all-runs
 # :name: fig-sage-floor
@@ -291,8 +322,8 @@ show("all-runs", figure)
 # ```
 #
 # That floor is {glue:text}`floor`. It is above both of the paper's baselines, and within {glue:text}`above_floor` points of every figure that it publishes without labels. Our embeddings are at about the paper's level.
-# But **an untrained network does as well**, at {glue:text}`untrained`. Random sums of a neighbourhood's features already tell the classifier what the trained ones do. A run of the mean aggregator with {glue:text}`longer_steps` steps of 512 pairs, a
-# tenth of the authors' epoch at ten times their rate, scores {glue:text}`longer_score`.
+# But they have seen only {glue:text}`epoch_share`% of the authors' epoch, and **an untrained network does as well**, at {glue:text}`untrained`. Random sums of a neighbourhood's features already tell the classifier what the trained ones do. A run of the mean aggregator with {glue:text}`longer_steps` steps of 512 pairs, a
+# tenth of the authors' epoch at ten times their rate, scores {glue:text}`longer_score`. We did not run a whole epoch, so this says nothing against the paper's own training.
 #
 # ### Larger samples, and longer training
 
@@ -316,6 +347,17 @@ axes[0].set(xlabel="sample size, $S_1 = S_2$", ylabel="micro-F1 (%)")
 axes[1].set(xlabel="sample size, $S_1 = S_2$", ylabel="time a step (ms)", ylim=(0, None))
 axes[2].set(xlabel="epochs", ylabel="micro-F1 (%)")
 show("sweeps", figure)
+
+# %% tags=["remove-input"]
+by_size = sized.groupby("near")[["micro_f1", "step_ms"]].mean()
+doubling = by_size.micro_f1.diff()
+quote(
+    doubling=f"{doubling.min():.1f} to {doubling.max():.1f}",
+    sample_cost=by_size.step_ms[32] / by_size.step_ms[2],
+    fifty=select(varied, epochs=50).micro_f1.mean(),
+    algorithm_1=select(varied, as_released=False).micro_f1.mean(),
+    one_layer=select(varied, layers=1).micro_f1.mean(),
+)
 
 # %% [markdown]
 # ```{glue:figure} sweeps
@@ -350,6 +392,13 @@ for panel, (column, label) in zip(
 axes[0].vlines(sampled.index, sampled.fastest, sampled.slowest, color=look("GraphSAGE")["color"])
 shared_legend(figure)
 show("scaling", figure)
+
+# %% tags=["remove-input"]
+quote(
+    time_factor=sampled.ms[10**6] / sampled.ms[10**5],
+    memory_factor=sampled.megabytes[10**6] / sampled.megabytes[10**5],
+)
+quote(".0f", million_ms=sampled.ms[10**6], million_mb=sampled.megabytes[10**6])
 
 # %% [markdown]
 # ```{glue:figure} scaling
@@ -388,6 +437,9 @@ columns = {
 }
 tables.table(pd.DataFrame(columns), "How often ten draws include the one neighbour that matters.")
 
+# %% tags=["remove-input"]
+quote(misreading=scores["graphsage-ppi-mean"] - scores["graphsage-ppi-gcn"])
+
 # %% [markdown]
 # PPI's mean degree is near 30. A sampled network also answers differently each time it is asked. Where the graph allows it, give the trained layers `edge_index`, and they use every neighbour.
 #
@@ -419,33 +471,5 @@ tables.table(pd.DataFrame(columns), "How often ten draws include the one neighbo
 # ```
 
 # %% tags=["remove-input"]
-scores, by_size = judged["mean"], sized.groupby("near")[["micro_f1", "step_ms"]].mean()
-surplus = (scores - judged.published)[
-    [f"graphsage-ppi-{name}" for name in ("mean", "lstm", "pool")]
-]
-step_ms = supervised.groupby("aggregator").step_ms.median()
-quote(",.0f", **step_ms.add_suffix("_ms"), longer_steps=LONGER.steps)
-quote(
-    unlabelled=100 * baselines.unlabelled.max() / baselines.nodes.max(),
-    repeated=baselines.repeated.max(),
-    misreading=scores["graphsage-ppi-mean"] - scores["graphsage-ppi-gcn"],
-    floor=floor,
-    mean_paper=judged.published["graphsage-ppi-mean"],
-    surplus=f"{surplus.min():.1f} to {surplus.max():.1f}",
-    unsupervised=scores["graphsage-ppi-mean-unsupervised"],
-    untrained=groups["no labels"]["mean, untrained"].micro_f1.mean(),
-    longer_score=groups["no labels"]["mean, longer"].micro_f1.mean(),
-    above_floor=judged.query("experiment == 'graphsage_unsupervised'").published.max() - floor,
-    mean=scores["graphsage-ppi-mean"],
-    doubling=f"{by_size.micro_f1.diff().min():.1f} to {by_size.micro_f1.diff().max():.1f}",
-    sample_cost=by_size.step_ms[32] / by_size.step_ms[2],
-    fifty=select(varied, epochs=50).micro_f1.mean(),
-    algorithm_1=select(varied, as_released=False).micro_f1.mean(),
-    one_layer=select(varied, layers=1).micro_f1.mean(),
-    time_factor=sampled.ms[10**6] / sampled.ms[10**5],
-    memory_factor=sampled.megabytes[10**6] / sampled.megabytes[10**5],
-)
-quote(".0f", million_ms=sampled.ms[10**6], million_mb=sampled.megabytes[10**6])
-quote(",", bound=512 * 11 * 26, short_steps=SHORT.steps)
 if retrain:
     show_retrained("graphsage", compute)

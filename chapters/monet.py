@@ -34,12 +34,11 @@ import torch
 from matplotlib.patches import Ellipse
 from scipy import stats
 from torch.testing import assert_close
+from torch_geometric.data import Data
 
 from reprolib.book.page import live, quote, recorded, show, show_retrained, start
 from reprolib.datasets import load
 from reprolib.datasets.splits import Split
-from reprolib.experiments import monet_superpixels as superpixels
-from reprolib.experiments.monet import MonetRecipe, run
 from reprolib.figures import graphs, tables
 from reprolib.figures.style import BLACK, BLUE, GREY, panels
 from reprolib.graph import adjacency, degree_patches, random_walk
@@ -48,8 +47,12 @@ from reprolib.graph.patches import polar_patches
 from reprolib.graph.superpixels import unions
 from reprolib.methods import DiffusionConv, Gaussians, GCNConv, PatchConv
 from reprolib.methods.monet_kernels import anisotropic, degree_product, geodesic, taps
+from reprolib.papers.monet import superpixels
+from reprolib.papers.monet.recipes import MonetRecipe
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import t_interval
+from reprolib.training.loop import run, train
+from reprolib.training.metrics import percent_right
 from reprolib.training.seeds import generator
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
@@ -268,6 +271,15 @@ tables.claims_table(
     table_4, "Test accuracy (%) on the Planetoid split.", Data=table_4.dataset.map(DATA)
 )
 
+# %% tags=["remove-input"]
+gentler = recorded("monet_gentler")
+quote(
+    **{dataset: judged["mean"][f"monet-{dataset}"] for dataset in DATA},
+    papers="{} and {}".format(*(judged.published[f"monet-{dataset}"] for dataset in DATA)),
+    pubmed_last=select(fixed, dataset="pubmed", model="monet")["last"].mean(),
+    **{f"gentler_{name}": t_interval(select(gentler, dataset=name).accuracy) for name in DATA},
+)
+
 # %% [markdown]
 # MoNet is low on both sets, and GCN is below its figures in {doc}`its own chapter <gcn>`. DCNN is low on Cora and high on Pubmed. Our layer equals the dense formula and torch-geometric's, so we suspect the
 # settings that the paper leaves open. A rate of 0.1 is large, and on Pubmed it is never cut: MoNet's last epoch there averages only {glue:text}`pubmed_last`. After seeing this we also tried GCN's rate and penalty, for 300 epochs. That gives
@@ -333,8 +345,14 @@ for dataset, name in DATA.items():
     }
 tables.scores_table(rows, f"Test accuracy (%) on the same {plain.seed.nunique()} seeds.")
 
+# %% tags=["remove-input"]
+quote(worst_plain=plain.accuracy.min())
+gaps = [t_interval(row["Difference"]) for row in rows.values()]
+assert all(gap.low < 0 and gap.mean > 5 for gap in gaps), "The text says: large, and not certain."
+
 # %% [markdown]
-# On this schedule the step that the paper leaves out seems to matter a great deal. Without it the runs are erratic, and the worst scores {glue:text}`worst_plain`. With so few of them, the size of the loss is uncertain.
+# On the paper's long schedule, the runs without normalising are erratic, and the worst scores {glue:text}`worst_plain`. The mean loss is large, but with so few runs
+# its interval takes in zero. The live runs above last only 150 epochs, and there either kind may be ahead.
 #
 # ### Digits as superpixels
 #
@@ -344,7 +362,7 @@ tables.scores_table(rows, f"Test accuracy (%) on the same {plain.seed.nunique()}
 # %% tags=["hide-input", "remove-output"]
 few = load("mnist-5k")
 images, labels = few.x[:1250], few.y[:1250]
-digits = superpixels.as_graphs(images, labels)
+digits = superpixels.as_graphs(images)
 figure, axes = panels(2, 4, height=3.7)
 for row, digit in zip(axes, [int((labels == each).nonzero()[0]) for each in (3, 7)], strict=True):
     row[0].imshow(images[digit].view(28, 28), cmap="Greys")
@@ -359,6 +377,9 @@ for row, digit in zip(axes, [int((labels == each).nonzero()[0]) for each in (3, 
         )
         panel.set(xlim=(-0.5, 27.5), ylim=(27.5, -0.5), title=f"{len(shades)} nodes")
 show("graphs", figure)
+
+# %% tags=["remove-input"]
+quote(superpixels=on_digits.superpixels.mean())
 
 # %% [markdown]
 # ```{glue:figure} graphs
@@ -381,6 +402,16 @@ tables.claims_table(
     "Test accuracy (%) on MNIST as 75 superpixels. The intervals are those of the test set.",
 )
 
+# %% tags=["remove-input"]
+on_superpixels = table_2.set_index("method")[["mean", "published"]]
+leads = on_superpixels.loc["MoNet"] - on_superpixels.loc["ChebNet"]
+quote(
+    digits_monet=judged["mean"]["monet-superpixels-75"],
+    digits_chebnet=judged["mean"]["monet-superpixels-75-chebnet"],
+    digits_lead=leads["mean"],
+    digits_paper_lead=leads["published"],
+)
+
 # %% [markdown]
 # The trend holds: MoNet leads by {glue:text}`digits_lead` points, and in the paper by {glue:text}`digits_paper_lead`. Both have 25 matrices a layer, and one run each. But this is not only a contest between filters. MoNet is told
 # in which direction each neighbour lies, and ChebNet only that it touches.
@@ -391,7 +422,10 @@ tables.claims_table(
 brief = superpixels.SuperpixelRecipe("mnist-5k", epochs=8)
 order = torch.randperm(len(labels), generator=generator(0, "split"))
 split = Split(*order.tensor_split([950, 1050]))
-model = superpixels.fit(brief, digits, split, seed=0)
+model = train(brief, brief.problem_on(Data(x=images, y=labels), split), seed=0).model
+
+# %% tags=["remove-input"]
+quote(".0f", live_digits=len(split.train))
 
 # %% tags=["hide-input", "remove-output"]
 untrained = superpixels.network(brief, generator(0, "weights"))
@@ -427,7 +461,8 @@ def turned(degrees):
     cos, sin = (f(torch.tensor(degrees * torch.pi / 180)) for f in (torch.cos, torch.sin))
     rotation = torch.tensor([[cos, -sin], [sin, cos]])
     levels = [level._replace(places=level.places @ rotation) for level in digits.levels]
-    return superpixels.accuracy(brief, model, digits._replace(levels=levels), split.test)
+    logits = model(*brief.feed(digits._replace(levels=levels), None, split.test))
+    return percent_right(logits, labels[split.test]).item()
 
 
 turns = {degrees: turned(degrees) for degrees in (0, 15, 30, 45, 60, 90, 135, 180)}
@@ -435,6 +470,9 @@ tables.table(
     pd.DataFrame({f"{degrees}°": [score] for degrees, score in turns.items()}),
     f"Accuracy (%) of the network just trained, on {len(split.test)} other digits that are turned.",
 )
+
+# %% tags=["remove-input"]
+quote(".0f", upright=turns[0], sideways=turns[90])
 
 # %% [markdown]
 # It falls from {glue:text}`upright`% to {glue:text}`sideways`% at a quarter turn. ChebNet would not notice. For digits that is a fair price, since a 6 is a turned 9. But a molecule or a curved surface has no *up*. And a citation network offers
@@ -467,21 +505,5 @@ tables.table(
 # ```
 
 # %% tags=["remove-input"]
-gentler = recorded("monet_gentler")
-on_superpixels = table_2.set_index("method")[["mean", "published"]]
-leads = on_superpixels.loc["MoNet"] - on_superpixels.loc["ChebNet"]
-quote(
-    **{f"gentler_{name}": t_interval(select(gentler, dataset=name).accuracy) for name in DATA},
-    pubmed_last=select(fixed, dataset="pubmed", model="monet")["last"].mean(),
-    worst_plain=plain.accuracy.min(),
-    digits_lead=leads["mean"],
-    digits_paper_lead=leads["published"],
-    superpixels=on_digits.superpixels.mean(),
-    digits_monet=judged["mean"]["monet-superpixels-75"],
-    digits_chebnet=judged["mean"]["monet-superpixels-75-chebnet"],
-    **{dataset: judged["mean"][f"monet-{dataset}"] for dataset in DATA},
-    papers="{} and {}".format(*(judged.published[f"monet-{dataset}"] for dataset in DATA)),
-)
-quote(".0f", live_digits=len(split.train), upright=turns[0], sideways=turns[90])
 if retrain:
     show_retrained("monet", compute)

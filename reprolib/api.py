@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from torch import Tensor
 from torch_geometric.data import Data
 
-from reprolib.experiments.own import OwnProblem, OwnTraining
+from reprolib.protocol.own import CheckedData, OwnTraining
 from reprolib.study.execution import Compute
 from reprolib.study.settings import check_value
-from reprolib.training.devices import resolve_device
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,7 @@ def train(
     seeds: int = 5,
     device: str = "auto",
     jobs: int = 1,
+    stack: int | None = None,
     **settings: float | str,
 ) -> Result:
     """Train and test a method as ``reprolib train`` does on your files. ``data`` is not changed.
@@ -53,21 +53,27 @@ def train(
         seeds: The number of runs.
         device: ``auto``, ``cpu`` or ``cuda``.
         jobs: Runs at a time.
+        stack: The most seeds to train as one model. The default is 1 on a CPU, and 100 on a GPU.
         settings: Changes to the method's settings, such as ``hidden=64`` or ``split="random"``.
     """
     check_value("seeds", seeds, int, 1)
     check_value("jobs", jobs, int, 1)
-    training = OwnTraining(method, OwnProblem(data), settings)
-    training.run_with_baseline(seeds, Compute(resolve_device(device), jobs))
+    if stack is not None:
+        check_value("stack", stack, int, 1)
+    training = OwnTraining(method, CheckedData(data), settings)
+    training.run_with_baseline(seeds, Compute(device, jobs, stack=stack))
+    notes = training.notes
+    if stack and stack > 1 and not training.recipe.stacks:
+        notes.append(f"{method} cannot be stacked, so its runs went one by one.")
     interval, values = training.interval(training.scores), training.predictions().values
-    measured = training.problem.metric == "rmse"
+    measured = training.metric == "rmse"
     return Result(
-        training.problem.metric,
+        training.metric,
         training.scores,
         interval.mean,
         (interval.low, interval.high),
         training.baselines(),
         values[:, 0] if measured else values.argmax(dim=1),
         None if measured else values,
-        training.notes,
+        notes,
     )

@@ -2,8 +2,6 @@
 
 import re
 import runpy
-import subprocess
-import sys
 from importlib import import_module
 
 import pytest
@@ -12,9 +10,9 @@ from PIL import Image
 
 import reprolib
 from reprolib import paths
-from reprolib.citation import cite
-from reprolib.experiments.scoreboard import scoreboard
 from reprolib.figures.scoreboard import differences
+from reprolib.protocol.citation import cite
+from reprolib.protocol.scoreboard import headlines, scoreboard
 from reprolib.study.claims import read_explanations
 
 README = (paths.BOOK / "README.md").read_text(encoding="utf-8")
@@ -59,6 +57,12 @@ def test_exactly_the_misses_are_explained(board):
     assert set(read_explanations()) == set(board.id[board.verdict.isin(["better", "worse"])])
 
 
+def test_a_headline_whose_verdict_moves_is_refused(board):
+    moved = board.assign(verdict=board.verdict.mask(board.id == "gcn-cora", "worse"))
+    with pytest.raises(reprolib.ReprolibError, match="another verdict for gcn-cora"):
+        headlines(moved)
+
+
 def test_no_figure_is_on_the_scoreboard_twice(board):
     assert not board.duplicated(["experiment", "dataset", "settings", "metric"]).any()
 
@@ -96,11 +100,3 @@ def test_the_citation_file_has_its_required_keys_and_this_version():
     citation = yaml.safe_load((paths.BOOK / "CITATION.cff").read_bytes())
     assert {"cff-version", "message", "title", "authors"} <= citation.keys()
     assert citation["version"] == reprolib.__version__
-
-
-def test_training_on_files_needs_none_of_the_books_packages():
-    absent = ["jupyter_book", "papermill", "myst_nb", "pooch", "rdkit", "matplotlib"]
-    script = f"import sys; sys.modules |= dict.fromkeys({absent}); import reprolib.__main__"
-    files = [f"--{name}={paths.DATA}/example/{name}.csv" for name in ("nodes", "edges")]
-    line = [sys.executable, "-c", script, "train", "gcn", *files, "--seeds", "1"]
-    assert "test accuracy" in subprocess.check_output(line, text=True)

@@ -17,9 +17,9 @@ from torch_geometric.utils import from_networkx
 
 import reprolib
 from reprolib.datasets import load
-from reprolib.experiments.common.graph_methods import GRAPH_METHODS
-from reprolib.experiments.common.node_methods import NODE_METHODS
+from reprolib.protocol.method import common_recipes
 
+NODE_METHODS, GRAPH_METHODS = common_recipes("nodes"), common_recipes("graphs")
 FILES = "--nodes nodes.csv --edges edges.csv"
 LABELS = ["=1+1", "猫", "-1"]
 
@@ -164,9 +164,10 @@ def test_a_mistake_gets_a_message_and_loses_nothing(command, line, message):
     assert {path: path.read_bytes() for path in Path().glob("*.csv")} == before
 
 
-def start(line, **environment):
+def start(line, absent=(), **environment):
+    script = f"import sys; sys.modules |= dict.fromkeys({absent}); import reprolib.__main__"
     return subprocess.Popen(
-        [sys.executable, "-m", "reprolib", "train", *line.split()],
+        [sys.executable, "-c", script, "train", *line.split()],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
@@ -175,8 +176,9 @@ def start(line, **environment):
     )
 
 
-def test_ctrl_c_keeps_the_finished_runs():
-    process = start(f"gcn {FILES} --seeds 30 --json --predictions out.csv")
+def test_files_need_none_of_the_books_packages_and_ctrl_c_keeps_the_finished_runs():
+    absent = ["jupyter_book", "papermill", "myst_nb", "pooch", "rdkit", "igraph", "matplotlib"]
+    process = start(f"gcn {FILES} --seeds 30 --json --predictions out.csv", absent)
     next(line for line in process.stderr if "of 30 runs" in line)
     process.send_signal(signal.SIGINT)
     output, errors = process.communicate()
@@ -186,11 +188,23 @@ def test_ctrl_c_keeps_the_finished_runs():
     assert len(rows()) == 150
 
 
-def test_the_hash_seed_changes_nothing():
+def test_stacking_keeps_the_scores_and_a_method_that_cannot_says_so(command, communities):
+    line = f"{FILES} --seeds 3 --set epochs=10 --json"
+    alone, stacked = (json.loads(command(f"train gcn {line} --stack {n}")[1]) for n in (1, 3))
+    assert (stacked["scores"], stacked["baselines"]) == (alone["scores"], alone["baselines"])
+    status, _, notes = command(f"train dcnn {line} --stack 3")
+    assert status == 0
+    assert "dcnn: 3 runs cannot be stacked" in notes
+    result = reprolib.train("dcnn", communities, seeds=2, stack=2, epochs=1)
+    assert "dcnn cannot be stacked" in result.notes[-1]
+
+
+def test_the_hash_seed_changes_nothing(command):
     write_tu()
     line = "patchy-san --tu . --seeds 1 --set min_steps=0 --set epochs=2 --predictions {}.csv"
-    for process in [start(line.format(seed), PYTHONHASHSEED=seed) for seed in "12"]:
-        process.communicate()
+    other = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    start(line.format(1), PYTHONHASHSEED=other).communicate()
+    command(f"train {line.format(2)}")
     assert rows("1.csv") == rows("2.csv")
 
 

@@ -13,16 +13,15 @@ from myst_nb import glue
 
 from reprolib import paths
 from reprolib.book.parameters import check_running_chapter
-from reprolib.experiments.catalogue import CHAPTERS, EXPERIMENTS
 from reprolib.figures.style import use_style
 from reprolib.figures.tables import table
+from reprolib.protocol.catalogue import chapters, experiments
 from reprolib.study.execution import Compute, execute_in_order
 from reprolib.study.experiment import RunFunction, Task, to_frame
 from reprolib.study.record import recorded_runs
 from reprolib.study.runner import reproduce
 from reprolib.study.settings import Settings
 from reprolib.study.summary import variants
-from reprolib.training.devices import resolve_device
 
 
 def start(**parameters: Any) -> Compute:
@@ -32,7 +31,7 @@ def start(**parameters: Any) -> Compute:
     # Chapters run side by side, and live numbers should not depend on the machine's cores.
     torch.set_num_threads(1)
     where = {name: parameters[name] for name in ("jobs", "scheduler") if name in parameters}
-    return Compute(resolve_device(parameters["device"]), **where)
+    return Compute(parameters["device"], **where)
 
 
 def live(
@@ -45,20 +44,22 @@ def live(
 
 def recorded(experiment: str) -> pd.DataFrame:
     """An experiment's runs from the record. Missing ones are an error, never trained."""
-    return to_frame(recorded_runs(EXPERIMENTS[experiment]))
+    return to_frame(recorded_runs(experiments()[experiment]))
 
 
 def benchmark(part: str) -> pd.DataFrame:
-    """One part of what ``make bench`` wrote, for every device, each row with its environment."""
+    """One part of what the benchmark wrote, for every device, each row with its environment."""
     files = sorted((paths.DATA / "benchmarks").glob("*.json"))
     results = [json.loads(file.read_bytes()) for file in files]
-    return pd.DataFrame([each["environment"] | row for each in results for row in each[part]])
+    return pd.DataFrame(
+        [each["environment"] | row for each in results for row in each.get(part, [])]
+    )
 
 
 def show_retrained(chapter: str, compute: Compute) -> None:
     """Run a chapter's experiments afresh, and show each beside its record."""
-    results = reproduce(CHAPTERS[chapter], compute, retrain=True)
-    for experiment in CHAPTERS[chapter]:
+    results = reproduce(chapters()[chapter], compute, retrain=True)
+    for experiment in chapters()[chapter]:
         fresh = variants(experiment, results[experiment.name], beside_record=True)
         display(table(fresh, f"Retrained. {experiment.summary}."))
 

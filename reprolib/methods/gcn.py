@@ -9,9 +9,10 @@ from torch import Generator, Tensor, nn
 
 from reprolib.errors import ReprolibError, unknown
 from reprolib.graph import SparseMatrix, renormalized_adjacency, scaled_laplacian
+from reprolib.graph.features import sparse_or_dense
 from reprolib.graph.operators import identity_like, normalized_adjacency, prepared
+from reprolib.methods.chain import ConvChain
 from reprolib.methods.chebnet import ChebConv
-from reprolib.methods.stack import ConvStack
 
 
 class GCNConv(nn.Module):
@@ -36,6 +37,7 @@ class GCNConv(nn.Module):
         edge_index: Tensor | SparseMatrix,
         edge_weight: Tensor | None = None,
     ) -> Tensor:
+        x = sparse_or_dense(x)
         a_hat = prepared(renormalized_adjacency, x, edge_index, edge_weight)
         return a_hat @ (x @ self.weight)
 
@@ -69,7 +71,7 @@ RULES: dict[Propagation, Rule] = {
 }
 
 
-class GCN(ConvStack):
+class GCN(ConvChain):
     r"""Class scores for nodes. The defaults give :math:`\hat A \, \text{ReLU}(\hat A X W_0) W_1`.
 
     Takes ``x`` of shape ``(N, F)`` and returns logits ``(N, C)``.
@@ -114,5 +116,6 @@ class GCN(ConvStack):
         edge_index: Tensor | SparseMatrix,
         edge_weight: Tensor | None = None,
     ) -> Tensor:
+        x = sparse_or_dense(x)
         operator = prepared(RULES[self.propagation].operator, x, edge_index, edge_weight)
         return self.on_all_nodes(x, operator)

@@ -7,12 +7,13 @@ that differ from the batch's ``defaults``.
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from reprolib import paths
 from reprolib.errors import ReprolibError
-from reprolib.study.experiment import Experiment, Outcome, Run, Task
+from reprolib.study.experiment import Execution, Experiment, Outcome, Run, Task
 from reprolib.study.settings import Settings
 
 FORMAT = 1
@@ -20,13 +21,19 @@ FORMAT = 1
 
 @dataclass
 class Batch:
-    """Runs that one version of the code made on one machine."""
+    """Runs that one version of the code made on one machine, in stacks of at most ``stack``."""
 
     revision: int
     data: dict[str, str]
     environment: dict[str, str]
+    stack: int = 1
     probes: dict[Settings, list[float]] = field(default_factory=dict)
     runs: dict[Task, Run] = field(default_factory=dict)
+
+    @property
+    def execution(self) -> Execution:
+        device, hardware = (self.environment.get(key, "") for key in ("device", "hardware"))
+        return Execution(device, hardware, self.stack)
 
 
 def record_path(experiment: Experiment) -> Path:
@@ -60,6 +67,8 @@ def read(path: Path, experiment: Experiment) -> list[Batch]:
         return []
     batches: list[Batch] = []
     defaults: dict[str, Any] = {}
+    # Checking settings takes longer than parsing a line, and all seeds have the same.
+    settings_of = lru_cache(maxsize=None, typed=True)(experiment.settings_class)
     for number, text in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), start=1):
         if not text.strip():
             continue
@@ -69,13 +78,13 @@ def read(path: Path, experiment: Experiment) -> list[Batch]:
                 batches.append(_read_batch(line))
                 defaults = line["defaults"]
                 continue
-            settings = experiment.settings_class(**defaults | line["settings"])
+            settings = settings_of(**defaults | line["settings"])
             if line["kind"] == "probe":
                 batches[-1].probes[settings] = line["values"]
             else:
                 task = Task(settings, line["seed"])
                 outcome = Outcome(line["scores"], line["epochs"], line.get("extras", {}))
-                batches[-1].runs[task] = Run(task, outcome, line["seconds"])
+                batches[-1].runs[task] = Run(task, outcome, line["seconds"], batches[-1].execution)
         except (ValueError, LookupError, TypeError) as error:
             raise ReprolibError(f"Cannot read line {number} of {path}: {error}") from error
     return batches
@@ -97,6 +106,11 @@ def append(path: Path, run: Run) -> None:
         file.write(_run_line(run))
 
 
+def append_batch(path: Path, experiment: Experiment, batch: Batch) -> None:
+    with path.open("a", encoding="utf-8", newline="\n") as file:
+        file.writelines(_batch_lines(experiment, batch))
+
+
 def drop_unfinished_line(path: Path) -> None:
     """Cut off what a process that was killed while appending left behind."""
     with path.open("rb+") as file:
@@ -106,7 +120,7 @@ def drop_unfinished_line(path: Path) -> None:
 def _read_batch(line: dict[str, Any]) -> Batch:
     if line["format"] > FORMAT:
         raise ReprolibError(f"its format, {line['format']}, needs a newer reprolib")
-    return Batch(line["revision"], line["data"], line["environment"])
+    return Batch(line["revision"], line["data"], line["environment"], line.get("stack", 1))
 
 
 def _batch_lines(experiment: Experiment, batch: Batch) -> Iterator[str]:
@@ -118,6 +132,7 @@ def _batch_lines(experiment: Experiment, batch: Batch) -> Iterator[str]:
         defaults=experiment.settings_class.defaults(),
         data=batch.data,
         environment=batch.environment,
+        stack=batch.stack,
     )
     for settings, values in batch.probes.items():
         yield _line(kind="probe", settings=settings.departures(), values=values)

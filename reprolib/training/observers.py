@@ -1,0 +1,91 @@
+"""Looking on at a run. Nothing that an observer sees can change it."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import torch
+from torch import Tensor
+
+from reprolib.training.learner import Learner, Measure
+from reprolib.training.progress import Progress
+
+
+class Observer:
+    """The loop calls the first four methods. The last gives what was seen, once it is over."""
+
+    def before_epoch(self) -> None: ...
+
+    def after_backward(self, learner: Learner, loss: Tensor) -> None: ...
+
+    def after_epoch(self) -> None: ...
+
+    def after_check(self, learner: Learner, progress: Progress) -> None: ...
+
+    def values(self, run: int = 0) -> list[float]:
+        raise NotImplementedError
+
+
+class Trace(Observer):
+    """The loss and the gradient norm of each step. ``reprolib verify`` compares these."""
+
+    def __init__(self) -> None:
+        self._seen: list[Tensor] = []
+
+    def after_backward(self, learner: Learner, loss: Tensor) -> None:
+        gradients = [weight.grad for weight in learner.parameters() if weight.grad is not None]
+        self._seen += [loss.detach(), torch.nn.utils.get_total_norm(gradients)]
+
+    def values(self, run: int = 0) -> list[float]:
+        return [each.item() for each in self._seen]
+
+
+class Stopwatch(Observer):
+    """The milliseconds that a step takes in each epoch, with the drawing of its batch.
+
+    It does not wait for a GPU, so there it times how fast the steps are queued.
+    """
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self.clock, self._times = clock, list[float]()
+
+    def before_epoch(self) -> None:
+        self.start, self.steps = self.clock(), 0
+
+    def after_backward(self, learner: Learner, loss: Tensor) -> None:
+        self.steps += 1
+
+    def after_epoch(self) -> None:
+        self._times.append(1000 * (self.clock() - self.start) / max(self.steps, 1))
+
+    def values(self, run: int = 0) -> list[float]:
+        return self._times
+
+
+class Watch(Observer):
+    """A measure, such as the test score, at every check or only at some.
+
+    Args:
+        measure: What to compute.
+        when: At every ``check``, at those that reach the validation ``record``, or at the ``end``
+            of a schedule that does not stop early.
+    """
+
+    def __init__(self, measure: Measure, when: Literal["check", "record", "end"] = "check") -> None:
+        self.measure, self.when = measure, when
+        self._seen: list[tuple[Tensor, Tensor]] = []
+
+    def after_check(self, learner: Learner, progress: Progress) -> None:
+        if self.when == "end" and progress.epoch < progress.schedule.epochs:
+            return
+        due = progress.checked
+        if self.when == "record":
+            due = progress.errors.record_epoch == progress.epoch
+        if progress.may_hold(due):
+            self._seen.append((learner.measure(self.measure), due))
+
+    def values(self, run: int = 0) -> list[float]:
+        measured, due = (
+            torch.stack(column).view(len(column), -1)[:, run].cpu()
+            for column in zip(*self._seen, strict=True)
+        )
+        return measured[due].tolist()
