@@ -246,7 +246,9 @@ class _Product(torch.autograd.Function):
 class _MappedProduct(torch.autograd.Function):
     """The same under ``vmap``. A call in this form costs as much as a small product."""
 
-    backward = staticmethod(_Product.backward)
+    @staticmethod
+    def backward(ctx: Any, *upstream: Tensor) -> Any:
+        return _Product.backward(ctx, *upstream)
 
     @staticmethod
     def forward(matrix: SparseMatrix, values: Tensor, dense: Tensor) -> Tensor:
