@@ -138,11 +138,14 @@ def load(name: str) -> Data:
 
     PPI's ``y`` has a row for each node and a column for each label, and ``graph`` is its tissue.
     """
-    return sample(name, load) if name in SAMPLES else _read(canonical(name)).clone()
+    if name in SAMPLES:
+        return sample(name, load)
+    return _read(canonical(name), torch.get_default_dtype()).clone()
 
 
 @lru_cache(maxsize=4)
-def _read(name: str) -> Data:
+def _read(name: str, precision: torch.dtype) -> Data:
+    """The readers work in the default ``precision``, so it is part of the cache's key."""
     files: list[Path] = [file.fetch() for file in files_of(name)]
     return SOURCES[name].read(*files)
 

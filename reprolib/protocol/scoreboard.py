@@ -39,4 +39,5 @@ def headlines(board: pd.DataFrame) -> pd.DataFrame:
     rows = board[board.headline].join(written.reason, on="id")
     if stale := rows.id[rows.verdict != rows.id.map(written.verdict)].tolist():
         raise ReprolibError(f"data/headlines.csv explains another verdict for {', '.join(stale)}.")
-    return rows.assign(figure=rows.method + " on " + rows.data + ", " + rows.measure)
+    measure = rows.measure.str[0].str.upper() + rows.measure.str[1:]
+    return rows.assign(figure=measure + " of " + rows.method + " on " + rows.data)

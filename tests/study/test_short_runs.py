@@ -3,6 +3,7 @@
 import pytest
 import torch
 
+from reprolib.datasets import load
 from reprolib.papers.lgcn import recipes as lgcn
 from reprolib.papers.monet import recipes as monet
 from reprolib.protocol.catalogue import experiments
@@ -37,3 +38,10 @@ def test_a_changed_rule_moves_a_short_run(monkeypatch, name, owner, attribute, a
 def test_unchanged_code_moves_nothing_and_leaves_the_precision_alone():
     assert short_runs.drift(experiments()["lgcn_table"]) == []
     assert torch.get_default_dtype() == torch.float32
+
+
+def test_a_sample_does_not_depend_on_what_was_loaded_before():
+    rounded = load("mnist-5k").x
+    with short_runs.double_precision():
+        exact = load("sample-images").x
+    assert torch.equal(exact, (255 * rounded[: len(exact)].double()).round() / 255)
