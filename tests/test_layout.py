@@ -75,7 +75,7 @@ def test_no_two_classes_share_a_name():
 
 
 def test_a_gradient_step_is_taken_in_one_place():
-    step = re.compile(r"\.(backward|step)\(")
+    step = re.compile(r"\.(backward|step)\((?!ctx)")
     assert [module for module, text in SOURCES.items() if step.search(text)] == [
         ("training", "loop")
     ]

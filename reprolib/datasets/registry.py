@@ -155,7 +155,7 @@ def describe(name: str, pixels: SparseMatrix | None = None) -> dict[str, str | i
 
     Images have no graph of their own, so they need that of the method, as ``pixels``.
     """
-    data, task = _read(canonical(name)), SOURCES[canonical(name)].task
+    data, task = _read(canonical(name), torch.get_default_dtype()), SOURCES[canonical(name)].task
     if pixels is not None:
         edge_index = torch.stack([pixels.pattern.rows, pixels.pattern.columns])
         data = Data(edge_index=edge_index, y=data.y, num_nodes=pixels.shape[0])
