@@ -12,11 +12,12 @@ from torch.testing import assert_close
 from benchmarks import __main__ as bench
 from benchmarks import epochs, fields, filters, gpu, timing
 from reprolib import paths
-from reprolib.datasets import load
+from reprolib.datasets import load, registry
 from reprolib.graph import scaled_laplacian
 from reprolib.graph.fields import field_edges, field_nodes
 from reprolib.methods import ChebConv
 from reprolib.methods.patchy_san import read
+from reprolib.training import recipe
 
 
 def test_the_stock_filter_computes_what_ours_does():
@@ -84,6 +85,8 @@ def test_make_gpu_rehearsed_on_the_cpu_gives_a_file_that_the_cost_page_shows(sma
     (paths.DATA / "benchmarks" / "cpu.json").unlink()
     with monkeypatch.context() as bare, pytest.raises(SystemExit, match="a recipe failed"):
         bare.setitem(sys.modules, "rdkit", None)
+        # Molecules that another test has parsed would not need it.
+        registry._read.cache_clear(), recipe._loaded.cache_clear()
         gpu.main(["--device", "cpu"])
     second = read_results("cpu")
     gcn, agcn, charges, dgcn = second["recipes"]
