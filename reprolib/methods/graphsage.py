@@ -22,14 +22,14 @@ class Mean(nn.Module):
         self.width = in_channels
 
     def forward(self, x: Tensor, block: Block) -> list[Tensor]:
-        return [embedding_bag(table, x, mode="mean") for table in block.tables]
+        return [_means(x, block.tables)]
 
 
 class MeanWithSelf(Mean):
     def forward(self, x: Tensor, block: Block) -> list[Tensor]:
         own = block.own[block.place.argsort()].split([len(table) for table in block.tables])
         closed = map(torch.column_stack, zip(own, block.tables, strict=True))
-        return [embedding_bag(table, x, mode="mean") for table in closed]
+        return [_means(x, list(closed))]
 
 
 class Pool(nn.Module):
@@ -177,6 +177,13 @@ def proximity_loss(nodes: Tensor, near: Tensor, negatives: Tensor) -> Tensor:
     attraction = logsigmoid((nodes * near).sum(dim=1))
     repulsion = logsigmoid(-nodes @ negatives.T).sum(dim=1)
     return -(attraction + repulsion).mean()
+
+
+def _means(x: Tensor, tables: Sequence[Tensor]) -> Tensor:
+    """In one call, since each would make a gradient as large as ``x``."""
+    sizes = torch.cat([table.new_full(table.shape[:1], table.size(1)) for table in tables])
+    members = torch.cat([table.flatten() for table in tables])
+    return embedding_bag(members, x, sizes.cumsum(dim=0) - sizes, mode="mean")
 
 
 def _glorot(module: nn.Module, generator: Generator | None) -> None:
