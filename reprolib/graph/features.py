@@ -6,6 +6,13 @@ from torch import Tensor
 from reprolib.errors import ReprolibError
 from reprolib.graph.sparse import Pattern, SparseMatrix
 
+# Features with a smaller share of nonzero entries are quicker as a sparse matrix.
+SPARSE = 0.15
+
+
+def quicker_form(x: Tensor) -> Tensor | SparseMatrix:
+    return SparseMatrix.from_dense(x) if x.count_nonzero() < SPARSE * x.numel() else x
+
 
 def sparse_or_dense(x: Tensor | SparseMatrix) -> Tensor | SparseMatrix:
     """For a layer that starts with a product, which can skip the zeros."""

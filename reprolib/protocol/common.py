@@ -28,7 +28,8 @@ Weights = dict[str, Tensor]
 Predictor = Callable[[Weights, Objective], Tensor]
 
 INSTEAD = "gcn and graphsage have no such limit."
-WIDTHS = (16, 32, 64, 128)
+WIDTHS = (16, 32, 64)
+DEPTHS = (1, 2, 3, 5)
 DROPOUTS = (0.0, 0.2, 0.5, 0.7)
 SYNONYMS = {"hidden": "width", "width": "hidden"}
 

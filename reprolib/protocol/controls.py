@@ -13,7 +13,7 @@ from reprolib.baselines.label_propagation import propagate_labels
 from reprolib.graph import SparseMatrix
 from reprolib.graph.batching import GraphSet
 from reprolib.graph.sparse import rows_of
-from reprolib.methods.hosts import NodeHost
+from reprolib.methods.hosts import Alone
 from reprolib.protocol.common import CommonRecipe, Predictor
 from reprolib.protocol.graphs import HostedRecipe, LayeredRecipe
 from reprolib.protocol.nodes import HiddenRecipe, small_problem
@@ -24,26 +24,30 @@ from reprolib.training import Feed, Learner, Problem
 from reprolib.training.learner import require_finite
 from reprolib.training.metrics import class_scores, norms
 
+# From 0.2 to 0.995, closer together towards 1.
+ALPHAS = tuple(round(1 - 0.8**step, 3) for step in range(1, 25))
+
 
 @dataclass(frozen=True)
 class Mlp(HiddenRecipe):
+    layers: int = setting(0, "ours", "further hidden layers", 0, 100, tries=(0, 1, 2, 4))
+
     stackable = True
 
+    def conv(self) -> nn.Module:
+        return Alone(self.hidden, self.hidden)
+
     def learner(self, problem: Problem, random: Generator) -> Learner:
-        model = NodeHost([], problem.num_features, self.hidden, problem.outputs, self.dropout)
         features = problem.prepared.features
-        return Learner(model, problem, lambda nodes: (rows_of(features, nodes), None, random))
+        return Learner(
+            self.host(problem), problem, lambda nodes: (rows_of(features, nodes), None, random)
+        )
 
 
 @dataclass(frozen=True)
 class LabelPropagation(CommonRecipe):
     alpha: float = setting(
-        0.9,
-        "ours",
-        "share of a node's scores that its neighbours give",
-        0,
-        1,
-        tries=(0.5, 0.7, 0.9, 0.99),
+        0.9, "ours", "share of a node's scores that its neighbours give", 0, 1, ALPHAS
     )
 
     reads_weights = needs_classes = knows_nodes = True
@@ -80,15 +84,10 @@ def _training_labels(problem: Problem) -> Tensor:
     return torch.full_like(y, -1).index_copy(0, train, y[train])
 
 
-class _Alone(nn.Linear):
-    def forward(self, x: Tensor, operator: None = None) -> Tensor:
-        return super().forward(x)
-
-
 @dataclass(frozen=True)
 class NoEdges(HostedRecipe):
     def conv(self) -> nn.Module:
-        return _Alone(self.width, self.width)
+        return Alone(self.width, self.width)
 
     def operator(self, a: SparseMatrix) -> None:
         return None

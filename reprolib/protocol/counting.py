@@ -19,7 +19,7 @@ from reprolib.study.settings import setting
 from reprolib.training import Problem
 from reprolib.training.metrics import class_scores, norms
 
-INVERSE_PENALTIES = (1.0, 10.0, 100.0, 1000.0)
+INVERSE_PENALTIES = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
 # The rising names of some features, and a row of them for each graph.
 Counts = tuple[np.ndarray, scipy.sparse.csr_array]
 

@@ -25,6 +25,9 @@ class CommonGraphRecipe(CommonRecipe, GraphRecipe):  # type: ignore[misc]  # It 
     """A method adds its network and its feed."""
 
     learning_rate: float = setting(0.003, "ours", "Adam's rate", 1e-8, tries=(0.001, 0.003, 0.01))
+    weight_decay: float = setting(
+        0.0, "ours", "L2 penalty on all parameters", 0, tries=(0.0, 5e-5, 5e-4, 5e-3)
+    )
     epochs: int = setting(30, "ours", "epochs, of which validation picks one", 1)
     min_steps: int = setting(400, "ours", "a small set gets more epochs, to take this many", 0)
 
@@ -40,7 +43,7 @@ class CommonGraphRecipe(CommonRecipe, GraphRecipe):  # type: ignore[misc]  # It 
 
     def schedule(self, problem: Problem) -> Schedule:
         epochs = max(self.epochs, self.epochs_for(self.min_steps, problem))
-        return self.best_of(epochs, decay=0.1)
+        return self.best_of(epochs, decay=0.1, weight_decay=self.weight_decay)
 
     def score(self, fitted: Fitted, problem: Problem) -> Outcome:
         every, outcome = torch.arange(len(problem.data.y)), super().score(fitted, problem)
@@ -65,6 +68,10 @@ class LayeredRecipe(CommonGraphRecipe):
 class HostedRecipe(LayeredRecipe):
     """A layer whose paper classifies nodes, in one network that all such layers share."""
 
+    residual: bool = setting(
+        False, "ours", "add a linear map of a layer's input to its output", tries=(False, True)
+    )
+
     def conv(self) -> nn.Module:
         raise NotImplementedError
 
@@ -73,7 +80,7 @@ class HostedRecipe(LayeredRecipe):
 
     def network(self, data: Data, outputs: int, random: Generator) -> nn.Module:
         convs = [self.conv() for _ in range(self.layers)]
-        return GraphHost(convs, data.num_features, self.width, outputs)
+        return GraphHost(convs, data.num_features, self.width, outputs, self.residual)
 
     def feed(self, data: Data, seed: int) -> Feed:
         graph_set = GraphSet(data)

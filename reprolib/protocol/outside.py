@@ -9,7 +9,7 @@ from torch import Generator, Tensor, nn
 from torch_geometric.data import Data
 
 from reprolib.errors import ReprolibError, unknown
-from reprolib.protocol.common import DROPOUTS, WIDTHS, CommonRecipe
+from reprolib.protocol.common import DEPTHS, DROPOUTS, WIDTHS, CommonRecipe
 from reprolib.protocol.controls import feed_edge_lists
 from reprolib.protocol.graphs import CommonGraphRecipe
 from reprolib.protocol.makers import Maker
@@ -22,7 +22,7 @@ from reprolib.training.batches import with_rows
 SHARED: dict[str, tuple[Any, Sequence[Any]]] = {
     "hidden": (32, WIDTHS),
     "dropout": (0.5, DROPOUTS),
-    "layers": (2, (2, 3, 4)),
+    "layers": (2, DEPTHS),
 }
 PLAIN = (bool, int, float, str)
 

@@ -79,9 +79,9 @@ class GraphRecipe(Recipe):
     def epochs_for(self, steps: int, problem: Problem) -> int:
         return math.ceil(steps / self.steps_an_epoch(problem))
 
-    def best_of(self, epochs: int, decay: float = 1) -> Schedule:
+    def best_of(self, epochs: int, decay: float = 1, weight_decay: float = 0) -> Schedule:
         """Adam with a rate that falls by ``decay`` in all, and the epoch best on validation."""
-        optimiser, rates = adam(self.learning_rate), falling_to(decay, epochs)
+        optimiser, rates = adam(self.learning_rate, weight_decay), falling_to(decay, epochs)
         return Schedule(
             optimiser, epochs, rates, keep="best", loss_limit=BLOWN_UP, fresh_statistics=True
         )

@@ -10,10 +10,11 @@ from reprolib.errors import ReprolibError
 from reprolib.graph import PaddedGraphs
 from reprolib.methods import AGCNConv
 from reprolib.papers.agcn.recipes import AgcnRecipe
-from reprolib.protocol.common import INSTEAD
+from reprolib.protocol.common import DEPTHS, INSTEAD
 from reprolib.protocol.graphs import LayeredRecipe
 from reprolib.protocol.nodes import HiddenRecipe
-from reprolib.training import Feed, Learner, Problem
+from reprolib.study.settings import setting
+from reprolib.training import Feed, Problem
 
 # Every step compares all pairs of nodes, so time binds before memory does.
 MOST_NODES = 2_000
@@ -22,6 +23,8 @@ MOST_PAIRS = 16_000_000
 
 @dataclass(frozen=True)
 class AgcnOnNodes(HiddenRecipe):
+    layers: int = setting(1, "ours", "convolutions", 1, 100, tries=DEPTHS)
+
     def check_size(self, data: Data) -> None:
         if data.num_nodes > MOST_NODES:
             raise ReprolibError(
@@ -29,11 +32,13 @@ class AgcnOnNodes(HiddenRecipe):
                 f"it compares every pair of them at every step. {INSTEAD}"
             )
 
-    def learner(self, problem: Problem, random: Generator) -> Learner:
+    def conv(self) -> nn.Module:
+        return AGCNConv(self.hidden, self.hidden)
+
+    def operator(self, problem: Problem, random: Generator) -> PaddedGraphs:
         a = problem.prepared.operator
         edge_index = torch.stack([a.pattern.columns, a.pattern.rows])
-        graph = PaddedGraphs(problem.data.x, edge_index, edge_weight=a.values)
-        return self.hosting([AGCNConv(self.hidden, self.hidden)], graph, problem, random)
+        return PaddedGraphs(problem.data.x, edge_index, edge_weight=a.values)
 
 
 @dataclass(frozen=True)

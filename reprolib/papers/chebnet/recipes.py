@@ -39,13 +39,19 @@ class ChebOnNodes(HiddenRecipe):
     degree: int = setting(2, "ours", "K", 1, 200, tries=(1, 2, 3))
 
     stackable = True
+    own_network_takes = ("hidden", "dropout")
 
-    def learner(self, problem: Problem, random: Generator) -> Learner:
+    def conv(self) -> nn.Module:
+        return ChebConv(self.hidden, self.hidden, self.degree)
+
+    def operator(self, problem: Problem, random: Generator) -> SparseMatrix:
+        return scaled_laplacian(problem.prepared.operator, 2)
+
+    def own_learner(self, problem: Problem, random: Generator) -> Learner:
         model = ChebNet(
             problem.num_features, problem.outputs, self.hidden, self.degree, self.dropout
         )
-        operator = scaled_laplacian(problem.prepared.operator, 2)
-        return self.convolving(model, operator, problem, random)
+        return self.convolving(model, problem, random)
 
 
 @dataclass(frozen=True)

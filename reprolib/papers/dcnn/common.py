@@ -7,14 +7,14 @@ from torch import Generator, Tensor, nn
 from torch_geometric.data import Data
 
 from reprolib.errors import ReprolibError
-from reprolib.graph import adjacency, random_walk
+from reprolib.graph import SparseMatrix, adjacency, random_walk
 from reprolib.graph.batching import Groups
-from reprolib.methods import DCNN, GraphDCNN
+from reprolib.methods import DCNN, DiffusionConv, GraphDCNN
 from reprolib.methods.dcnn_graphs import Nonlinearity, Readout
 from reprolib.papers.dcnn.hinge import CHUNK
-from reprolib.protocol.common import INSTEAD
+from reprolib.protocol.common import DEPTHS, DROPOUTS, INSTEAD
 from reprolib.protocol.graphs import CommonGraphRecipe
-from reprolib.protocol.nodes import CommonNodeRecipe
+from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.settings import setting
 from reprolib.training import Feed, Learner, Problem
 from reprolib.training.batches import full_batch, with_rows
@@ -30,18 +30,40 @@ def check_diffusion(data: Data, hops: int) -> None:
         )
 
 
+class _DiffusionLayer(nn.Module):
+    """DCNN with as many outputs as inputs."""
+
+    def __init__(self, width: int, hops: int) -> None:
+        super().__init__()
+        self.conv, self.dense = DiffusionConv(width, hops), nn.Linear((hops + 1) * width, width)
+        # At the authors' 0.01, a stack of these would pass on almost nothing.
+        nn.init.ones_(self.conv.weight)
+
+    def forward(self, x: Tensor, p: SparseMatrix) -> Tensor:
+        return self.dense(self.conv(x, p).flatten(1))
+
+
 @dataclass(frozen=True)
-class DcnnOnNodes(CommonNodeRecipe):
+class DcnnOnNodes(HiddenRecipe):
+    dropout: float = setting(0.0, "ours", "rate; the paper's network has none", 0, 0.99, DROPOUTS)
+    layers: int = setting(1, "ours", "convolutions", 1, 100, tries=DEPTHS)
     hops: int = setting(2, "paper", "longest walk, H", 0, 50, tries=(1, 2, 3, 4))
 
-    reads_weights = True
+    own_network_takes = ()
 
     def check_size(self, data: Data) -> None:
-        check_diffusion(data, self.hops)
+        if self.in_own_network:
+            check_diffusion(data, self.hops)
 
-    def learner(self, problem: Problem, random: Generator) -> Learner:
+    def conv(self) -> nn.Module:
+        return _DiffusionLayer(self.hidden, self.hops)
+
+    def operator(self, problem: Problem, random: Generator) -> SparseMatrix:
+        return random_walk(problem.prepared.operator)
+
+    def own_learner(self, problem: Problem, random: Generator) -> Learner:
         model = DCNN(problem.num_features, problem.outputs, self.hops)
-        diffused = model.diffuse(problem.data.x, random_walk(problem.prepared.operator))
+        diffused = model.diffuse(problem.data.x, self.operator(problem, random))
 
         def logits(diffused: Tensor, nodes: Tensor) -> Tensor:
             return model.dense(model.conv.activate(diffused.index_select(0, nodes)).flatten(1))

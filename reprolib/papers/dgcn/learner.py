@@ -7,6 +7,7 @@ from torch import Generator, Tensor
 
 from reprolib.graph import SparseMatrix
 from reprolib.methods import DGCN
+from reprolib.methods.hosts import NodeHost
 from reprolib.training import Examples, Learner, Problem
 from reprolib.training.batches import full_batch, with_rows
 from reprolib.training.metrics import percent_right
@@ -30,7 +31,7 @@ class DualLearner(Learner):
 
     def __init__(
         self,
-        model: DGCN,
+        model: DGCN | NodeHost,
         problem: Problem,
         operators: list[SparseMatrix],
         weight_at: Callable[[int], float],
@@ -39,7 +40,7 @@ class DualLearner(Learner):
     ) -> None:
         features = problem.prepared.features
         batches = full_batch(with_rows(features, operators, random), problem)
-        feed = with_rows(features, operators[0])
+        feed = with_rows(features, operators[:1], None)
         super().__init__(model, problem, feed, batches=batches, objective=objective)
         self.operators, self.weight_at = operators, weight_at
 
@@ -53,9 +54,13 @@ class DualLearner(Learner):
         return loss + self.weight_at(epoch - 1) * DGCN.disagreement(local, *partner)
 
     def forward(
-        self, features: Tensor | SparseMatrix, a_hat: SparseMatrix, nodes: Tensor
+        self,
+        features: Tensor | SparseMatrix,
+        operators: list[SparseMatrix],
+        random: Generator | None,
+        nodes: Tensor,
     ) -> Tensor:
-        self.seen["clean"] = self.model(features, a_hat)
+        self.seen["clean"] = self.model(features, operators[0])
         return self.seen["clean"][nodes]
 
 

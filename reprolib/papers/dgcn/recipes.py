@@ -8,11 +8,11 @@ from typing import Literal
 
 import numpy as np
 import torch
-from torch import Generator
+from torch import Generator, nn
 from torch_geometric.data import Data
 
 from reprolib.graph import ppmi_operator, renormalized_adjacency
-from reprolib.methods import DGCN
+from reprolib.methods import DGCN, GCNConv
 from reprolib.papers.dgcn.learner import (
     DualLearner,
     SquaredError,
@@ -159,9 +159,14 @@ class DgcnOnNodes(HiddenRecipe):
 
     needs_classes = True
     stackable = True
+    own_network_takes = ("hidden", "dropout")
+
+    def conv(self) -> nn.Module:
+        return GCNConv(self.hidden, self.hidden)
 
     def learner(self, problem: Problem, random: Generator) -> Learner:
-        model = DGCN(problem.num_features, problem.outputs, self.hidden, self.dropout)
+        sizes = problem.num_features, problem.outputs, self.hidden
+        model = DGCN(*sizes, self.dropout) if self.in_own_network else self.host(problem)
         a = problem.prepared.operator
         operators = [renormalized_adjacency(a), ppmi_operator(a, generator=random)]
         ramp = DgcnRecipe(self.dataset, weight=self.weight)

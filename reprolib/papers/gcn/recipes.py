@@ -37,15 +37,18 @@ class GcnRecipe(FullBatchRecipe):
 
 @dataclass(frozen=True)
 class GcnOnNodes(HiddenRecipe):
-    layers: int = setting(2, "paper", "convolutions", 1, 100, tries=(1, 2, 3))
-
     stackable = True
+    own_network_takes = ("hidden", "dropout", "layers")
 
-    def learner(self, problem: Problem, random: Generator) -> Learner:
+    def conv(self) -> nn.Module:
+        return GCNConv(self.hidden, self.hidden)
+
+    def operator(self, problem: Problem, random: Generator) -> SparseMatrix:
+        return renormalized_adjacency(problem.prepared.operator)
+
+    def own_learner(self, problem: Problem, random: Generator) -> Learner:
         model = GCN(problem.num_features, problem.outputs, self.hidden, self.layers, self.dropout)
-        return self.convolving(
-            model, renormalized_adjacency(problem.prepared.operator), problem, random
-        )
+        return self.convolving(model, problem, random)
 
 
 @dataclass(frozen=True)

@@ -25,9 +25,9 @@ from reprolib.papers.graphsage.learners import (
     objective_of,
 )
 from reprolib.papers.graphsage.lists import FixedLists
-from reprolib.protocol.common import WIDTHS
+from reprolib.protocol.common import DROPOUTS, WIDTHS
 from reprolib.protocol.graphs import HostedRecipe
-from reprolib.protocol.nodes import CommonNodeRecipe
+from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import setting
 from reprolib.tasks.labels import small_labelled_graph
@@ -145,13 +145,21 @@ class SageRecipe(Recipe):
 
 
 @dataclass(frozen=True)
-class SageOnNodes(CommonNodeRecipe):
-    hidden: int = setting(
-        64, "ours", "width of each layer, half of it for the neighbours", 2, 4096, tries=WIDTHS
-    )
-    batch_size: int = setting(4096, "ours", "most training nodes in a step", 1)
+class SageOnNodes(HiddenRecipe):
+    hidden: int = setting(64, "ours", "units in a hidden layer", 2, 4096, tries=WIDTHS)
+    dropout: float = setting(0.0, "ours", "rate; the paper's network has none", 0, 0.99, DROPOUTS)
+    batch_size: int = setting(4096, "ours", "most training nodes in a step, when it samples", 1)
 
-    def learner(self, problem: Problem, random: Generator) -> Learner:
+    reads_weights = False
+    own_network_takes = ("hidden",)
+
+    def conv(self) -> nn.Module:
+        return SAGEConv(self.hidden, self.hidden)
+
+    def operator(self, problem: Problem, random: Generator) -> Block:
+        return Block.whole(Sampler(problem.prepared.operator))
+
+    def own_learner(self, problem: Problem, random: Generator) -> Learner:
         x, labels = problem.data.x, problem.data.y
         model = GraphSAGE(problem.num_features, problem.outputs, self.hidden)
         sampler = Sampler(problem.prepared.operator)

@@ -15,6 +15,7 @@ from reprolib.methods import LGCN, LGCNConv
 from reprolib.methods.lgcn import Layer, keep_statistics
 from reprolib.papers.lgcn.cuts import CutLearner, Cuts
 from reprolib.papers.lgcn.nadam import TensorFlowNadam, nadam
+from reprolib.protocol.common import DEPTHS
 from reprolib.protocol.graphs import HostedRecipe
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.experiment import Outcome, Predictions
@@ -144,10 +145,18 @@ def run_watching_test(recipe: LgcnRecipe, seed: int, device: str) -> Outcome:
 
 @dataclass(frozen=True)
 class LgcnOnNodes(HiddenRecipe):
-    layers: int = setting(1, "paper", "LGCLs", 0, 20, tries=(1, 2))
+    layers: int = setting(1, "paper", "LGCLs", 0, 20, tries=DEPTHS)
     k: int = setting(8, "paper", "values selected for each feature", 1, 128, tries=(4, 8))
 
-    def learner(self, problem: Problem, random: Generator) -> Learner:
+    own_network_takes = ("hidden", "dropout", "layers")
+
+    def conv(self) -> nn.Module:
+        return LGCNConv(self.hidden, self.hidden, self.k, nonnegative=True)
+
+    def operator(self, problem: Problem, random: Generator) -> NeighbourLists:
+        return NeighbourLists(problem.prepared.operator, self.k)
+
+    def own_learner(self, problem: Problem, random: Generator) -> Learner:
         model = LGCN(
             problem.num_features,
             problem.outputs,
@@ -163,8 +172,9 @@ class LgcnOnNodes(HiddenRecipe):
         )
 
     def settle(self, learner: Learner) -> None:
-        features, operators, *_ = learner.send(learner.feed(torch.arange(1)))
-        keep_statistics(learner.model, features, operators)
+        if self.in_own_network:
+            features, operators, *_ = learner.send(learner.feed(torch.arange(1)))
+            keep_statistics(learner.model, features, operators)
 
 
 @dataclass(frozen=True)

@@ -142,11 +142,18 @@ class MonetRecipe(NodeRecipe):
 
 @dataclass(frozen=True)
 class MonetOnNodes(HiddenRecipe):
-    kernels: int = setting(2, "ours", "J", 1, 100)
+    kernels: int = setting(2, "ours", "J", 1, 100, tries=(2, 3))
 
     stackable = True
+    own_network_takes = ("hidden", "dropout")
 
-    def learner(self, problem: Problem, random: Generator) -> Learner:
+    def conv(self) -> nn.Module:
+        return PatchConv(self.hidden, self.hidden, degree_kernels(self.kernels), self.kernels, True)
+
+    def operator(self, problem: Problem, random: Generator) -> Patches:
+        return degree_patches(problem.prepared.operator)
+
+    def own_learner(self, problem: Problem, random: Generator) -> Learner:
         model = MoNet(
             problem.num_features,
             problem.outputs,
@@ -160,7 +167,7 @@ class MonetOnNodes(HiddenRecipe):
 
 @dataclass(frozen=True)
 class MonetOnGraphs(HostedRecipe):
-    kernels: int = setting(2, "ours", "J", 1, 100)
+    kernels: int = setting(2, "ours", "J", 1, 100, tries=(2, 3))
 
     def conv(self) -> nn.Module:
         return PatchConv(self.width, self.width, degree_kernels(self.kernels), self.kernels, True)

@@ -17,7 +17,7 @@ from reprolib.protocol.graphs import LayeredRecipe
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.settings import setting
 from reprolib.tasks.graphs import GraphRecipe
-from reprolib.training import Feed, Fitted, Learner, Patience, Problem, Schedule
+from reprolib.training import Feed, Fitted, Patience, Problem, Schedule
 from reprolib.training.schedule import BLOWN_UP
 
 DATASETS = ("esol", "malaria", "cep")
@@ -108,20 +108,17 @@ class NeuralFpRecipe(FingerprintRecipe):
 
 @dataclass(frozen=True)
 class NeuralFpOnNodes(HiddenRecipe):
-    layers: int = setting(2, "ours", "convolutions", 1, 100, tries=(1, 2, 3))
     max_degree: int = setting(
         5, "paper", "higher degrees share this one's weights", 0, 100, tries=(0, 2, 5)
     )
 
     reads_weights = False
 
-    def learner(self, problem: Problem, random: Generator) -> Learner:
-        convs: list[nn.Module] = [
-            NeuralFPConv(self.hidden, self.hidden, max_degree=self.max_degree)
-            for _ in range(self.layers)
-        ]
-        groups = DegreeGroups(problem.data.x, problem.data.edge_index, max_degree=self.max_degree)
-        return self.hosting(convs, groups, problem, random)
+    def conv(self) -> nn.Module:
+        return NeuralFPConv(self.hidden, self.hidden, max_degree=self.max_degree)
+
+    def operator(self, problem: Problem, random: Generator) -> DegreeGroups:
+        return DegreeGroups(problem.data.x, problem.data.edge_index, max_degree=self.max_degree)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import torch
-from torch import Generator
+from torch import Generator, nn
 from torch_geometric.data import Data
 
 from reprolib.graph import (
@@ -14,6 +14,7 @@ from reprolib.graph.fourier import require_decomposable
 from reprolib.graph.structure import component_sizes
 from reprolib.methods import SpectralConv, SpectralNetwork
 from reprolib.papers.spectral_network.bases import stored_basis
+from reprolib.protocol.common import DEPTHS
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.settings import setting
 from reprolib.tasks.nodes import FullBatchRecipe
@@ -45,6 +46,7 @@ class SpectralNodeRecipe(FullBatchRecipe):
 
 @dataclass(frozen=True)
 class SpectralOnNodes(HiddenRecipe):
+    layers: int = setting(1, "ours", "convolutions", 1, 100, tries=DEPTHS)
     frequencies: int = setting(300, "ours", "the cut-off", 1)
     splines: int = setting(4, "ours", "q; 0 for free multipliers", 0, tries=(4, 8, 16))
 
@@ -63,10 +65,11 @@ class SpectralOnNodes(HiddenRecipe):
         )
         return [advice] if 2 * components > self.frequencies else []
 
-    def learner(self, problem: Problem, random: Generator) -> Learner:
-        basis = stored_basis(problem.prepared.operator, self.frequencies).to(problem.data.x)
-        conv = SpectralConv(self.hidden, self.hidden, self.frequencies, self.splines)
-        return self.hosting([conv], basis, problem, random)
+    def conv(self) -> nn.Module:
+        return SpectralConv(self.hidden, self.hidden, self.frequencies, self.splines)
+
+    def operator(self, problem: Problem, random: Generator) -> FourierBasis:
+        return stored_basis(problem.prepared.operator, self.frequencies).to(problem.data.x)
 
     def settle(self, learner: Learner) -> None:
         """Where an eigenvalue repeats, another machine might choose other eigenvectors."""
