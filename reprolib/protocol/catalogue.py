@@ -6,6 +6,7 @@ from functools import cache
 import pandas as pd
 
 from reprolib.errors import unknown
+from reprolib.protocol import tuned
 from reprolib.protocol.comparison import CONTROLS
 from reprolib.protocol.method import paper_module, titles
 from reprolib.study.claims import judge, read_claims
@@ -21,7 +22,7 @@ def chapters() -> dict[str, list[Experiment]]:
         for chapter, own in paper_module(name, "plans").CHAPTERS.items():
             found.setdefault(chapter, []).extend(own)
     compared = found.pop("comparison")
-    return found | {"comparison": compared + CONTROLS}
+    return found | {"comparison": compared + CONTROLS + [*map(tuned.experiment, tuned.RECORDED)]}
 
 
 @cache

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from torch import nn
 
+from reprolib.baselines.later import APPNP, GAT, SGC
 from reprolib.errors import ReprolibError, unknown
 from reprolib.protocol.common import CommonRecipe
 from reprolib.protocol.controls import Gin, LabelPropagation, Mlp, NoEdges
@@ -12,13 +13,19 @@ from reprolib.protocol.counting import SizeOnly, WlKernel
 from reprolib.protocol.forest import Forest
 from reprolib.protocol.makers import Maker
 from reprolib.protocol.method import common_recipes, find_method, titles
-from reprolib.protocol.outside import outside_recipe
+from reprolib.protocol.outside import OutsideRecipe, outside_recipe
 
 # A name, FILE.py:NAME, module:NAME, or what such a NAME stands for.
 Choice = str | Callable[..., nn.Module]
 
-BASELINES: dict[str, dict[str, type[CommonRecipe]]] = {
-    "nodes": {"mlp": Mlp, "label-propagation": LabelPropagation},
+BASELINES: dict[str, dict[str, type[CommonRecipe] | type[nn.Module]]] = {
+    "nodes": {
+        "mlp": Mlp,
+        "label-propagation": LabelPropagation,
+        "sgc": SGC,
+        "appnp": APPNP,
+        "gat": GAT,
+    },
     "graphs": {
         "size-only": SizeOnly,
         "no-edges": NoEdges,
@@ -53,7 +60,16 @@ def find_entrant(choice: Choice, examples: str, outside: bool = True) -> Entrant
         data = "the nodes of one graph" if examples == "nodes" else "sets of graphs or molecules"
         able = ", ".join(applicable(examples, molecules=True))
         raise ReprolibError(f"{name} does not train on {data}. These do: {able}.")
+    if issubclass(kind, nn.Module):
+        return Entrant(name, outside_recipe(Maker(name, kind), examples))
     return Entrant(name, kind(""))
+
+
+def is_the_books(recipe: CommonRecipe) -> bool:
+    """A reader's class may have the name of one of ours."""
+    return (
+        not isinstance(recipe, OutsideRecipe) or recipe.maker.given in BASELINES["nodes"].values()
+    )
 
 
 def applicable(examples: str, molecules: bool) -> list[str]:

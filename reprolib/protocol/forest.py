@@ -1,6 +1,8 @@
 """The baseline for molecules, which needs no network."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
@@ -13,7 +15,9 @@ from reprolib.errors import ReprolibError
 from reprolib.protocol.common import CommonRecipe, Predictor, Weights
 from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import setting
+from reprolib.tasks.graphs import FREESOLV
 from reprolib.training import Problem
+from reprolib.training.metrics import norms
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Forest(CommonRecipe):
         0.1, "ours", "of the places that a branch looks at", 1e-4, 1, (0.03, 0.1, 0.3)
     )
     leaf: int = setting(1, "ours", "fewest molecules in a leaf", 1, tries=(1, 3))
+
+    probe_changes: ClassVar[Mapping[str, Any]] = {"dataset": FREESOLV, "trees": 3}
 
     def solve(self, problem: Problem, seed: int) -> Outcome:
         y, train = problem.data.y[problem.split.train], problem.split.train
@@ -49,6 +55,11 @@ class Forest(CommonRecipe):
     def predictor(self, problem: Problem) -> Predictor:
         counts = self._counts(problem.data)
         return lambda weights, _: _by_forests(weights, counts)
+
+    def probe(self) -> list[float]:
+        every = self.solve(self.problem(0, "cpu"), 0).predictions
+        assert every
+        return norms(every.values.T.numpy())
 
     def _counts(self, data: Data) -> Tensor:
         if "smiles" not in data:

@@ -1,6 +1,5 @@
 """Tuning several methods on the same data, and saying which to use."""
 
-import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
@@ -13,9 +12,9 @@ from reprolib.protocol.entrants import Choice, Entrant, applicable, find_entrant
 from reprolib.protocol.own.checked import CheckedData
 from reprolib.protocol.own.journal import resuming
 from reprolib.protocol.own.training import CONTROLS, OwnTraining
-from reprolib.protocol.tuning import candidates
+from reprolib.protocol.tuning import best_trial, candidates, run_trial
 from reprolib.study.execution import Compute, Executor
-from reprolib.study.experiment import Outcome, RunFunction, Task
+from reprolib.study.experiment import Task
 from reprolib.training.criteria import sign
 
 TRIALS = 4
@@ -106,22 +105,11 @@ class Contest:
             except ReprolibError:  # It is too large, and the defaults are not.
                 continue
         tasks = [Task(each.recipe, 0) for each in options]
-        made = executor(partial(_trial, options[0].function), tasks, compute, entrant.name)
+        made = executor(partial(run_trial, options[0].function), tasks, compute, entrant.name)
         runs = sorted(made, key=lambda run: tasks.index(run.task))
-        direction = sign(self.checked.goal.metric)
-        worst = -direction * math.inf
-        scores = [direction * run.outcome.scores.get("validation", worst) for run in runs]
-        best = scores.index(max(scores))
+        best = best_trial(runs, self.checked.goal.metric)
         if failure := runs[best].outcome.extras.get("failure"):
             raise ReprolibError(failure)
         self.trials[entrant.name] = len(options)
         options[best].runs = [runs[best]]
         return options[best]
-
-
-def _trial(run: RunFunction, recipe: CommonRecipe, seed: int, device: str) -> Outcome:
-    """One that diverges only loses."""
-    try:
-        return run(recipe, seed, device)
-    except ReprolibError as error:
-        return Outcome({}, extras={"failure": str(error)})

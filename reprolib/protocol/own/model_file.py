@@ -10,8 +10,7 @@ import torch
 from reprolib import __version__
 from reprolib.datasets.own.columns import Columns, Feature, Target
 from reprolib.errors import ReprolibError
-from reprolib.protocol.entrants import Choice, find_entrant
-from reprolib.protocol.outside import OutsideRecipe
+from reprolib.protocol.entrants import Choice, find_entrant, is_the_books
 from reprolib.protocol.own.goal import Goal
 from reprolib.protocol.own.inputs import Inputs
 from reprolib.protocol.own.model import Ensemble, Layout, Learned, TrainingGraph
@@ -28,7 +27,7 @@ def write_model(model: Ensemble, path: Path) -> None:
         "format": FORMAT,
         "reprolib": __version__,
         "method": model.method,
-        "outside": isinstance(model.recipe, OutsideRecipe),
+        "outside": not is_the_books(model.recipe),
         "settings": model.recipe.values(),
         "examples": layout.examples,
         "origin": layout.origin,
