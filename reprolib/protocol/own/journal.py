@@ -4,7 +4,6 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from io import BytesIO
 from pathlib import Path
 
 import joblib
@@ -16,10 +15,10 @@ from reprolib.protocol.common import CommonRecipe
 from reprolib.protocol.makers import Maker
 from reprolib.protocol.outside import OutsideRecipe
 from reprolib.protocol.own.checked import CheckedData
+from reprolib.protocol.own.tensor_file import write_tensors
 from reprolib.study.execution import Compute, Executor, execute
 from reprolib.study.experiment import Execution, Outcome, Predictions, Run, RunFunction, Task
 from reprolib.study.provenance import code_digest
-from reprolib.writing import whole
 
 
 @contextmanager
@@ -67,9 +66,7 @@ class Journal:
 def _write(run: Run, path: Path) -> None:
     assert run.outcome.predictions
     outcome = vars(run.outcome) | {"predictions": tuple(run.outcome.predictions)}
-    torch.save((outcome, run.seconds, tuple(run.execution)), buffer := BytesIO())
-    with whole(path) as draft:
-        draft.write_bytes(buffer.getbuffer())
+    write_tensors((outcome, run.seconds, tuple(run.execution)), path)
 
 
 def _read(task: Task, path: Path) -> Run:

@@ -1,7 +1,6 @@
 """A saved model: tensors, numbers and text, and never code. The manual describes the format."""
 
 import zipfile
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +13,9 @@ from reprolib.protocol.entrants import Choice, find_entrant, is_the_books
 from reprolib.protocol.own.goal import Goal
 from reprolib.protocol.own.inputs import Inputs
 from reprolib.protocol.own.model import Ensemble, Layout, Learned, TrainingGraph
+from reprolib.protocol.own.tensor_file import write_tensors
 from reprolib.tasks.scaling import ColumnScaling
 from reprolib.training.objectives import Regression
-from reprolib.writing import whole
 
 FORMAT = 1
 
@@ -42,10 +41,7 @@ def write_model(model: Ensemble, path: Path) -> None:
         ],
         "errors": model.errors,
     }
-    # Through memory, since PyTorch turns a failed write into an error that names no cause.
-    torch.save(content, buffer := BytesIO())
-    with whole(path) as draft:
-        draft.write_bytes(buffer.getbuffer())
+    write_tensors(content, path)
 
 
 def read_model(path: Path, method: Choice | None = None) -> Ensemble:
