@@ -77,7 +77,8 @@ outputs = {name: Path(str(text)).expanduser() for name, text in outputs.items() 
 check_destinations(list(outputs.values()), request.paths)
 own = request.read() if request.paths else own_report.example()
 checked = CheckedData(own, task or None, metric or None)
-contest = Contest(checked, own_report.listed(methods), {"split": split} if split else {})
+changes = {"split": split} if split else {}
+contest = Contest(checked, own_report.listed(methods), changes, trials, seeds)
 tables.table(own_report.facts(request, checked, contest.notes), "What was read.")
 
 # %% tags=["hide-input", "remove-output"]
@@ -103,7 +104,7 @@ show("shape", own_report.draw_shape(checked))
 # Then all are trained on the same splits. `mlp`, or `no-edges` for a set of graphs, sees the features and no edge.
 
 # %% tags=["hide-input"]
-contest.run(trials, seeds, compute)
+contest.run(compute)
 found = verdict.report(contest)
 tables.paragraph(found["verdict"])
 

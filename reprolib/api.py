@@ -17,9 +17,10 @@ from reprolib.errors import ReprolibError
 from reprolib.protocol.entrants import Choice, find_entrant
 from reprolib.protocol.own import verdict
 from reprolib.protocol.own.checked import CheckedData
-from reprolib.protocol.own.contest import TRIALS, Contest
+from reprolib.protocol.own.contest import Contest
 from reprolib.protocol.own.model import Ensemble
 from reprolib.protocol.own.model_file import read_model, write_model
+from reprolib.protocol.own.rivals import checked_for_contest
 from reprolib.protocol.own.training import OwnTraining
 from reprolib.study.devices import resolve_device
 from reprolib.study.execution import Compute
@@ -110,8 +111,8 @@ class Comparison:
     """Which method to use, and whether the graph helps."""
     latex: str = field(repr=False)
     """A booktabs table."""
-    best: Result = field(repr=False)
-    """That of the first row."""
+    best: Result | None = field(repr=False)
+    """That of the first row that is not from the book's record, if there is one."""
 
 
 def train(
@@ -145,7 +146,7 @@ def train(
         settings: Changes to the method's settings, such as ``hidden=64`` or ``split="random"``.
     """
     compute, runs = _compute(device, jobs, stack), _count("seeds", seeds)
-    checked = _checked(data, task, metric)
+    checked = CheckedData(_own(data), task, metric)
     training = OwnTraining(find_entrant(method, checked.examples), checked, _plain(settings))
     training.run_with_baselines(runs, compute)
     result = _result(training)
@@ -158,8 +159,8 @@ def compare(
     methods: Choice | Sequence[Choice] | None,
     data: Data | str,
     *,
-    trials: int = TRIALS,
-    seeds: int = 5,
+    trials: int | None = None,
+    seeds: int | None = None,
     device: str = "auto",
     jobs: int = 1,
     stack: int | None = None,
@@ -171,16 +172,21 @@ def compare(
 
     Args:
         methods: One or several, as for :func:`train`, or ``None`` for all that apply.
-        data: As for :func:`train`, and so are the arguments after the next.
-        trials: The settings that each method tries.
+        data: As for :func:`train`, and so are the arguments that are not listed here.
+        trials: The settings that each method tries: 4, or on the book's data sets its budget.
+        seeds: The number of runs: 5, or there 10.
         settings: Values to hold fixed, in each method that has them.
     """
-    compute, budget = _compute(device, jobs, stack), _count("trials", trials)
+    compute, checked = _compute(device, jobs, stack), checked_for_contest(_own(data), task, metric)
     named = [methods] if isinstance(methods, str) or callable(methods) else methods or []
-    contest = Contest(_checked(data, task, metric), named, _plain(settings))
-    contest.run(budget, _count("seeds", seeds), compute)
-    found, best = verdict.report(contest), _result(contest.trainings[0])
-    best.notes.extend(f"{name} is left out. {why}" for name, why in contest.refusals.items())
+    budget = _optional("trials", trials), _optional("seeds", seeds)
+    contest = Contest(checked, named, _plain(settings), *budget)
+    contest.run(compute)
+    found = verdict.report(contest)
+    best = _result(contest.best_trained) if contest.best_trained else None
+    if best:
+        best.notes.extend(contest.notes_on_record)
+        best.notes.extend(f"{name} is left out. {why}" for name, why in contest.refusals.items())
     parts = {key: found[key] for key in ("metric", "rows", "differences", "verdict")}
     return Comparison(**parts, latex=verdict.latex(found), best=best)
 
@@ -190,14 +196,16 @@ def load(path: str | PathLike[str], method: Choice | None = None) -> Model:
     return Model(read_model(Path(path), method))
 
 
-def _checked(data: Data | str, task: str | None, metric: str | None) -> CheckedData:
-    own = as_own(data) if isinstance(data, str) else OwnData("data", data)
-    return CheckedData(own, task, metric)
+def _own(data: Data | str) -> OwnData:
+    return as_own(data) if isinstance(data, str) else OwnData("data", data)
 
 
 def _compute(device: str, jobs: int, stack: int | None) -> Compute:
-    most = None if stack is None else _count("stack", stack)
-    return Compute(device, _count("jobs", jobs), stack=most)
+    return Compute(device, _count("jobs", jobs), stack=_optional("stack", stack))
+
+
+def _optional(name: str, count: int | None) -> int | None:
+    return None if count is None else _count(name, count)
 
 
 def _count(name: str, value: int) -> int:

@@ -9,6 +9,7 @@ from torch_geometric.utils import to_undirected
 from reprolib.datasets.files import is_present
 from reprolib.papers.neural_fp.baselines import FingerprintBaseline
 from reprolib.protocol.catalogue import experiments
+from reprolib.protocol.tuned import Entry
 from reprolib.study import short_runs
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
@@ -92,7 +93,7 @@ def brief_recipes():
     found = {}
     for experiment in experiments().values():
         for recipe, result in short_runs.stored(experiment).items():
-            if result["steps"] and not isinstance(recipe, FingerprintBaseline):
+            if result["steps"] and not isinstance(recipe, FingerprintBaseline | Entry):
                 cuts = {
                     key: min(most, vars(recipe)[key])
                     for key, most in limits.items()

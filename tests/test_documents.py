@@ -6,6 +6,7 @@ from importlib import import_module
 
 import pytest
 import yaml
+from helpers import require
 from PIL import Image
 
 import reprolib
@@ -46,13 +47,19 @@ def test_the_librarys_examples_run_and_their_assertions_hold(example, tmp_path, 
     exec(example, {})
 
 
-def test_the_page_on_a_readers_method_leads_to_its_table(command, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("dataset", "recorded"), [("cora", 14), ("cora-linqs", 0)])
+def test_the_page_on_a_readers_method_leads_to_its_table(
+    command, tmp_path, monkeypatch, dataset, recorded
+):
+    require(dataset)
     page = (paths.BOOK / "chapters/manual/own-method.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
-    line = re.search(r"^reprolib (compare .*)", page, re.MULTILINE)[1]
+    line = re.search(r"^reprolib (compare .*)", page, re.MULTILINE)[1].replace("cora", dataset)
     assert command(f"{line} --trials 2 --seeds 2 --set epochs=5")[0] == 0
-    assert re.search(r"mine.py:Net & \d", (tmp_path / "table.tex").read_text())
+    table = (tmp_path / "table.tex").read_text()
+    assert re.search(r"mine.py:Net & \d", table)
+    assert table.count(r"$^\dagger$ &") == recorded
 
 
 @pytest.mark.parametrize("package", ["", ".methods", ".graph", ".datasets"])

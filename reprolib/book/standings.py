@@ -5,25 +5,16 @@ import pandas as pd
 from reprolib.papers.dcnn.plans import PAPERS_NETWORK
 from reprolib.protocol.catalogue import experiments
 from reprolib.protocol.comparison import experiment_name
-from reprolib.protocol.method import titles
+from reprolib.protocol.entrants import applicable, title_of
 from reprolib.study.experiment import to_frame
 from reprolib.study.record import recorded_runs
-
-BASELINES = {
-    "mlp": "MLP",
-    "label-propagation": "label propagation",
-    "size-only": "size only",
-    "no-edges": "no edges",
-    "wl-kernel": "WL kernel",
-    "gin": "GIN",
-}
 
 
 def named_runs(task: str) -> pd.DataFrame:
     """All runs on ``nodes`` or on ``graphs``, each with its ``method`` as the book names it."""
     frames = [
-        to_frame(recorded_runs(experiment)).assign(method=title)
-        for name, title in (titles() | BASELINES).items()
+        to_frame(recorded_runs(experiment)).assign(method=title_of(name))
+        for name in applicable(task, molecules=False)
         if (experiment := experiments().get(experiment_name(task, name)))
     ]
     runs = pd.concat(frames, ignore_index=True)

@@ -139,7 +139,11 @@ def claims(as_json: Json = False) -> None:
 
 
 @app.command()
-def cite(claim: Annotated[str, Argument(metavar="CLAIM", help="An id, such as gcn-cora.")]) -> None:
+def cite(
+    claim: Annotated[
+        str, Argument(metavar="CLAIM", help="An id, such as gcn-cora or tuned-cora-gcn.")
+    ],
+) -> None:
     """Print a sentence that cites one of our figures, its BibTeX, and how to rerun it."""
     from reprolib.protocol import citation
 
@@ -177,8 +181,12 @@ def compare(
     methods: Annotated[
         list[str] | None, Argument(metavar="[METHOD]...", help="By default, all that apply.")
     ] = None,
-    trials: Annotated[int | None, Option(min=1, help="Settings to try.", show_default="4")] = None,
-    seeds: options.Seeds = 5,
+    trials: Annotated[
+        int | None, Option(min=1, help="Settings to try.", show_default="4, or the book's")
+    ] = None,
+    seeds: Annotated[
+        int | None, Option(min=1, help="Runs.", show_default="5, or the book's")
+    ] = None,
     split: options.SplitName = None,
     metric: options.Metric = None,
     changes: options.Changes = None,
@@ -189,11 +197,10 @@ def compare(
 ) -> None:
     """Tune methods on the same data. Says which to use, and whether the graph helps."""
     from reprolib.cli import training
-    from reprolib.protocol.own.contest import TRIALS
 
     values = _settings(changes, split)
     job = training.Job(request, values, metric, seeds, compute, as_json, predictions, save)
-    if not training.compare(methods or [], job, trials or TRIALS, latex):
+    if not training.compare(methods or [], job, trials, latex):
         raise typer.Exit(130)
 
 

@@ -60,7 +60,7 @@ def print_comparison(found: dict[str, Any]) -> None:
     metric = found["metric"]
     rows = [
         (
-            row["method"],
+            row["method"] + " *" * row["recorded"],
             _ends(row, metric),
             format(row["validation"], digits(metric)),
             f"{row['seconds']:.1f}",
@@ -71,6 +71,8 @@ def print_comparison(found: dict[str, Any]) -> None:
     rows.append((_baseline("majority", found), _ends(found["majority"], metric), "", "", ""))
     names = ["method", f"test {metric} [95% interval]", "validation", "s a run", "settings"]
     print_table(pd.DataFrame(rows, columns=names), _heading(found))
+    if any(row["recorded"] for row in found["rows"]):
+        print("* From the book's record.")
     print(found["verdict"])
 
 

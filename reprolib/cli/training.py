@@ -16,11 +16,12 @@ from reprolib.protocol.entrants import find_entrant
 from reprolib.protocol.method import titles
 from reprolib.protocol.own import verdict
 from reprolib.protocol.own.checked import CheckedData
-from reprolib.protocol.own.contest import Contest
+from reprolib.protocol.own.contest import SEEDS, Contest
 from reprolib.protocol.own.memory import require_room
 from reprolib.protocol.own.model import Ensemble
 from reprolib.protocol.own.model_file import read_model, write_model
 from reprolib.protocol.own.predictions import predictions_table, write_predictions
+from reprolib.protocol.own.rivals import checked_for_contest
 from reprolib.protocol.own.training import OwnTraining
 from reprolib.protocol.training import Training
 from reprolib.study.devices import resolve_device
@@ -41,7 +42,7 @@ class Job(NamedTuple):
     request: Request
     changes: Mapping[str, Any]
     metric: str | None
-    seeds: int
+    seeds: int | None
     compute: Compute
     as_json: bool
     predictions: Path | None
@@ -85,29 +86,35 @@ def train(method: str, job: Job) -> bool:
     return finished
 
 
-def compare(methods: Sequence[str], job: Job, trials: int, latex: Path | None) -> bool:
+def compare(methods: Sequence[str], job: Job, trials: int | None, latex: Path | None) -> bool:
     """Likewise. After Ctrl-C it compares the methods that had finished."""
     job.check(methods, latex)
-    contest, finished = Contest(job.checked(), methods, job.changes), True
+    checked = checked_for_contest(job.request.read(), job.request.reading.task, job.metric)
+    contest, finished = Contest(checked, methods, job.changes, trials, job.seeds), True
     console.print_notes(contest.checked.notes + contest.notes)
     try:
         quiet = replace(job.compute, show_progress=False)
-        contest.run(trials, job.seeds, quiet, lambda line: console.print_notes([line]))
+        contest.run(quiet, lambda line: console.print_notes([line]))
     except KeyboardInterrupt:
         finished = False
         console.print_notes([f"Interrupted, with {len(contest.trainings)} methods finished."])
     if contest.trainings:
-        best, found = contest.trainings[0], verdict.report(contest)
+        best, found = contest.best_trained, verdict.report(contest)
         caveats = [note for each in contest.trainings for note in each.caveats]
-        console.print_notes(caveats + best.notes_on_predictions())
+        console.print_notes(caveats + (best.notes_on_predictions() if best else []))
         if job.as_json:
             print(json.dumps(found, indent=2))
         else:
             console.print_comparison(found)
-        job.keep(best)
+        if best:
+            job.keep(best)
         if latex:
             with whole(latex) as draft:
                 draft.write_text(verdict.latex(found), encoding="utf-8")
+        if contest.recorded and (job.save or job.predictions):
+            if not best:
+                raise ReprolibError("The record has no weights or predictions. Use reprolib train.")
+            console.print_notes([f"What was written is of {best.method}, which trained here."])
     return finished
 
 
@@ -150,12 +157,12 @@ def _by_its_paper(method: str, name: str, job: Job) -> bool:
 
 
 def _report(training: Training, work: Callable[[int, Compute], None], job: Job) -> bool:
-    finished = True
+    finished, seeds = True, job.seeds or SEEDS
     try:
-        work(job.seeds, job.compute)
+        work(seeds, job.compute)
     except KeyboardInterrupt:
         finished = False
-        done = f"{len(training.runs)} of {job.seeds} runs"
+        done = f"{len(training.runs)} of {seeds} runs"
         console.print_notes([f"Interrupted, with {done} finished."])
     if training.runs and job.as_json:
         print(json.dumps(training.report(), indent=2))

@@ -49,6 +49,10 @@ VARIANTS_AND_RIVALS = {
     "label propagation": (GREY, "v"),
     "size only": (GREY, "s"),
     "WL kernel": (GREY, "D"),
+    "fingerprint forest": (GREY, "P"),
+    "SGC": (GREY, "o"),
+    "APPNP": (GREY, "X"),
+    "GAT": (GREY, "*"),
 }
 
 

@@ -7,13 +7,17 @@ from typing import NamedTuple
 import pandas as pd
 
 from reprolib import __version__, address, paths
+from reprolib.datasets.registry import SOURCES
 from reprolib.errors import ReprolibError
+from reprolib.protocol import tuned
 from reprolib.protocol.catalogue import experiments
+from reprolib.protocol.entrants import title_of
 from reprolib.protocol.scoreboard import scoreboard
 from reprolib.study.claims import FEWEST_REPLICATES, claimed_runs, read_papers
 from reprolib.study.experiment import Experiment, to_frame
 from reprolib.study.record import recorded_batches
-from reprolib.study.statistics import Interval
+from reprolib.study.statistics import Interval, t_interval
+from reprolib.training.criteria import TITLES, digits, sign
 
 DECIMALS = {"percent": 2, "squared units": 2, "r": 3}
 
@@ -24,9 +28,11 @@ class Citation(NamedTuple):
 
 
 def cite(claim_id: str) -> str:
+    if claim_id in (cells := tuned.cells()):
+        return _cite_cell(*cells[claim_id])
     board = scoreboard()
     if claim_id not in set(board.id):
-        near = ", ".join(get_close_matches(claim_id, list(board.id), 5))
+        near = ", ".join(get_close_matches(claim_id, [*board.id, *cells], 5))
         hint = f" Near it are: {near}." if near else ""
         raise ReprolibError(f"Unknown claim {claim_id!r}.{hint} `reprolib claims` lists them all.")
     chosen = board[board.id == claim_id]
@@ -51,6 +57,30 @@ def citations(board: pd.DataFrame) -> dict[str, Citation]:
             sentence = _sentence(claim, own, experiment, title) + (link and f" {link}#{claim.id}")
             found[claim.id] = Citation(sentence, f"{book}\n\n{_paper_entry(keys[claim.paper])}")
     return found
+
+
+def _cite_cell(dataset: str, method: str) -> str:
+    experiment, runs = tuned.experiment(dataset), tuned.tuned_runs(dataset)[method]
+    (split, metric, _), entry = tuned.BENCHMARKS[dataset], runs[0].task.settings
+    score = t_interval([run.outcome.scores[metric] for run in runs], tuned.overlap(dataset))
+    score, spec, unit = score.within(0, 100), digits(metric), "%" * (sign(metric) > 0)
+    commits = {
+        batch.environment["commit"]: None
+        for batch in recorded_batches(experiment)
+        if any(run.task in batch.runs for run in runs)
+    }
+    sentence = (
+        f"For {title_of(method)} on {SOURCES[dataset].title}, {address.config()['title']} "
+        f"obtains {TITLES[metric]} {score.mean:{spec}}{unit} (95% t interval over {len(runs)} "
+        f"splits {split}: {score.low:{spec}} to {score.high:{spec}}), with the best of "
+        f"{len(tuned.trials(dataset)[method])} trials on the first split's validation set (cell "
+        f"{tuned.cell_id(dataset, method)}; protocol {experiment.name}, revision "
+        f"{experiment.revision}; reprolib {__version__}; runs made at commit "
+        f"{' and '.join(commits)})."
+    )
+    chosen = f"The settings chosen: {vars(entry)['changes'] or 'the defaults'}."
+    rerun = f"To rerun it: reprolib reproduce {experiment.name} --retrain"
+    return "\n\n".join([sentence, chosen, _book_entry(), rerun])
 
 
 def _sentence(claim: pd.Series, runs: pd.DataFrame, experiment: Experiment, book: str) -> str:

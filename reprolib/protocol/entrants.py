@@ -35,12 +35,29 @@ BASELINES: dict[str, dict[str, type[CommonRecipe] | type[nn.Module]]] = {
     },
 }
 
+BASELINE_TITLES = {
+    "mlp": "MLP",
+    "label-propagation": "label propagation",
+    "sgc": "SGC",
+    "appnp": "APPNP",
+    "gat": "GAT",
+    "size-only": "size only",
+    "no-edges": "no edges",
+    "wl-kernel": "WL kernel",
+    "gin": "GIN",
+    "forest": "fingerprint forest",
+}
+
 
 class Entrant(NamedTuple):
     """``recipe`` has the defaults, and no data set yet."""
 
     name: str
     recipe: CommonRecipe
+
+
+def title_of(name: str) -> str:
+    return (titles() | BASELINE_TITLES)[name]
 
 
 def is_outside(choice: Choice) -> bool:

@@ -50,7 +50,7 @@ BENCHMARKS = {
     "esol": Benchmark("10-fold", "rmse"),
 }
 # Add a name, and then record its experiment twice: for the trials, and for the best of them.
-RECORDED = ("cora", "chameleon-filtered", "mutag", "esol")
+RECORDED = ("cora", "chameleon-filtered", "mutag")
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,11 @@ class Entry(Settings):
 
 def examples_of(dataset: str) -> str:
     return "nodes" if SOURCES[dataset].task == "nodes" else "graphs"
+
+
+def overlap(dataset: str) -> float:
+    """Folds of a set of graphs overlap. Splits of one graph's nodes speak of that graph alone."""
+    return 0 if examples_of(dataset) == "nodes" else 1 / SPLITS
 
 
 @cache
@@ -121,6 +126,15 @@ def tuned_runs(dataset: str) -> dict[str, list[Run]]:
         name: [runs[Task(entry, seed)] for seed in range(SPLITS)]
         for name, entry in _best(dataset, runs).items()
     }
+
+
+def cell_id(dataset: str, method: str) -> str:
+    return f"tuned-{dataset}-{method}"
+
+
+def cells() -> dict[str, tuple[str, str]]:
+    """The data set and the method of each id that ``reprolib cite`` takes."""
+    return {cell_id(name, each): (name, each) for name in RECORDED for each in tuned_runs(name)}
 
 
 def run(entry: Entry, seed: int, device: str) -> Outcome:

@@ -44,8 +44,9 @@ def _first_scores(runs: Iterable[Run]) -> dict[tuple[Settings, str], list[float]
     """By settings and the score's name, which may differ from one data set to the next."""
     grouped = defaultdict(list)
     for run in runs:
-        name, score = next(iter(run.outcome.scores.items()))
-        grouped[run.task.settings, name].append(score)
+        # A trial that failed has none.
+        for name, score in list(run.outcome.scores.items())[:1]:
+            grouped[run.task.settings, name].append(score)
     return grouped
 
 

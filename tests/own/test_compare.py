@@ -47,7 +47,7 @@ def test_candidates_are_distinct_start_at_the_defaults_and_grow_with_the_budget(
     assert (few[0], few) == ({}, candidates(Mlp(""), 8)[:3])
     assert len({Mlp("").changed(each) for each in many}) == 24
     assert not any("hidden" in each for each in many)
-    assert len(candidates(LabelPropagation(""), 24)) == 4
+    assert len(candidates(LabelPropagation(""), 40)) == 25
 
 
 def test_a_helpful_graph_is_found_and_the_winner_is_kept(command):

@@ -12,6 +12,7 @@ from torch_geometric.data import Batch
 
 import reprolib
 from reprolib.protocol.entrants import applicable
+from reprolib.protocol.method import common_recipes
 from reprolib.protocol.own.training import OwnTraining
 
 BARE = "--nodes bare.csv --edges edges.csv"
@@ -52,10 +53,16 @@ def grow(nodes):
         edges.writelines(f"new 0,new {n}\n" for n in range(1, 40))
 
 
-@pytest.mark.parametrize("method", applicable("nodes", False))
-def test_nodes_get_the_predictions_that_train_wrote_and_keep_them_out_of_reach(command, method):
+@pytest.mark.parametrize(
+    ("method", "network"),
+    [(name, "") for name in applicable("nodes", False)]
+    + [(name, "--set residual=true --set norm=true") for name in [*common_recipes("nodes"), "mlp"]],
+)
+def test_nodes_get_the_predictions_that_train_wrote_and_keep_them_out_of_reach(
+    command, method, network
+):
     brief = "" if method == "label-propagation" else "--set epochs=5"
-    assert command(f"train {method} {FILES} {brief} {KEEP}")[0] == 0
+    assert command(f"train {method} {FILES} {brief} {network} {KEEP}")[0] == 0
     assert command(f"predict m.model {FILES} --predictions out.csv")[0] == 0
     assert Path("out.csv").read_bytes() == Path("trained.csv").read_bytes()
     grow("nodes.csv")

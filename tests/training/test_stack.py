@@ -15,6 +15,8 @@ from reprolib.papers.dgcn.recipes import DgcnRecipe
 from reprolib.papers.gcn.recipes import GcnRecipe
 from reprolib.papers.monet.recipes import MonetRecipe
 from reprolib.papers.spectral_network.recipes import SpectralNodeRecipe
+from reprolib.protocol.controls import Mlp
+from reprolib.protocol.method import common_recipes
 from reprolib.study.short_runs import double_precision
 from reprolib.training import footprint, loop, stacking
 
@@ -26,6 +28,11 @@ RECIPES = [
     replace(STOPS, dropout=0.0),
     SpectralNodeRecipe("sample-nodes", "thirds", max_epochs=4),
     MonetRecipe("sample-nodes", "thirds", hidden=4, kernels=40, epochs=2),
+    *(
+        kind("sample-nodes", layers=3, residual=True, epochs=10, patience=5)
+        for kind in [*common_recipes("nodes").values(), Mlp]
+        if kind.stackable
+    ),
 ]
 FIXED = [
     replace(recipe, split="tenths-in-order")

@@ -30,6 +30,7 @@ class OwnTraining(Training):
     """The control without edges sees no feature that was made from them either."""
 
     recipe: CommonRecipe
+    recorded = False
 
     def __init__(self, entrant: Entrant, checked: CheckedData, changes: Mapping[str, Any]) -> None:
         self.entrant = entrant

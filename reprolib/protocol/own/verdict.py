@@ -2,11 +2,15 @@
 
 import math
 import re
+from collections.abc import Iterator
+from itertools import product
 from statistics import mean
 from typing import Any
 
 import pandas as pd
 
+from reprolib import __version__
+from reprolib.protocol import tuned
 from reprolib.protocol.own.contest import Contest
 from reprolib.protocol.own.training import OwnTraining
 from reprolib.study.statistics import SIGNIFICANCE, Interval, compare
@@ -31,7 +35,13 @@ def report(contest: Contest) -> dict[str, Any]:
         "left_out": contest.refusals,
         "best": best.method,
         "graph_helps": _helps(graph[0]) if graph else None,
-        "verdict": " ".join([_advice(best, graph + others), *(_on_graph(g, best) for g in graph)]),
+        "verdict": " ".join(
+            [
+                _advice(best, graph + others),
+                *(_on_graph(test, best) for test in graph),
+                *(_on_newcomer(each, graph + others) for each in _newcomers(contest)),
+            ]
+        ),
     }
 
 
@@ -41,9 +51,8 @@ def latex(found: dict[str, Any]) -> str:
 
     def line(row: dict[str, Any]) -> str:
         ends = "" if row["ci_low"] is None else f"[{row['ci_low']:{spec}}, {row['ci_high']:{spec}}]"
-        return (
-            rf"    {_escaped(row['method'])} & {row['mean']:{spec}} & {ends} & {row['trials']} \\"
-        )
+        name = _escaped(row["method"]) + r"$^\dagger$" * row["recorded"]
+        return rf"    {name} & {row['mean']:{spec}} & {ends} & {row['trials']} \\"
 
     measure = TITLES[found["metric"]] + (r" (\%)" if sign(found["metric"]) > 0 else "")
     caption = (
@@ -51,6 +60,8 @@ def latex(found: dict[str, Any]) -> str:
         f"runs on the same splits ({found['split']}). Each method's settings were chosen from its "
         "trials on the first split's validation set, and each run's epoch on its own."
     )
+    if any(row["recorded"] for row in rows):
+        caption += rf" Rows with $\dagger$ are from the record of reprolib {__version__}."
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs}.",
@@ -86,31 +97,41 @@ def _row(training: OwnTraining, trials: int) -> dict[str, Any]:
         "trials": trials,
         "settings": tuned_settings(training),
         "seconds": round(mean(run.seconds for run in training.runs), 2),
-        "recorded": False,
+        "recorded": training.recorded,
     }
 
 
+def _newcomers(contest: Contest) -> list[OwnTraining]:
+    """The methods that trained beside recorded ones."""
+    return [each for each in contest.trainings if contest.recorded and not each.recorded]
+
+
 def _differences(contest: Contest) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """The best method with edges against the control, and then the best against all the rest."""
-    best, *rest = trainings = contest.trainings
-    control = contest.without_edges
+    """The best method with edges against the control. Then newcomers, and the best, against all."""
+    trainings, control = contest.trainings, contest.without_edges
     graph = [(each, control) for each in trainings if each is not control][:1]
-    others = [(best, each) for each in rest if {best, each} not in map(set, graph)]
-    tolerance = POINT if sign(best.metric) > 0 else SHARE_OF_ERROR * mean(control.scores)
-    return _tested(graph, tolerance), _tested(others, tolerance)
+    others: list[tuple[OwnTraining, OwnTraining]] = []
+    for pair in product([*_newcomers(contest), trainings[0]], trainings):
+        if pair[0] is not pair[1] and set(pair) not in map(set, graph + others):
+            others.append(pair)
+    return _tested(graph, contest), _tested(others, contest)
 
 
-def _tested(pairs: list[tuple[OwnTraining, OwnTraining]], tolerance: float) -> list[dict[str, Any]]:
+def _tested(pairs: list[tuple[OwnTraining, OwnTraining]], contest: Contest) -> list[dict[str, Any]]:
     """One family, with Holm's correction. The difference is the first's score less the other's."""
     if not pairs:
         return []
-    split, direction = pairs[0][0].splits()[0], sign(pairs[0][0].metric)
+    control = contest.without_edges
+    split, direction = control.splits()[0], sign(control.metric)
     leads = {n: direction * (pd.Series(a.scores) - b.scores) for n, (a, b) in enumerate(pairs)}
-    # Runs can agree by luck, above all on one fixed split, where other test examples would not.
-    resampled = {each: each.resampled_means() for each in set().union(*pairs)}
-    least = {n: (resampled[a] - resampled[b]).std() for n, (a, b) in enumerate(pairs)}
-    share = len(split.test) / sum(map(len, split))
-    tests = compare(leads, "higher", tolerance, share, least)
+    tolerance = POINT if direction > 0 else SHARE_OF_ERROR * mean(control.scores)
+    if contest.recorded:
+        tests = compare(leads, "higher", tolerance, tuned.overlap(contest.checked.own.name))
+    else:
+        # Runs can agree by luck, above all on one fixed split, where other test examples would not.
+        resampled = {each: each.resampled_means() for each in set().union(*pairs)}
+        least = {n: (resampled[a] - resampled[b]).std() for n, (a, b) in enumerate(pairs)}
+        tests = compare(leads, "higher", tolerance, len(split.test) / sum(map(len, split)), least)
     rows = []
     for (one, other), (lead, p, verdict) in zip(pairs, tests.to_numpy(), strict=True):
         ends = sorted([direction * lead.low, direction * lead.high])
@@ -133,14 +154,31 @@ def _helps(test: dict[str, Any]) -> bool | None:
     return {"supported": True, "not supported": False}.get(test["verdict"])
 
 
+def _against(
+    training: OwnTraining, tests: list[dict[str, Any]]
+) -> Iterator[tuple[str, bool, dict[str, Any]]]:
+    """Each method that it was tested against, whether it is ahead of that, and the test."""
+    for test in tests:
+        leads = sign(training.metric) * test["difference"] > 0
+        if test["method"] == training.method:
+            yield test["other"], leads, test
+        elif test["other"] == training.method:
+            yield test["method"], not leads, test
+
+
+def _on_newcomer(training: OwnTraining, tests: list[dict[str, Any]]) -> str:
+    clear = [each for each in _against(training, tests) if each[2]["p"] < SIGNIFICANCE]
+    ahead, behind = (
+        ", ".join(other for other, leads, _ in clear if leads == side) or "no method"
+        for side in (True, False)
+    )
+    return f"{training.method} is significantly ahead of {ahead}, and behind {behind}."
+
+
 def _advice(best: OwnTraining, tests: list[dict[str, Any]]) -> str:
     changes = ", ".join(f"{name}={value}" for name, value in tuned_settings(best).items())
     text = f"Use {best.method}, with {changes or 'its defaults'}: it is the best on validation."
-    unsure = [
-        test["other"] if test["method"] == best.method else test["method"]
-        for test in tests
-        if test["p"] >= SIGNIFICANCE
-    ]
+    unsure = [other for other, _, test in _against(best, tests) if test["p"] >= SIGNIFICANCE]
     return f"{text} These runs cannot tell it from {', '.join(unsure)}." if unsure else text
 
 

@@ -1,0 +1,28 @@
+import pytest
+import torch
+from helpers import dense_adjacency, dense_normalized, random_graph
+from torch.testing import assert_close
+
+from reprolib.baselines.later import APPNP, GAT, SGC
+
+X, EDGES = random_graph(0)
+A_HAT = dense_normalized(dense_adjacency(EDGES, 9) + torch.eye(9))
+
+
+def test_sgc_is_a_linear_map_of_averaged_features():
+    model = SGC(3, 2, hops=3).double()
+    assert_close(model(X, EDGES), model.conv.lin(A_HAT.matrix_power(3) @ X))
+
+
+def test_appnp_restarts_at_the_mlps_scores():
+    model = APPNP(3, 2, teleport=0.2).double().eval()
+    z = first = model.host(X, None)
+    for _ in range(10):
+        z = 0.8 * A_HAT @ z + 0.2 * first
+    assert_close(model(X, EDGES), z)
+
+
+def test_gats_heads_must_share_its_width_evenly():
+    assert GAT(3, 2, hidden=8, heads=4).double()(X, EDGES).shape == (9, 2)
+    with pytest.raises(ValueError, match="multiple of heads"):
+        GAT(3, 2, hidden=6, heads=4)

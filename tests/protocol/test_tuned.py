@@ -1,0 +1,171 @@
+"""The tuned comparison's plan and record, and a reader's method among its rows."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from statistics import mean
+
+import pytest
+from scipy import stats
+from torch_geometric.nn import GCN, global_add_pool
+
+import reprolib
+from reprolib.datasets import load
+from reprolib.protocol import tuned
+from reprolib.protocol.citation import cite
+from reprolib.protocol.method import common_recipes
+from reprolib.protocol.own.checked import CheckedData
+from reprolib.study.record import recorded_runs
+from reprolib.training.criteria import sign
+
+BRIEF = {"trials": 2, "epochs": 2, "min_steps": 0}
+
+
+class Pooled(GCN):
+    def __init__(self, in_channels, out_channels, hidden=8):
+        super().__init__(in_channels, hidden, 1, out_channels)
+
+    def forward(self, x, edge_index, batch):
+        return global_add_pool(super().forward(x, edge_index), batch)
+
+
+def recorded_scores(method):
+    return [run.outcome.scores["accuracy"] for run in tuned.tuned_runs("mutag")[method]]
+
+
+@pytest.mark.parametrize("dataset", tuned.BENCHMARKS)
+def test_every_method_has_the_same_number_of_distinct_trials(dataset):
+    counts = {len({each.recipe() for each in own}) for own in tuned.trials(dataset).values()}
+    assert counts == {24 if tuned.examples_of(dataset) == "nodes" else 8}
+
+
+def test_the_networks_for_nodes_try_the_same_shared_settings():
+    shared = "learning_rate", "weight_decay", "hidden", "dropout", "layers", "residual", "norm"
+    tried = {
+        tuple(
+            each.recipe().values()[name]
+            for each in tuned.trials("cora")[method][1:]
+            for name in shared
+        )
+        for method in [*common_recipes("nodes"), "gat"]
+    }
+    assert len(tried) == 1
+
+
+@pytest.mark.parametrize(
+    ("method", "changes", "own"),
+    [
+        ("gcn", {"layers": 5, "hidden": 64}, True),
+        ("gcn", {"residual": True}, False),
+        ("chebnet", {"degree": 3, "dropout": 0.2}, True),
+        ("chebnet", {"layers": 3}, False),
+        ("dcnn", {"hops": 3}, True),
+        ("dcnn", {"dropout": 0.5}, False),
+        ("graphsage", {"dropout": 0.5}, False),
+        ("neural-fp", {}, False),
+    ],
+)
+def test_a_method_keeps_its_papers_network_while_that_can_take_the_settings(method, changes, own):
+    recipe = common_recipes("nodes")[method]("sample-nodes", **changes)
+    model = recipe.build(recipe.problem(0, "cpu"), 0).model
+    assert (type(model).__name__ != "NodeHost") == own
+
+
+@pytest.mark.parametrize("dataset", tuned.RECORDED)
+def test_what_is_reported_was_the_best_on_the_first_validation_set(dataset):
+    firsts = [run for run in recorded_runs(tuned.experiment(dataset)) if run.task.seed == 0]
+    direction = sign(tuned.BENCHMARKS[dataset].metric)
+    for method, runs in tuned.tuned_runs(dataset).items():
+        own = [run.outcome.scores for run in firsts if run.task.settings.method == method]
+        best = max(direction * scores["validation"] for scores in own if scores)
+        assert direction * runs[0].outcome.scores["validation"] == best
+        assert all(run.outcome.scores for run in runs)
+
+
+def test_the_record_is_what_compare_finds_by_training():
+    found = reprolib.compare(
+        "wl-kernel", load("mutag"), trials=8, seeds=10, split="10-fold", epochs=1, min_steps=0
+    )
+    (row,) = (row for row in found.rows if row["method"] == "wl-kernel")
+    assert not row["recorded"]
+    assert row["scores"] == pytest.approx(recorded_scores("wl-kernel"), abs=1e-3)
+
+
+def test_only_a_readers_model_trains_and_it_is_tested_against_every_rival(monkeypatch):
+    trained, run = [], CheckedData._run_alone
+    monkeypatch.setattr(
+        CheckedData, "_run_alone", lambda *given: trained.append(given[1]) or run(*given)
+    )
+    found = reprolib.compare(Pooled, "mutag", **BRIEF)
+    rows = {row["method"]: row for row in found.rows}
+    mine = rows.pop("Pooled")
+    assert (len(trained), {each.split for each in trained}) == (11, {"10-fold"})
+    assert (mine["recorded"], mine["trials"], found.best.scores) == (False, 2, mine["scores"])
+    assert rows.keys() == tuned.trials("mutag").keys()
+    for name, row in rows.items():
+        assert (row["recorded"], row["trials"], row["scores"]) == (True, 8, recorded_scores(name))
+    tests = {each["other"]: each for each in found.differences if each["method"] == "Pooled"}
+    assert tests.keys() == rows.keys()
+    gaps = [a - b for a, b in zip(mine["scores"], rows["gcn"]["scores"], strict=True)]
+    reach = stats.t.ppf(0.975, 9) * stats.tstd(gaps) * (1 / 10 + 1 / 9) ** 0.5
+    assert tests["gcn"]["ci_high"] == pytest.approx(mean(gaps) + reach)
+    assert "Pooled is significantly ahead of no method" in found.verdict
+    assert "had 8 trials, not 2" in " ".join(found.best.notes)
+
+
+def test_a_readers_function_is_not_taken_for_the_method_of_its_name():
+    def gin(in_channels, out_channels):
+        return Pooled(in_channels, out_channels)
+
+    found = reprolib.compare([gin, "gcn"], "mutag", seeds=2, **BRIEF | {"trials": 1})
+    assert not next(row for row in found.rows if row["method"] == "gin")["recorded"]
+
+
+@pytest.mark.parametrize(
+    ("options", "recorded"),
+    [
+        ("", {"wl-kernel": True, "no-edges": True}),
+        ("--set rounds=2", {"wl-kernel": False, "no-edges": True}),
+        ("--metric auc --set epochs=1 --set min_steps=0", {"wl-kernel": False, "no-edges": False}),
+        (
+            "--split random --set epochs=1 --set min_steps=0",
+            {"wl-kernel": False, "no-edges": False},
+        ),
+    ],
+)
+def test_the_record_serves_only_for_the_books_protocol(command, options, recorded):
+    _, printed, notes = command(f"compare wl-kernel --dataset mutag --seeds 2 {options} --json")
+    rows = json.loads(printed)["rows"]
+    assert {row["method"]: row["recorded"] for row in rows} == recorded
+    assert {len(row["scores"]) for row in rows} == {2}
+    assert ("trains anew" in notes) == (not recorded["no-edges"])
+
+
+def test_the_record_has_no_model_to_save(command, tmp_path):
+    status, printed, _ = command(f"compare --dataset mutag --save {tmp_path}/m.model")
+    assert "no weights" in status
+    assert "From the book's record" in printed
+    assert not Path(tmp_path, "m.model").exists()
+
+
+def test_a_model_that_fails_among_recorded_rivals_is_an_error():
+    def broken(in_channels, out_channels):
+        raise KeyError("mine")
+
+    with pytest.raises(reprolib.ReprolibError, match="broken failed"):
+        reprolib.compare(broken, "mutag", trials=1)
+
+
+def test_a_refused_trial_has_no_scores():
+    outcome = tuned.run(replace(tuned.trials("cora")["agcn"][0], dataset="cora-linqs"), 0, "cpu")
+    assert outcome.scores == {}
+    assert "limited to 2,000" in outcome.extras["failure"]
+
+
+def test_every_cell_can_be_cited():
+    text = cite("tuned-mutag-gcn")
+    assert f"accuracy {mean(recorded_scores('gcn')):.2f}%" in text
+    assert "reproduce tuned_mutag" in text
+    assert all(name in cite(name) for name in tuned.cells())
+    with pytest.raises(reprolib.ReprolibError, match="Near it are: tuned-mutag-gcn"):
+        cite("tuned-mutag-gnc")
