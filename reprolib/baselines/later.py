@@ -1,13 +1,16 @@
 """Three later methods, from torch-geometric's layers. They enter as a reader's model does."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any, ClassVar
 
 from torch import Tensor, nn
+from torch.nn.functional import elu
 from torch_geometric import nn as pyg
 
 from reprolib.graph import SparseMatrix
-from reprolib.graph.features import quicker_form
+from reprolib.graph.dropout import dropout
+from reprolib.graph.features import dense, quicker_form
 from reprolib.methods.hosts import NodeHost
 
 Space = Mapping[str, Sequence[Any]]
@@ -27,9 +30,9 @@ class SGC(nn.Module):
 
 
 class _OnOneGraph(nn.Module):
-    """The shared network. Like a cached layer, it keeps its first features."""
+    """Like a cached layer, it keeps the features of its first call, in their quicker form."""
 
-    def __init__(self, host: NodeHost) -> None:
+    def __init__(self, host: nn.Module) -> None:
         super().__init__()
         self.host = host
         self.features: Tensor | SparseMatrix | None = None
@@ -60,8 +63,27 @@ class APPNP(_OnOneGraph):
         return self.spread(super().forward(x, edge_index), edge_index)
 
 
+class _AttentionChain(nn.Module):
+    """The GAT paper's network, with dropout on each layer's input and on its attention."""
+
+    def __init__(self, widths: Sequence[int], heads: int, rate: float) -> None:
+        super().__init__()
+        *hidden, last = pairwise(widths)
+        convs = [pyg.GATConv(i, o // heads, heads, dropout=rate) for i, o in hidden]
+        self.convs, self.rate = nn.ModuleList([*convs, pyg.GATConv(*last, dropout=rate)]), rate
+
+    def forward(self, x: Tensor | SparseMatrix, edge_index: Tensor) -> Tensor:
+        for conv in self.convs:
+            z = conv(dense(dropout(x, self.rate * self.training, None)), edge_index)
+            x = elu(z)
+        return z
+
+
 class GAT(_OnOneGraph):
-    """Attention over the neighbours (Veličković et al. 2018). The heads share the width."""
+    """Attention over the neighbours (Veličković et al. 2018). The heads share the width.
+
+    With a residual or a norm, its layer goes into the book's shared network.
+    """
 
     space: ClassVar[Space] = {"residual": (False, True), "norm": (False, True), "heads": (1, 4)}
 
@@ -78,7 +100,11 @@ class GAT(_OnOneGraph):
     ) -> None:
         if heads < 1 or hidden % heads:
             raise ValueError(f"hidden, {hidden}, must be a multiple of heads, {heads}.")
-        convs = [pyg.GATConv(hidden, hidden // heads, heads) for _ in range(layers)]
-        super().__init__(
-            NodeHost(convs, in_channels, hidden, out_channels, dropout, residual, norm)
-        )
+        host: nn.Module
+        if residual or norm:
+            convs = [pyg.GATConv(hidden, hidden // heads, heads) for _ in range(layers)]
+            host = NodeHost(convs, in_channels, hidden, out_channels, dropout, residual, norm)
+        else:
+            widths = [in_channels, *[hidden] * (layers - 1), out_channels]
+            host = _AttentionChain(widths, heads, dropout)
+        super().__init__(host)

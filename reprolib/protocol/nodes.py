@@ -1,6 +1,6 @@
 """The common protocol for the nodes of one graph: Adam, and the weights best on validation."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -133,6 +133,10 @@ class HiddenRecipe(CommonNodeRecipe):
         convs = [self.conv() for _ in range(self.layers)]
         sizes = problem.num_features, self.hidden, problem.outputs
         return NodeHost(convs, *sizes, self.dropout, self.residual, self.norm)
+
+    def chain(self, conv: Callable[[int, int], nn.Module], problem: Problem) -> ConvChain:
+        widths = [problem.num_features, *[self.hidden] * (self.layers - 1), problem.outputs]
+        return ConvChain(conv, widths, self.dropout)
 
     def convolving(self, model: ConvChain, problem: Problem, random: Generator) -> Learner:
         """For a chain of convolutions, which trains on its receptive field."""

@@ -24,7 +24,7 @@ from reprolib.training.seeds import seeded_globally
 
 SPLITS = 10
 TRIALS = {"nodes": 24, "graphs": 8}
-PROBED_TRIALS = 4
+PROBED_TRIALS = 8
 PROBED_ON = {"nodes": CORA, "graphs": "mutag", "molecules": FREESOLV}
 
 
@@ -50,7 +50,7 @@ BENCHMARKS = {
     "esol": Benchmark("10-fold", "rmse"),
 }
 # Add a name, and then record its experiment twice: for the trials, and for the best of them.
-RECORDED = ("cora", "chameleon-filtered", "mutag")
+RECORDED = ("cora", "chameleon-filtered", "mutag", "esol")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 import pytest
 import torch
 from helpers import dense_adjacency, dense_normalized, random_graph
+from torch.nn.functional import elu
 from torch.testing import assert_close
 
 from reprolib.baselines.later import APPNP, GAT, SGC
@@ -22,7 +23,14 @@ def test_appnp_restarts_at_the_mlps_scores():
     assert_close(model(X, EDGES), z)
 
 
+def test_gat_without_a_residual_or_a_norm_is_its_papers_network():
+    model = GAT(3, 2, hidden=8).double().eval()
+    first, second = model.host.convs
+    assert (first.heads, second.heads, first.dropout) == (4, 1, 0.5)
+    assert_close(model(X, EDGES), second(elu(first(X, EDGES)), EDGES))
+
+
 def test_gats_heads_must_share_its_width_evenly():
-    assert GAT(3, 2, hidden=8, heads=4).double()(X, EDGES).shape == (9, 2)
+    assert GAT(3, 2, hidden=8, heads=4, norm=True).double()(X, EDGES).shape == (9, 2)
     with pytest.raises(ValueError, match="multiple of heads"):
         GAT(3, 2, hidden=6, heads=4)

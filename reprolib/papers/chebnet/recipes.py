@@ -1,6 +1,7 @@
 """ChebNet on nodes by GCN's recipe, and under the common protocol."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import torch
 from torch import Generator, nn
@@ -39,7 +40,7 @@ class ChebOnNodes(HiddenRecipe):
     degree: int = setting(2, "ours", "K", 1, 200, tries=(1, 2, 3))
 
     stackable = True
-    own_network_takes = ("hidden", "dropout")
+    own_network_takes = ("hidden", "dropout", "layers")
 
     def conv(self) -> nn.Module:
         return ChebConv(self.hidden, self.hidden, self.degree)
@@ -48,9 +49,7 @@ class ChebOnNodes(HiddenRecipe):
         return scaled_laplacian(problem.prepared.operator, 2)
 
     def own_learner(self, problem: Problem, random: Generator) -> Learner:
-        model = ChebNet(
-            problem.num_features, problem.outputs, self.hidden, self.degree, self.dropout
-        )
+        model = self.chain(partial(ChebConv, degree=self.degree), problem)
         return self.convolving(model, problem, random)
 
 

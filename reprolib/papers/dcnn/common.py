@@ -9,6 +9,7 @@ from torch_geometric.data import Data
 from reprolib.errors import ReprolibError
 from reprolib.graph import SparseMatrix, adjacency, random_walk
 from reprolib.graph.batching import Groups
+from reprolib.graph.dropout import dropout
 from reprolib.methods import DCNN, DiffusionConv, GraphDCNN
 from reprolib.methods.dcnn_graphs import Nonlinearity, Readout
 from reprolib.papers.dcnn.hinge import CHUNK
@@ -45,11 +46,11 @@ class _DiffusionLayer(nn.Module):
 
 @dataclass(frozen=True)
 class DcnnOnNodes(HiddenRecipe):
-    dropout: float = setting(0.0, "ours", "rate; the paper's network has none", 0, 0.99, DROPOUTS)
+    dropout: float = setting(0.0, "ours", "rate, before the classifier", 0, 0.99, DROPOUTS)
     layers: int = setting(1, "ours", "convolutions", 1, 100, tries=DEPTHS)
     hops: int = setting(2, "paper", "longest walk, H", 0, 50, tries=(1, 2, 3, 4))
 
-    own_network_takes = ()
+    own_network_takes = ("hidden", "dropout")  # It has no hidden layer, so any width will do.
 
     def check_size(self, data: Data) -> None:
         if self.in_own_network:
@@ -65,10 +66,11 @@ class DcnnOnNodes(HiddenRecipe):
         model = DCNN(problem.num_features, problem.outputs, self.hops)
         diffused = model.diffuse(problem.data.x, self.operator(problem, random))
 
-        def logits(diffused: Tensor, nodes: Tensor) -> Tensor:
-            return model.dense(model.conv.activate(diffused.index_select(0, nodes)).flatten(1))
+        def logits(diffused: Tensor, random: Generator, nodes: Tensor) -> Tensor:
+            z = model.conv.activate(diffused.index_select(0, nodes)).flatten(1)
+            return model.dense(dropout(z, self.dropout * model.training, random))
 
-        feed = with_rows(diffused)
+        feed = with_rows(diffused, random)
         batches = full_batch(feed, problem, CHUNK)
         return Learner(model, problem, feed, logits, batches=batches, chunk=CHUNK)
 

@@ -15,6 +15,7 @@ from torch_geometric.utils import index_to_mask
 from reprolib.datasets.registry import SOURCES
 from reprolib.datasets.splits import GraphwiseSplit, NodeSplit, shuffled
 from reprolib.graph import Block, Sampler, SparseMatrix, adjacency, sample_blocks
+from reprolib.graph.dropout import dropout
 from reprolib.methods import GraphSAGE, SAGEConv
 from reprolib.methods.graphsage import Aggregator
 from reprolib.papers.graphsage.learners import (
@@ -147,11 +148,13 @@ class SageRecipe(Recipe):
 @dataclass(frozen=True)
 class SageOnNodes(HiddenRecipe):
     hidden: int = setting(64, "ours", "units in a hidden layer", 2, 4096, tries=WIDTHS)
-    dropout: float = setting(0.0, "ours", "rate; the paper's network has none", 0, 0.99, DROPOUTS)
+    dropout: float = setting(
+        0.0, "ours", "rate, on the features and the embeddings", 0, 0.99, DROPOUTS
+    )
     batch_size: int = setting(4096, "ours", "most training nodes in a step, when it samples", 1)
 
     reads_weights = False
-    own_network_takes = ("hidden",)
+    own_network_takes = ("hidden", "dropout", "layers")
 
     def conv(self) -> nn.Module:
         return SAGEConv(self.hidden, self.hidden)
@@ -161,22 +164,29 @@ class SageOnNodes(HiddenRecipe):
 
     def own_learner(self, problem: Problem, random: Generator) -> Learner:
         x, labels = problem.data.x, problem.data.y
-        model = GraphSAGE(problem.num_features, problem.outputs, self.hidden)
-        sampler = Sampler(problem.prepared.operator)
-        everywhere = [Block.whole(sampler)] * 2
+        model = GraphSAGE(problem.num_features, problem.outputs, self.hidden, self.layers)
+        sampler, sizes = Sampler(problem.prepared.operator), [25] * (self.layers - 1) + [10]
+        everywhere = [Block.whole(sampler)] * self.layers
 
         def logits(
-            x: Tensor, inputs: Tensor | None, blocks: list[Block], rows: Tensor | None
+            x: Tensor,
+            inputs: Tensor | None,
+            blocks: list[Block],
+            random: Generator,
+            rows: Tensor | None,
         ) -> Tensor:
-            scores = model(x if inputs is None else x.index_select(0, inputs), blocks)
+            rate = self.dropout * model.training
+            x = dropout(x if inputs is None else x.index_select(0, inputs), rate, random)
+            scores = model.classify(dropout(model.embed(x, blocks), rate, random))
             return scores if rows is None else scores[rows]
 
         def one_sample() -> list[Examples]:
             nodes = shuffled(problem.split.train, random)[: self.batch_size]
-            inputs, blocks = sample_blocks(sampler, nodes, [25, 10], random)
-            return [Examples([(x, inputs, blocks, None)], labels[nodes])]
+            inputs, blocks = sample_blocks(sampler, nodes, sizes, random)
+            return [Examples([(x, inputs, blocks, random, None)], labels[nodes])]
 
-        return Learner(model, problem, with_rows(x, None, everywhere), logits, batches=one_sample)
+        feed = with_rows(x, None, everywhere, random)
+        return Learner(model, problem, feed, logits, batches=one_sample)
 
 
 @dataclass(frozen=True)

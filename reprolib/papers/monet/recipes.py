@@ -13,6 +13,7 @@ from reprolib.graph.patches import between
 from reprolib.graph.receptive_field import receptive_field
 from reprolib.graph.sparse import rows_of
 from reprolib.methods import DCNN, GCN, MoNet, PatchConv
+from reprolib.methods.chain import ConvChain
 from reprolib.methods.monet import degree_kernels
 from reprolib.protocol.graphs import HostedRecipe
 from reprolib.protocol.nodes import HiddenRecipe
@@ -58,7 +59,7 @@ class PatchViews(Views):
         return between(closed.pattern, closed.row_sums().rsqrt())
 
 
-def patch_views(model: MoNet, graph: NodeGraph, random: Generator) -> PatchViews:
+def patch_views(model: ConvChain, graph: NodeGraph, random: Generator) -> PatchViews:
     features, a = graph
     return PatchViews(model, NodeGraph(features, a + identity_like(a)), random)
 
@@ -145,7 +146,7 @@ class MonetOnNodes(HiddenRecipe):
     kernels: int = setting(2, "ours", "J", 1, 100, tries=(2, 3))
 
     stackable = True
-    own_network_takes = ("hidden", "dropout")
+    own_network_takes = ("hidden", "dropout", "layers")
 
     def conv(self) -> nn.Module:
         return PatchConv(self.hidden, self.hidden, degree_kernels(self.kernels), self.kernels, True)
@@ -154,13 +155,9 @@ class MonetOnNodes(HiddenRecipe):
         return degree_patches(problem.prepared.operator)
 
     def own_learner(self, problem: Problem, random: Generator) -> Learner:
-        model = MoNet(
-            problem.num_features,
-            problem.outputs,
-            self.hidden,
-            self.kernels,
-            dropout=self.dropout,
-        )
+        shared = degree_kernels(self.kernels)
+        conv = partial(PatchConv, weigh=shared, kernels=self.kernels, normalized=True)
+        model = self.chain(conv, problem)
         views = patch_views(model, problem.prepared, random)
         return conv_learner(model, problem, views.whole, training_feed=views.field)
 
