@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 from matplotlib.figure import Figure
 
-from reprolib.figures.style import BLACK, look, panels
+from reprolib.figures.style import BLACK, look, panels, shared_legend
 from reprolib.study.statistics import SIGNIFICANCE, t_interval
 
 
@@ -49,4 +49,19 @@ def draw_costs(runs: Mapping[str, pd.DataFrame]) -> Figure:
         ]
         panel.set_yticks(range(len(labels)), labels)
         panel.set(title=name, xlabel="test accuracy (%)", ylim=(len(labels) - 0.5, -0.5))
+    return figure
+
+
+def draw_budgets(curves: Mapping[str, Mapping[str, pd.Series]], units: Mapping[str, str]) -> Figure:
+    """For each data set, some methods' expected test scores by the number of trials."""
+    figure, axes = panels(1, len(curves), 3)
+    for panel, (name, methods) in zip(axes, curves.items(), strict=True):
+        for method, curve in methods.items():
+            ticks = [budget for budget in (1, 2, 4, 8, 24) if budget in curve.index]
+            panel.plot(curve, markevery=[budget - 1 for budget in ticks], **look(method))
+        panel.set(title=name, xscale="log", ylabel=units[name])
+        panel.set_xticks(ticks, list(map(str, ticks)))
+        panel.set_xticks([], minor=True)
+    axes[len(axes) // 2].set_xlabel("trials")
+    shared_legend(figure, 5)
     return figure

@@ -22,7 +22,8 @@ def chapters() -> dict[str, list[Experiment]]:
         for chapter, own in paper_module(name, "plans").CHAPTERS.items():
             found.setdefault(chapter, []).extend(own)
     compared = found.pop("comparison")
-    return found | {"comparison": compared + CONTROLS + [*map(tuned.experiment, tuned.RECORDED)]}
+    searches = [tuned.experiment(dataset) for dataset in tuned.RECORDED]
+    return found | {"comparison": compared + CONTROLS, "tuning": searches}
 
 
 @cache
