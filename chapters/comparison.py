@@ -35,7 +35,7 @@ from torch.testing import assert_close
 
 from reprolib.book import standings
 from reprolib.book.page import live, quote, recorded, show, show_retrained, span, start
-from reprolib.datasets.registry import SOURCES
+from reprolib.book.standings import TITLES, against, standings_table
 from reprolib.figures import graphs, tables
 from reprolib.figures.standings import draw_costs, draw_differences
 from reprolib.methods import GCNConv, LGCNConv, NeuralFPConv, SAGEConv
@@ -47,7 +47,7 @@ from reprolib.protocol.graphs import LayeredRecipe
 from reprolib.protocol.method import methods
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.claims import read_papers, read_quoted
-from reprolib.study.statistics import compare, compare_effects
+from reprolib.study.statistics import compare
 from reprolib.tasks.nodes import PLANETOID
 from reprolib.training.loop import run
 
@@ -220,32 +220,8 @@ tables.table(by_split, "Trained in this build, on the bundled Cora: test accurac
 # which train on about half of the nodes. All that follows is recorded.
 
 # %% tags=["hide-input"]
-TITLES = {name: source.title for name, source in SOURCES.items()}
 node_runs, graph_runs = standings.named_runs("nodes"), standings.named_runs("graphs")
 on_nodes, on_graphs = map(standings.side_by_side, (node_runs, graph_runs))
-
-
-def standings_table(scores, datasets, caption, test_share=0):
-    ranks = standings.mean_ranks(scores)
-    rows = {
-        method: {
-            TITLES[name]: runs.loc[name] if runs.loc[name].notna().all() else "too large"
-            for name in datasets
-        }
-        | {"Rank": ranks[method].mean() if method in ranks else ""}
-        for method, runs in scores.items()
-    }
-    return tables.scores_table(rows, caption, "Method", test_share)
-
-
-def against(scores, rival, datasets, test_share=0):
-    """Every method less the rival, on every data set, tested as one family."""
-    gaps = scores.drop(columns=rival).sub(scores[rival], axis=0)
-    effects = {TITLES[name]: dict(gaps.loc[name].dropna(axis=1).items()) for name in datasets}
-    tests = compare_effects(effects, test_share)
-    return tests.set_axis(pd.MultiIndex.from_tuples(tests.index))
-
-
 standings_table(
     on_nodes,
     comparison.NODE_SPLITS,

@@ -1,13 +1,21 @@
-"""The comparison's record, as the chapter reads it."""
+"""The untuned comparison's record, and the ranks and tests that both comparisons show."""
+
+from collections.abc import Collection
 
 import pandas as pd
+from IPython.display import HTML
 
+from reprolib.datasets.registry import SOURCES
+from reprolib.figures.tables import scores_table
 from reprolib.papers.dcnn.plans import PAPERS_NETWORK
 from reprolib.protocol.catalogue import experiments
 from reprolib.protocol.comparison import experiment_name
 from reprolib.protocol.entrants import applicable, title_of
 from reprolib.study.experiment import to_frame
 from reprolib.study.record import recorded_runs
+from reprolib.study.statistics import compare_effects
+
+TITLES = {name: source.title for name, source in SOURCES.items()}
 
 
 def named_runs(task: str) -> pd.DataFrame:
@@ -38,3 +46,32 @@ def side_by_side(runs: pd.DataFrame) -> pd.DataFrame:
 def mean_ranks(scores: pd.DataFrame) -> pd.DataFrame:
     """By data set, among the methods that ran on all. The best on a split has rank 1."""
     return scores.dropna(axis=1).rank(axis=1, ascending=False).groupby("dataset").mean()
+
+
+def standings_table(
+    scores: pd.DataFrame, datasets: Collection[str], caption: str, test_share: float = 0
+) -> HTML:
+    ranks = mean_ranks(scores)
+    rows = {
+        method: {
+            TITLES[name]: runs.loc[name] if runs.loc[name].notna().all() else "too large"
+            for name in datasets
+        }
+        | {"Rank": ranks[method].mean() if method in ranks else ""}
+        for method, runs in scores.items()
+    }
+    return scores_table(rows, caption, "Method", test_share)
+
+
+def against(
+    scores: pd.DataFrame, rival: str, datasets: Collection[str], test_share: float = 0
+) -> pd.DataFrame:
+    """Every method less the rival, on every data set, tested as one family."""
+    return tested(scores.drop(columns=rival).sub(scores[rival], axis=0), datasets, test_share)
+
+
+def tested(gaps: pd.DataFrame, datasets: Collection[str], test_share: float = 0) -> pd.DataFrame:
+    """Paired differences as one family, indexed by the data set's title and the method."""
+    effects = {TITLES[name]: dict(gaps.loc[name].dropna(axis=1).items()) for name in datasets}
+    tests = compare_effects(effects, test_share)
+    return tests.set_axis(pd.MultiIndex.from_tuples(tests.index))

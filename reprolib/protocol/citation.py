@@ -72,7 +72,7 @@ def _cite_cell(dataset: str, method: str) -> str:
     sentence = (
         f"For {title_of(method)} on {SOURCES[dataset].title}, {address.config()['title']} "
         f"obtains {TITLES[metric]} {score.mean:{spec}}{unit} (95% t interval over {len(runs)} "
-        f"splits {split}: {score.low:{spec}} to {score.high:{spec}}), with the best of "
+        f"'{split}' splits: {score.low:{spec}} to {score.high:{spec}}), with the best of "
         f"{len(tuned.trials(dataset)[method])} trials on the first split's validation set (cell "
         f"{tuned.cell_id(dataset, method)}; protocol {experiment.name}, revision "
         f"{experiment.revision}; reprolib {__version__}; runs made at commit "
