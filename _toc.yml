@@ -24,6 +24,7 @@ parts:
   - caption: Across the methods
     chapters:
       - file: chapters/comparison
+      - file: chapters/tuning
       - file: chapters/cost
       - file: chapters/your_graph
       - file: chapters/scoreboard

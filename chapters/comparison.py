@@ -15,10 +15,10 @@
 # methods get the same splits, the same training and the same small budget? In short:
 #
 # - **The large gains survive, and the small ones mostly do not.** On the citation networks GCN leads a network without edges by {glue:text}`over_mlp` points.
-#   No later method leads GCN there by as much as one.
+#   None of the other ten leads GCN there by as much as one.
 # - **Edges do not always help.** On Actor and on PROTEINS, nothing clearly beats a network that ignores them. On NCI1 they are worth up to {glue:text}`nci1_best_gain` points.
 # - **On whole graphs, no network clearly beats the WL kernel,** which only counts subtrees. On NCI1 it has the best score, {glue:text}`nci1_kernel`%.
-# - **GCN is a good first try.** It is among the cheapest, and it fails in a known place: where neighbours differ in class.
+# - **GCN is a good first try.** It is among the cheapest, and its defaults fail in a known place: where neighbours differ in class.
 
 # %% tags=["parameters"]
 # Change these before you run the notebook, or let papermill set them.
@@ -33,7 +33,7 @@ import pandas as pd
 import torch
 from torch.testing import assert_close
 
-from reprolib.book import standings
+from reprolib.book import searches, standings
 from reprolib.book.page import live, quote, recorded, show, show_retrained, span, start
 from reprolib.book.standings import TITLES, against, standings_table
 from reprolib.figures import graphs, tables
@@ -41,7 +41,7 @@ from reprolib.figures.standings import draw_costs, draw_differences
 from reprolib.methods import GCNConv, LGCNConv, NeuralFPConv, SAGEConv
 from reprolib.papers.dgcn.recipes import DgcnOnNodes
 from reprolib.papers.gcn.recipes import GcnOnNodes
-from reprolib.protocol import comparison
+from reprolib.protocol import comparison, tuned
 from reprolib.protocol.controls import Mlp
 from reprolib.protocol.graphs import LayeredRecipe
 from reprolib.protocol.method import methods
@@ -55,24 +55,26 @@ compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retr
 _ = torch.manual_seed(0)
 
 # %% [markdown]
+# (advice)=
 # ## What to use when
 #
-# First train a model without edges. If a graph network does not beat it on validation data, you do not need one. Then:
+# This advice rests on this chapter and on {doc}`the next <tuning>`, which tunes every method. First train a model without edges. If a graph network does not beat it on validation data, you do not need one. Then:
 #
-# | Your data | Start with | Because | Time of a run |
+# | Your data | Start with | Because | Time on one core |
 # |---|---|---|---|
-# | Nodes, and neighbours tend to share a class | GCN | Nothing here beats it by a point. | {glue:text}`gcn_seconds` s on Cora |
-# | Nodes, and neighbours often differ (heterophily) | the MLP, then GraphSAGE or DCNN | No network beat the MLP on Actor. These two come near it, since they weigh a node apart from its neighbours. | {glue:text}`actor_slower` times GCN's for those two, on Actor |
+# | Nodes, and neighbours tend to share a class | GCN, with a penalty up to $10^{-2}$; then APPNP or DGCN | Nothing leads GCN's best by more than {glue:text}`largest_lead` points. Tuned, those two are the best on Cora and on Citeseer. | {glue:text}`gcn_seconds` s a run of GCN on Cora |
+# | Nodes, and neighbours often differ (heterophily) | the MLP, and a search for GCN, as `reprolib compare gcn` | On Actor no network beats the MLP. On the filtered Chameleon a deep GCN with batch normalisation leads it by {glue:text}`chameleon_lead` points, and none is significantly better. | {glue:text}`search_seconds` s for 24 trials on Chameleon |
 # | Nodes without features | label propagation, as `reprolib train label-propagation` | It needs no training. | less than GCN's |
 # | Molecules with classes | the WL kernel, as `reprolib train wl-kernel`; then Neural FP or ChebNet | No network clearly beats the kernel. These two rank with LGCN as the best networks, and cost less. | {glue:text}`kernel_seconds` s on NCI1; {glue:text}`molecules_slower` times GCN's for those two |
+# | Molecules with a measurement | Neural FP | It has the lowest error on solubility, though not significantly below that without edges. | {glue:text}`esol_seconds` s a run on Delaney |
 #
 # Three more cases lie outside this comparison. For a graph too large for one pass, {doc}`GraphSAGE <graphsage>` bounds the cost of a step. Where nodes have positions,
 # {doc}`MoNet <monet>` uses the directions that the others discard. For many signals on one fixed graph, {doc}`ChebNet's <chebnet>` filters are local and cheap.
 #
 # We found no task on which the Spectral Network, AGCN or PATCHY-SAN is clearly the best choice. Read them for their ideas. And do not use DCNN's mean to classify whole graphs.
 #
-# **These networks are barely tuned, and tuning can matter more than the method.** The advice rests on eight small data sets, one width and at most two settings a method. On Chameleon our GCN scores {glue:text}`chameleon_gcn`%,
-# and {cite:t}`luo2024` report {glue:text}`chameleon_tuned`% for a tuned one. So differences of a point or two may well reverse. {doc}`your_graph` compares the methods on your data, which is the test that counts.
+# **Tuning can matter more than the method.** The rest of this chapter uses one width and at most two settings a method. On Chameleon that gives GCN {glue:text}`chameleon_gcn`%,
+# and a search gives it {glue:text}`chameleon_tuned`%. So differences of a point or two may well reverse, and all these data sets are small. {doc}`your_graph` compares the methods on your data, which is the test that counts.
 #
 # ## Eleven methods, one form
 #
@@ -180,7 +182,7 @@ tables.settings_table(
 
 # %% [markdown]
 # ChebNet ($K = 2$), GCN, DCNN, DGCN, LGCN (one LGCL), MoNet and GraphSAGE (mean) are their chapters' networks. DCNN and GraphSAGE have no
-# dropout, and GraphSAGE's layers have 32 units for the node and 32 for its neighbours. DGCN's second loss rises to a weight of 1. LGCN trains on
+# dropout until they are tuned, and GraphSAGE's layers have 32 units for the node and 32 for its neighbours. DGCN's second loss rises to a weight of 1. LGCN trains on
 # the labelled nodes' two-hop sub-graph. The Spectral Network, AGCN and Neural FP have no network for nodes in their papers, so we put
 # their layer between two dense ones: once for the first two, which reach the whole graph, and twice for Neural FP. Those dense layers alone
 # are the *MLP*, which sees no edge. *Label propagation* {cite:p}`zhou2004` sees no feature, and validation picks its $\alpha$ from 0.9 and 0.5.
@@ -235,8 +237,6 @@ show("over-gcn", draw_differences(over_gcn, "GCN", logarithmic=True))
 # %% tags=["remove-input"]
 node_means = on_nodes.groupby("dataset").mean()
 citations, actor = node_means.loc[list(PLANETOID)], node_means.loc["actor"]
-luo_published = read_quoted().query("paper == 'luo'").set_index("dataset").published
-tuned = luo_published["chameleon-filtered"]
 quote("d", node_tests=len(over_gcn))
 quote(
     over_mlp=span(citations.GCN - citations.MLP, ".0f"),
@@ -244,9 +244,7 @@ quote(
     actor_mlp=actor.MLP,
     actor_gcn=actor.GCN,
     chameleon_gcn=node_means.GCN["chameleon-filtered"],
-    chameleon_tuned=tuned,
 )
-assert tuned > node_means.loc["chameleon-filtered"].max() + 2
 assert citations.sub(citations.GCN, axis=0).max(axis=None) < 1
 assert (
     list(actor.nlargest(4).sort_index().index) == ["ChebNet", "DCNN", "GraphSAGE", "MLP"]
@@ -305,6 +303,7 @@ tables.scores_table(followed, "Test accuracy (%) with one setting changed.", "Ca
 
 # %% tags=["hide-input"]
 luo_runs = recorded("comparison_luo")
+luo_published = read_quoted().query("paper == 'luo'").set_index("dataset").published
 luo_scores = {
     name: runs[runs.metric.iloc[0]] for name, runs in luo_runs.groupby("dataset", sort=False)
 }
@@ -321,7 +320,7 @@ assert all(abs(runs.mean() - luo_published[name]) < 1 for name, runs in luo_scor
 assert on_chameleon > node_means.loc["chameleon-filtered"].max()
 
 # %% [markdown]
-# All three means are within a point of theirs. On Chameleon their settings add {glue:text}`tuning_gain` points to our GCN, and lift it above every untuned method.
+# All three means are within a point of theirs. On Chameleon their settings add {glue:text}`tuning_gain` points to our GCN, and lift it above every untuned method. {doc}`Our own search <tuning>` reaches {glue:text}`chameleon_tuned`%.
 #
 # ## Whole graphs
 #
@@ -445,7 +444,7 @@ assert [
 # **Of the {glue:text}`refinements` published leads over GCN, one survives.** It is DGCN's {glue:text}`dgcn_lead` points on Citeseer, and it is at the edge: it passes the correction for this table, and not that for the larger family of
 # {numref}`fig-comparison-nodes`. LGCN's lead turns into a loss on two graphs. GCN's own lead over ChebNet is not significant here, though it is in {doc}`its chapter <gcn>`, with its paper's recipe and twice the splits.
 # An inconclusive row does not refute a paper,
-# whose method was tuned and ours was not. It says that you should not count on the gain.
+# whose method was tuned and here is not. It says that you should not count on the gain.
 #
 # ## Accuracy against time
 
@@ -461,7 +460,6 @@ nci1, leaders = graph_means.loc["nci1"], ["ChebNet", "Neural FP", "LGCN"]
 quote(
     gcn_seconds=seconds["cora", "GCN"],
     kernel_seconds=seconds["nci1", "WL kernel"],
-    actor_slower=span(seconds["actor"][["GraphSAGE", "DCNN"]] / seconds["actor", "GCN"], ".0f"),
     molecules_slower=span(
         seconds["nci1"][["Neural FP", "ChebNet"]] / seconds["nci1", "GCN"], ".0f"
     ),
@@ -474,6 +472,25 @@ assert set(nci1.nlargest(4).index) == {*leaders, "WL kernel"}
 assert seconds["nci1"].drop("size only").idxmin() == "WL kernel"
 assert seconds["nci1"][leaders].idxmax() == "LGCN"
 assert seconds["cora"].idxmin() == "label propagation"
+
+# What the advice takes from the tuned comparison.
+tuned_means = searches.side_by_side(tuned.RECORDED).groupby("dataset").mean()
+cited, chameleon = tuned_means.loc[["cora", "citeseer"]], tuned_means.loc["chameleon-filtered"]
+gcn_trials = searches.all_runs("chameleon-filtered").query("method == 'GCN' and seed == 0")
+gcn_best = pd.concat([cited.GCN, citations.GCN], axis=1).max(axis=1)
+quote(
+    largest_lead=(cited.max(axis=1) - gcn_best).max(),
+    chameleon_tuned=chameleon.GCN,
+    chameleon_lead=chameleon.GCN - chameleon.MLP,
+)
+quote(
+    ".0f",
+    search_seconds=gcn_trials.cpu_seconds.sum(),
+    esol_seconds=searches.best_runs("esol").query("method == 'Neural FP'").cpu_seconds.median(),
+)
+deep = searches.chosen_settings("chameleon-filtered").loc["GCN"]
+assert list(cited.idxmax(axis=1)) == ["APPNP", "DGCN"] and deep.layers > 3 and deep.norm
+assert node_means.loc["chameleon-filtered"].max() < chameleon.GCN
 
 # %% [markdown]
 # ```{glue:figure} costs
@@ -510,7 +527,7 @@ check(largest)
 # %% [markdown]
 # ## Further reading
 #
-# {cite:t}`shchur2018` and {cite:t}`errica2020` made such comparisons with far more tuning. {cite:t}`luo2024` show how much a tuned GCN can reach. {doc}`outlook` says what came next.
+# {doc}`tuning` gives every method an equal search. {cite:t}`shchur2018` and {cite:t}`errica2020` made such comparisons with far larger ones. {doc}`outlook` says what came next.
 
 # %% tags=["remove-input"]
 if retrain:

@@ -31,6 +31,12 @@ def side_by_side(datasets: Iterable[str]) -> pd.DataFrame:
     return scores[runs.method.unique()]
 
 
+def chosen_settings(dataset: str) -> pd.DataFrame:
+    """A row for each method's best trial, with a column for each setting that any has."""
+    best = tuned.best_entries(dataset)
+    return pd.DataFrame({title_of(name): best[name].recipe().values() for name in best}).T
+
+
 def expected_scores(trials: pd.DataFrame) -> pd.Series:
     """By budget: the mean test score of the validation winner, over all subsets of that size.
 

@@ -52,16 +52,16 @@ def draw_costs(runs: Mapping[str, pd.DataFrame]) -> Figure:
     return figure
 
 
-def draw_budgets(curves: Mapping[str, Mapping[str, pd.Series]], units: Mapping[str, str]) -> Figure:
-    """For each data set, some methods' expected test scores by the number of trials."""
+def draw_budgets(curves: Mapping[str, Mapping[str, pd.Series]]) -> Figure:
+    """For each data set, some methods' expected test accuracy by the number of trials."""
     figure, axes = panels(1, len(curves), 3)
+    ticks = [1, 2, 4, 8, 24]
     for panel, (name, methods) in zip(axes, curves.items(), strict=True):
         for method, curve in methods.items():
-            ticks = [budget for budget in (1, 2, 4, 8, 24) if budget in curve.index]
             panel.plot(curve, markevery=[budget - 1 for budget in ticks], **look(method))
-        panel.set(title=name, xscale="log", ylabel=units[name])
+        panel.set(title=name, xscale="log", xlabel="trials")
         panel.set_xticks(ticks, list(map(str, ticks)))
         panel.set_xticks([], minor=True)
-    axes[len(axes) // 2].set_xlabel("trials")
+    axes[0].set_ylabel("expected test accuracy (%)")
     shared_legend(figure, 5)
     return figure

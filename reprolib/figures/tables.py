@@ -131,4 +131,4 @@ def effects_table(
         {column: {row: text[(column, row)] for row in rows} for column, rows in effects.items()}
     )
     note = f" {unit}, with 95% intervals. A star marks p < 0.05 after Holm's correction."
-    return table(frame.reset_index(names=heading), caption + note)
+    return table(frame.fillna("").reset_index(names=heading), caption + note)

@@ -119,12 +119,17 @@ def experiment(dataset: str) -> Experiment:
 
 
 @cache
+def best_entries(dataset: str) -> dict[str, Entry]:
+    return _best(dataset, runs_of(recorded_batches(experiment(dataset))))
+
+
+@cache
 def tuned_runs(dataset: str) -> dict[str, list[Run]]:
     """Each method's best trial on all the splits. One that refuses the data has none."""
     runs = {each.task: each for each in recorded_runs(experiment(dataset))}
     return {
         name: [runs[Task(entry, seed)] for seed in range(SPLITS)]
-        for name, entry in _best(dataset, runs).items()
+        for name, entry in best_entries(dataset).items()
     }
 
 

@@ -1,0 +1,342 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# (tuned-comparison)=
+# # The comparison, tuned
+#
+# {doc}`The last chapter <comparison>` gave every method the same settings, so its ranks may say more about those settings than about the methods. Here every method gets the same
+# *search* for its settings. What changes, and how much of a search is worth its cost? In short:
+#
+# - **On the citation networks, tuning mends misfits and does little else.** GCN stays near the top.
+# - **On Chameleon every graph network gains,** GCN by {glue:text}`chameleon_gain` points. After that none differs significantly from GCN.
+# - **A search can also lose.** It misses GCN's best penalty on Citeseer, and MUTAG has too few molecules to choose on.
+# - **On solubility, no network is significantly better than one without edges,** though most beat a forest on fingerprints.
+#
+# The advice that follows from both chapters is in {ref}`one table <advice>`.
+
+# %% tags=["parameters"]
+# Change these before you run the notebook, or let papermill set them.
+seeds = 2  # splits of the live search
+device = "auto"  # auto, cpu or cuda
+jobs = 1  # runs at a time
+scheduler = ""  # the address of a Dask cluster to run them on
+retrain = False  # also rerun every recorded experiment of this chapter
+
+# %% tags=["hide-input"]
+import pandas as pd
+
+from reprolib.book import searches, standings
+from reprolib.book.page import listed, live, quote, show, show_retrained, span, start
+from reprolib.book.standings import TITLES, against, standings_table
+from reprolib.figures import tables
+from reprolib.figures.standings import draw_budgets, draw_differences
+from reprolib.protocol import tuned
+from reprolib.study.statistics import compare
+
+compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
+
+# %% [markdown]
+# (search-space)=
+# ## An equal search
+#
+# A *trial* trains a method once, with one choice of settings. Each method gets 24 trials on nodes, and 8 on whole graphs. The first has its defaults. The others follow a seeded Sobol sequence,
+# which is like random search but covers the space more evenly. All trials run on the first of ten splits. The one that is best on validation is then trained on all ten, and only its test scores count.
+
+# %% tags=["hide-input"]
+tables.table(
+    searches.space_table("cora"),
+    "The search on nodes. Every trial but the first stops 50 steps after its best one.",
+)
+
+# %% tags=["hide-input", "side"]
+on_classes, on_measurements = map(searches.space_table, ["mutag", "esol"])
+tables.table(
+    pd.concat([on_classes, on_measurements]).drop_duplicates(), "The search on whole graphs."
+)
+
+# %% [markdown]
+# A *residual* adds a learned linear map of a layer's input to its output, and *norm* is batch normalisation. Most papers' networks have neither. So a method keeps its own network
+# for as long as that can take a trial's settings. Otherwise its layer goes into a network that all share, between two dense layers. The rest is {ref}`the common protocol <common-protocol>`.
+#
+# Three later methods join on nodes, from torch-geometric's layers. SGC {cite:p}`wu2019` is a logistic regression on averaged features. APPNP {cite:p}`gasteiger2019` spreads an MLP's predictions by personalised PageRank.
+# GAT {cite:p}`velickovic2018` learns a weight for each neighbour. They enter just as {doc}`your own model <manual/own-method>` would.
+#
+# **We changed this design once after seeing test scores.** At first some methods had only the shared network, which cost them several points on Cora. We gave them their papers' networks too, discarded those runs, and began again.
+#
+# This cell makes GCN's first four trials now, on the bundled Cora.
+
+# %%
+first_four = [
+    tuned.Entry("cora-linqs", "planetoid-random", changes=trial.changes)
+    for trial in tuned.trials("cora")["gcn"][:4]
+]
+fresh = live(tuned.run, first_four, seeds, compute)
+
+# %% tags=["hide-input"]
+means = fresh.groupby("changes", sort=False)[["validation", "accuracy"]].mean()
+tables.table(
+    means.rename({"": "the defaults"})
+    .reset_index()
+    .set_axis(["Settings", "Validation", "Test"], axis=1),
+    "Trained in this build: mean accuracy (%) over the splits.",
+)
+
+# %% [markdown]
+# ## Nodes
+#
+# The splits are those of the last chapter, and all that follows is recorded. In Cora and Citeseer neighbours tend to share a class. In Chameleon, the filtered copy, they mostly do not: that is heterophily.
+
+# %% tags=["hide-input"]
+NODE_SETS = [name for name in tuned.RECORDED if tuned.examples_of(name) == "nodes"]
+on_nodes = searches.side_by_side(NODE_SETS)
+standings_table(
+    on_nodes,
+    NODE_SETS,
+    "Test accuracy (%) after tuning. Rank is the mean place on a split, among the methods that take every graph.",
+)
+
+# %% tags=["hide-input", "remove-output"]
+over_gcn = against(on_nodes, "GCN", NODE_SETS)
+show("tuned-over-gcn", draw_differences(over_gcn, "GCN", logarithmic=True))
+
+# %% tags=["remove-input"]
+untuned_runs = standings.named_runs("nodes")
+untuned = standings.side_by_side(untuned_runs)
+before, after = (scores.groupby("dataset").mean() for scores in (untuned, on_nodes))
+ahead = list(over_gcn.loc["Citeseer"].query("verdict == 'supported'").index)
+by_penalty = (
+    untuned_runs.query("dataset == 'citeseer' and method == 'GCN'")
+    .groupby("weight_decay")
+    .accuracy.mean()
+)
+quote("d", node_tests=len(over_gcn))
+quote(
+    appnp_lead=after.APPNP["cora"] - after.GCN["cora"],
+    citeseer_leads=span(after.loc["citeseer", ahead] - after.GCN["citeseer"]),
+    strong_penalty=by_penalty[1e-2],
+    citeseer_gcn=after.GCN["citeseer"],
+)
+assert ahead == ["DGCN", "SGC", "APPNP"] and after.loc["cora"].idxmax() == "APPNP"
+assert set(over_gcn.query("verdict == 'supported'").index.get_level_values(0)) == {"Citeseer"}
+assert after.loc["citeseer"].max() - by_penalty[1e-2] < 1
+assert (over_gcn.loc["Chameleon"].p.drop("label propagation") > 0.05).all()
+assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
+
+# %% [markdown]
+# ```{glue:figure} tuned-over-gcn
+# :name: fig-tuned-nodes
+# :alt: On Cora, APPNP and DGCN lie a little to the right of GCN, and the MLP far to its left. On Citeseer DGCN, SGC and APPNP lie clearly to the right. On Chameleon only label propagation lies clearly to the left.
+#
+# Each tuned method less the tuned GCN on the same splits, with 95% intervals. A filled mark is significant after Holm's correction over all {glue:text}`node_tests` differences. Beyond ±5 the axis is logarithmic.
+# ```
+#
+# **Three methods beat GCN significantly, all on Citeseer.** DGCN, SGC and APPNP lead it there by {glue:text}`citeseer_leads` points. But that is mostly the search's failure. It kept GCN's defaults, which score {glue:text}`citeseer_gcn`%.
+# With a penalty of $10^{-2}$, which the last chapter tried and this space lacks, GCN scores {glue:text}`strong_penalty`%, within a point of the best. On Cora APPNP is best, {glue:text}`appnp_lead` points ahead, and that lead is not significant.
+#
+# ### What tuning changed
+
+# %% tags=["hide-input"]
+gains = (on_nodes - untuned)[untuned.columns]
+tables.effects_table(
+    {TITLES[name]: dict(gains.loc[name].dropna(axis=1).items()) for name in NODE_SETS},
+    "Test accuracy after tuning, less that in the last chapter.",
+    test_share=0,
+    heading="Method",
+)
+
+# %% tags=["remove-input"]
+mean_gains = gains.groupby("dataset").mean().loc[NODE_SETS]
+MISFITS, BASELINES = ["Spectral Network", "Neural FP"], ["MLP", "label propagation"]
+on_chameleon = mean_gains.loc["chameleon-filtered"].drop(BASELINES)
+winners = {name: searches.chosen_settings(name) for name in NODE_SETS}
+networks = winners["chameleon-filtered"].loc[on_chameleon.index]
+quote(
+    citation_gains=span(
+        mean_gains.loc[["cora", "citeseer"]].drop(columns=MISFITS).stack().dropna(), "+.1f"
+    ),
+    chameleon_gains=span(on_chameleon),
+    chameleon_gain=on_chameleon.GCN,
+)
+quote("d", with_norm=int(networks.norm.sum()), networks=len(networks))
+assert on_chameleon.min() > 0 and list(networks.query("norm == False").index) == ["GraphSAGE"]
+assert on_chameleon.idxmin() == "GraphSAGE"
+assert 0 < (standings.tested(gains, NODE_SETS).loc["Chameleon"].p < 0.05).sum() < len(networks) / 2
+assert mean_gains.loc["citeseer", MISFITS].min() > 10 and mean_gains["Neural FP"]["cora"] > 10
+assert all(winners[name].max_degree["Neural FP"] == 0 for name in ("cora", "citeseer"))
+assert winners["citeseer"].residual["Spectral Network"]
+assert not any(winners[name].norm.drop("MLP").any() for name in ("cora", "citeseer"))
+
+# %% [markdown]
+# **On the citation networks, tuning mends misfits and does little else.** Neural FP's search chooses one matrix for all degrees. On Citeseer the Spectral Network's chooses a residual, which takes a node's features past the filter.
+# All other methods move by {glue:text}`citation_gains` points.
+#
+# **On Chameleon every graph network gains,** by {glue:text}`chameleon_gains` points. The graph is small, so few of those gains are significant on their own. Of the {glue:text}`networks` winners, {glue:text}`with_norm` have batch normalisation, and the one without it gains least.
+# On Cora and Citeseer no graph network's winner has it.
+
+# %% tags=["hide-input", "side"]
+chosen = pd.concat(map(searches.best_runs, tuned.RECORDED)).query("seed == 0")
+tables.table(
+    pd.DataFrame(
+        {
+            "Data": chosen.dataset.map(TITLES),
+            "Method": chosen.method,
+            "Settings": chosen.changes.replace("", "the defaults"),
+        }
+    ),
+    "Every winner's changes to the defaults, as --set takes them.",
+)
+
+# %% [markdown]
+# ## Molecules
+#
+# MUTAG's molecules have classes. Delaney's, also known as ESOL, have a measured solubility, and so an error takes the place of accuracy. Its baseline is a random forest on {doc}`ECFP fingerprints <neural_fp>`.
+# Each set has ten folds, and intervals and tests allow for their overlap.
+
+# %% tags=["hide-input"]
+TEST_SHARE = tuned.overlap("mutag")
+on_mutag, on_esol = (searches.side_by_side([name]) for name in ("mutag", "esol"))
+mutag_before = standings.side_by_side(standings.named_runs("graphs")).loc[["mutag"]]
+rows = {
+    method: {"Tuned": runs, "Last chapter": mutag_before[method]}
+    for method, runs in on_mutag.items()
+}
+tables.scores_table(rows, "MUTAG: test accuracy (%).", "Method", TEST_SHARE)
+
+# %% tags=["remove-input"]
+mutag_gains = (on_mutag - mutag_before)[on_mutag.columns]
+quote(mutag_loss=-mutag_gains["Neural FP"].mean())
+assert mutag_gains.mean().idxmin() == "Neural FP"
+assert (standings.tested(mutag_gains, ["mutag"], TEST_SHARE).p > 0.05).all()
+assert (against(on_mutag, "size only", ["mutag"], TEST_SHARE).p > 0.05).all()
+
+# %% [markdown]
+# **MUTAG is too small to tune on.** A validation set has 18 molecules, so one of them is worth over five points. No change from the last chapter is significant, not even Neural FP's loss of {glue:text}`mutag_loss` points. And no method differs significantly from
+# the number of atoms alone.
+
+# %% tags=["hide-input"]
+seconds = searches.best_runs("esol").groupby("method").cpu_seconds.median()
+rows = {
+    method: {"RMSE": on_esol[method], "Seconds a run": seconds[method]}
+    for method in on_esol.mean().sort_values().index
+}
+tables.scores_table(
+    rows, "Delaney: test error in log mol/L, from the lowest up.", "Method", TEST_SHARE, decimals=2
+)
+
+# %% tags=["remove-input"]
+errors = on_esol.mean()
+over_none, over_forest = (
+    against(-on_esol, rival, ["esol"], TEST_SHARE).loc["Delaney"]
+    for rival in ("no edges", "fingerprint forest")
+)
+quote(".2f", esol_best=errors.min(), esol_none=errors["no edges"])
+assert errors.idxmin() == "Neural FP" and "supported" not in set(over_none.verdict)
+assert set(over_forest.query("verdict != 'supported'").index) == {"PATCHY-SAN", "DCNN", "GIN"}
+
+# %% [markdown]
+# **On solubility, the atoms say most of it.** Neural FP has the lowest error, {glue:text}`esol_best`, but no network is significantly better than the {glue:text}`esol_none` of the one without edges. That one is not blind to structure: an atom's features include its degree and
+# whether it is aromatic. All networks but PATCHY-SAN, DCNN and GIN beat the forest significantly.
+#
+# GIN's error surprised us. It has its paper's linear readout, where the shared network has a hidden layer. In a trial outside the record, on three folds, such a layer cut GIN's validation error from 0.95 to 0.80.
+#
+# ## How many trials are worth it?
+#
+# Suppose that we had made only $n$ of the trials, picked at random, and kept the best on validation. Its test score, averaged over all such picks, is the *expected score* for a budget of $n$.
+
+# %% tags=["hide-input", "remove-output"]
+SHOWN = ["GCN", "ChebNet", "GraphSAGE", "APPNP", "MLP"]
+every_run = {name: searches.all_runs(name) for name in tuned.RECORDED}
+curves = {
+    TITLES[name]: {
+        method: searches.expected_scores(every_run[name].query("seed == 0 and method == @method"))
+        for method in SHOWN
+    }
+    for name in NODE_SETS
+}
+show("budgets", draw_budgets(curves))
+
+# %% [markdown]
+# ```{glue:figure} budgets
+# :name: fig-tuned-budgets
+# :alt: Expected accuracy against the number of trials. On Cora and Citeseer the curves rise steeply and level off, and APPNP starts highest. On Chameleon they rise a little, and some fall again.
+#
+# Expected test accuracy on the first split. It is one split, so a curve falls where the winner on validation was unlucky in the test.
+# ```
+#
+# GCN made all its trials on all ten splits of three data sets, which gives steadier figures. It also lets us check our short cut of searching on one split only.
+
+# %% tags=["hide-input"]
+BUDGETS = [1, 4, 8, 24]
+rows, short_cuts = {}, {}
+for name in tuned.RECORDED:
+    if tuned.BENCHMARKS[name].every_split:
+        runs = every_run[name].query("method == 'GCN'")
+        expected = pd.DataFrame(map(searches.expected_scores, (r for _, r in runs.groupby("seed"))))
+        shared = searches.side_by_side([name]).GCN.loc[name]
+        rows[TITLES[name]] = (
+            {"the defaults": runs.query("trial == 0").score.mean()}
+            | {f"best of {n}": expected[n].mean() if n in expected else "" for n in BUDGETS}
+            | {"the first split's winner": shared.mean()}
+        )
+        short_cuts[name] = shared - expected.iloc[:, -1]
+budgets = pd.DataFrame(rows)
+tables.table(
+    budgets.reset_index(names="Settings"),
+    "GCN's expected test accuracy (%), over ten splits. The middle rows search within each split.",
+)
+
+# %% tags=["remove-input"]
+optimism = compare(short_cuts, test_share={name: tuned.overlap(name) for name in short_cuts})
+cora, chameleon = budgets.Cora, budgets.Chameleon
+searching = {
+    name: every_run[name].query("seed == 0").groupby("method").cpu_seconds.sum()
+    for name in NODE_SETS
+}
+quote(
+    cora_draw=cora["the defaults"] - cora["best of 1"],
+    cora_search=cora["best of 24"] - cora["the defaults"],
+    four_trials=chameleon["best of 4"] - chameleon["the defaults"],
+    optimism=listed((gap.mean for gap in optimism.difference), "+.1f"),
+    optimism_bound=optimism.difference["cora"].high,
+)
+quote(".0f", gcn_search=searching["cora"].GCN, dearest_search=searching["cora"].max())
+assert list(budgets) == ["Cora", "Chameleon", "MUTAG"] and (optimism.p > 0.05).all()
+assert cora["best of 8"] < cora["the defaults"] < cora["best of 24"]
+assert chameleon["best of 24"] - chameleon["best of 4"] < 1
+assert searching["cora"].idxmax() == "LGCN"
+
+# %% [markdown]
+# **Where the defaults fit, keep them. Where they do not, a few trials show it.** GCN's defaults come from work on Cora. There a random trial is {glue:text}`cora_draw` points worse, eight do not make that up, and all 24 gain {glue:text}`cora_search`.
+# On Chameleon four trials gain {glue:text}`four_trials` points, and twenty more add less than one. A whole search on Cora costs {glue:text}`gcn_search` s of one core for GCN, and at most {glue:text}`dearest_search` s, for LGCN.
+#
+# **We find no sign that the short cut flatters.** It could, since the first split's validation examples are test examples in other splits. Against a search within each split, it changes GCN's score by {glue:text}`optimism` points on the three sets.
+# None of those is significant. Only on Cora is the interval narrow, and there it ends at a gain of {glue:text}`optimism_bound`.
+#
+# ## Limits
+
+# %% tags=["remove-input"]
+quote(not_run=listed((TITLES[name] for name in tuned.BENCHMARKS if name not in tuned.RECORDED), ""))
+
+# %% [markdown]
+# - The same search is planned for {glue:text}`not_run`, and has not been run. The last chapter has untuned results for some of them.
+# - The space is small, and training is short. Citeseer shows that a good setting can lie outside it.
+# - The data sets were recorded on different processors, so compare times only within one.
+#
+# ## Cite a cell, or add your own row
+#
+# Each tuned score has an id, `tuned-DATASET-METHOD`. The first command gives a sentence for one, with its settings. The second tunes {doc}`your model <manual/own-method>` in the same way, and tests it against these rows.
+#
+# ```bash
+# reprolib cite tuned-chameleon-filtered-gcn
+# reprolib compare mine.py:Net --dataset cora --latex table.tex
+# ```
+
+# %% tags=["remove-input"]
+if retrain:
+    show_retrained("tuning", compute)
