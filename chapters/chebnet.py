@@ -20,7 +20,7 @@
 # - **It comes near a classical network.** On MNIST we get {glue:text}`deep`%, against the paper's
 #   {glue:text}`deep_paper`. A classical network of the same shape gets {glue:text}`cnn`%.
 # - **It scores above the Fourier filters on every seed.** With one layer we get {glue:text}`gc10`%, against
-#   {glue:text}`gc10_spline`% for splines and {glue:text}`gc10_free`% for free multipliers. With three seeds, only the deep network's lead over free multipliers is significant.
+#   {glue:text}`gc10_spline`% for splines and {glue:text}`gc10_free`% for free multipliers. With three seeds, only one of the five leads that we test is significant: the deep network's over free multipliers.
 # - **With few labels, a high degree hurts.** On Cora, going from $K = 2$ to 10 costs {glue:text}`degree_loss` points.
 
 # %% tags=["parameters"]

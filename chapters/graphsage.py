@@ -381,9 +381,9 @@ assert floor > judged.query("experiment == 'graphsage_baselines'").published.max
 # %% [markdown]
 # ```{glue:figure} all-runs
 # :name: fig-sage-floor
-# :alt: Micro-F1 of baselines, of embeddings learned without labels, and of supervised networks. The embeddings without labels, trained or not, lie up to a few points above the line for predicting every label, and the supervised mean, LSTM and pool networks far above it.
+# :alt: Micro-F1 of baselines, of embeddings learned without labels, and of supervised networks. The embeddings without labels, trained or not, lie within a few points of the line for predicting every label, and the supervised mean, LSTM and pool networks far above it.
 #
-# The runs on PPI, one mark each. The dotted line is the score for predicting every label.
+# The runs on PPI, one mark each. Those with labels draw by Algorithm 2. The dotted line is the score for predicting every label.
 # ```
 #
 # That floor is {glue:text}`floor`. It is above both of the paper's baselines, and within {glue:text}`above_floor` points of every figure that it publishes without labels. After a whole epoch our mean aggregator is within a point of the paper's.
@@ -404,7 +404,7 @@ quote(largest_gain=max(gain.high for gain in gains.difference))
 assert all(gain.mean < 0 for gain in gains.difference) and set(gains.verdict) == {"inconclusive"}
 
 # %% [markdown]
-# **An untrained network does as well.** Both mean gains are negative, and neither is significant. Three seeds leave room for a gain of up to {glue:text}`largest_gain` points. But the paper's level on PPI needs no training:
+# **We find no gain over an untrained network.** Both mean gains are negative, and neither is significant. Three seeds leave room for a gain of up to {glue:text}`largest_gain` points. But the paper's level on PPI needs no training:
 # random sums of a neighbourhood's features reach it. This says nothing of pooling or the LSTM, or of the paper's other data.
 #
 # ### Larger samples, and longer training

@@ -10,12 +10,12 @@
 # (tuned-comparison)=
 # # The comparison, tuned
 #
-# {doc}`The last chapter <comparison>` gave every method the same settings, so its ranks may say more about those settings than about the methods. Here every method gets the same
+# {doc}`The previous chapter <comparison>` gave every method the same settings, so its ranks may say more about those settings than about the methods. Here every method gets the same
 # *search* for its settings. What changes, and how much of a search is worth its cost? In short:
 #
-# - **On the citation networks, tuning mends misfits and does little else.** GCN stays near the top.
+# - **On the citation networks, tuning mends misfits and does little else.** DGCN and two later methods, SGC and APPNP, come out best.
 # - **On Chameleon every graph network gains,** GCN by {glue:text}`chameleon_gain` points. After that none differs significantly from GCN.
-# - **A search can also lose.** It misses GCN's best penalty on Citeseer, and MUTAG has too few molecules to choose on.
+# - **A search can also lose.** It misses GCN's best penalty on Citeseer, which explains most of their lead there. And one fold of MUTAG has too few molecules to choose on.
 # - **On solubility, no network is significantly better than one without edges,** though most beat a forest on fingerprints.
 #
 # The advice that follows from both chapters is in {ref}`one table <advice>`.
@@ -61,7 +61,7 @@ tables.table(
 )
 
 # %% [markdown]
-# A *residual* adds a learned linear map of a layer's input to its output, and *norm* is batch normalisation. Most papers' networks have neither. So a method keeps its own network
+# A *residual* adds a learned linear map of a layer's input to its output, and *norm* is batch normalisation. A pilot chose those forms on validation scores. Most papers' networks have neither. So a method keeps its own network
 # for as long as that can take a trial's settings. Otherwise its layer goes into a network that all share, between two dense layers. The rest is {ref}`the common protocol <common-protocol>`.
 #
 # Three later methods join on nodes, from torch-geometric's layers. SGC {cite:p}`wu2019` is a logistic regression on averaged features. APPNP {cite:p}`gasteiger2019` spreads an MLP's predictions by personalised PageRank.
@@ -90,7 +90,7 @@ tables.table(
 # %% [markdown]
 # ## Nodes
 #
-# The splits are those of the last chapter, and all that follows is recorded. In Cora and Citeseer neighbours tend to share a class. In Chameleon, the filtered copy, they mostly do not: that is heterophily.
+# The splits are those of the previous chapter, and all that follows is recorded. In Cora and Citeseer neighbours tend to share a class. In Chameleon, the filtered copy, they mostly do not: that is heterophily.
 
 # %% tags=["hide-input"]
 NODE_SETS = [name for name in tuned.RECORDED if tuned.examples_of(name) == "nodes"]
@@ -122,6 +122,7 @@ quote(
     strong_penalty=by_penalty[1e-2],
     citeseer_gcn=after.GCN["citeseer"],
 )
+assert set(after.loc[["cora", "citeseer"]].mean().nlargest(3).index) == set(ahead)
 assert ahead == ["DGCN", "SGC", "APPNP"] and after.loc["cora"].idxmax() == "APPNP"
 assert set(over_gcn.query("verdict == 'supported'").index.get_level_values(0)) == {"Citeseer"}
 assert after.loc["citeseer"].max() - by_penalty[1e-2] < 1
@@ -137,7 +138,7 @@ assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
 # ```
 #
 # **Three methods beat GCN significantly, all on Citeseer.** DGCN, SGC and APPNP lead it there by {glue:text}`citeseer_leads` points. But that is mostly the search's failure. It kept GCN's defaults, which score {glue:text}`citeseer_gcn`%.
-# With a penalty of $10^{-2}$, which the last chapter tried and this space lacks, GCN scores {glue:text}`strong_penalty`%, within a point of the best. On Cora APPNP is best, {glue:text}`appnp_lead` points ahead, and that lead is not significant.
+# With a penalty of $10^{-2}$, which the previous chapter tried and this space lacks, GCN scores {glue:text}`strong_penalty`%, within a point of the best. On Cora APPNP is best, {glue:text}`appnp_lead` points ahead, and that lead is not significant.
 #
 # ### What tuning changed
 
@@ -145,7 +146,7 @@ assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
 gains = (on_nodes - untuned)[untuned.columns]
 tables.effects_table(
     {TITLES[name]: dict(gains.loc[name].dropna(axis=1).items()) for name in NODE_SETS},
-    "Test accuracy after tuning, less that in the last chapter.",
+    "Test accuracy after tuning, less that without.",
     test_share=0,
     heading="Method",
 )
@@ -176,8 +177,8 @@ assert not any(winners[name].norm.drop("MLP").any() for name in ("cora", "citese
 # **On the citation networks, tuning mends misfits and does little else.** Neural FP's search chooses one matrix for all degrees. On Citeseer the Spectral Network's chooses a residual, which takes a node's features past the filter.
 # All other methods move by {glue:text}`citation_gains` points.
 #
-# **On Chameleon every graph network gains,** by {glue:text}`chameleon_gains` points. The graph is small, so few of those gains are significant on their own. Of the {glue:text}`networks` winners, {glue:text}`with_norm` have batch normalisation, and the one without it gains least.
-# On Cora and Citeseer no graph network's winner has it.
+# **On Chameleon every graph network gains,** by {glue:text}`chameleon_gains` points. The graph is small, so few of those gains are significant on their own. Of the {glue:text}`networks` winners, {glue:text}`with_norm` have batch normalisation, and so the shared network. The other gains least.
+# On Cora and Citeseer no graph network's winner has that norm.
 
 # %% tags=["hide-input", "side"]
 chosen = pd.concat(map(searches.best_runs, tuned.RECORDED)).query("seed == 0")
@@ -203,7 +204,7 @@ TEST_SHARE = tuned.overlap("mutag")
 on_mutag, on_esol = (searches.side_by_side([name]) for name in ("mutag", "esol"))
 mutag_before = standings.side_by_side(standings.named_runs("graphs")).loc[["mutag"]]
 rows = {
-    method: {"Tuned": runs, "Last chapter": mutag_before[method]}
+    method: {"Tuned": runs, "Untuned": mutag_before[method]}
     for method, runs in on_mutag.items()
 }
 tables.scores_table(rows, "MUTAG: test accuracy (%).", "Method", TEST_SHARE)
@@ -216,7 +217,7 @@ assert (standings.tested(mutag_gains, ["mutag"], TEST_SHARE).p > 0.05).all()
 assert (against(on_mutag, "size only", ["mutag"], TEST_SHARE).p > 0.05).all()
 
 # %% [markdown]
-# **MUTAG is too small to tune on.** A validation set has 18 molecules, so one of them is worth over five points. No change from the last chapter is significant, not even Neural FP's loss of {glue:text}`mutag_loss` points. And no method differs significantly from
+# **One fold of MUTAG is too small to choose on.** Its validation set has 18 molecules, so one of them is worth over five points. No change by tuning is significant, not even Neural FP's loss of {glue:text}`mutag_loss` points. And no method differs significantly from
 # the number of atoms alone.
 
 # %% tags=["hide-input"]
@@ -247,7 +248,7 @@ assert set(over_forest.query("verdict != 'supported'").index) == {"PATCHY-SAN", 
 #
 # ## How many trials are worth it?
 #
-# Suppose that we had made only $n$ of the trials, picked at random, and kept the best on validation. Its test score, averaged over all such picks, is the *expected score* for a budget of $n$.
+# Suppose that we had made only $n$ of the trials, picked at random, and kept the best on validation. Its test score, averaged over all such picks, is the *expected score* for a budget of $n$. The defaults count as one trial like any other.
 
 # %% tags=["hide-input", "remove-output"]
 SHOWN = ["GCN", "ChebNet", "GraphSAGE", "APPNP", "MLP"]
@@ -324,7 +325,7 @@ assert searching["cora"].idxmax() == "LGCN"
 quote(not_run=listed((TITLES[name] for name in tuned.BENCHMARKS if name not in tuned.RECORDED), ""))
 
 # %% [markdown]
-# - The same search is planned for {glue:text}`not_run`, and has not been run. The last chapter has untuned results for some of them.
+# - The same search is planned for {glue:text}`not_run`, and has not been run. The previous chapter has untuned results for some of them.
 # - The space is small, and training is short. Citeseer shows that a good setting can lie outside it.
 # - The data sets were recorded on different processors, so compare times only within one.
 #

@@ -59,7 +59,7 @@ def space_table(dataset: str) -> pd.DataFrame:
     for method, (defaults, *_) in searches.items():
         for name, tries in defaults.recipe().space().items():
             if len(tries) > 1:
-                owners.setdefault((name, tries), []).append(title_of(method))
+                owners.setdefault((name, tuple(tries)), []).append(title_of(method))
     rows = [
         (name, _values(tries), "shared" if len(methods) > len(searches) / 3 else ", ".join(methods))
         for (name, tries), methods in owners.items()
