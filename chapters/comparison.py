@@ -62,10 +62,10 @@ _ = torch.manual_seed(0)
 #
 # | Your data | Start with | Because | Time on one core |
 # |---|---|---|---|
-# | Nodes, and neighbours tend to share a class | GCN, with a penalty up to $10^{-2}$; then APPNP or DGCN | Nothing leads GCN's best by more than {glue:text}`largest_lead` points. Tuned, those two are the best on Cora and on Citeseer. | {glue:text}`gcn_seconds` s a run of GCN on Cora |
-# | Nodes, and neighbours often differ (heterophily) | the MLP, and a search for GCN, as `reprolib compare gcn` | On Actor no network beats the MLP. On the filtered Chameleon a deep GCN with batch normalisation leads it by {glue:text}`chameleon_lead` points, and none is significantly better. | {glue:text}`search_seconds` s for 24 trials on Chameleon |
+# | Nodes, and neighbours tend to share a class | GCN, trying a penalty of 0.01; then APPNP or DGCN | Tuned, those two are the best on Cora and on Citeseer. But they lead this chapter's GCN by only {glue:text}`tuned_leads` points. | {glue:text}`gcn_seconds` s a run of GCN on Cora |
+# | Nodes, and neighbours often differ (heterophily) | the MLP, and a search for GCN, as `reprolib compare gcn --trials 24` | On Actor no network beats the MLP. On the filtered Chameleon a deep GCN with batch normalisation is {glue:text}`chameleon_lead` points ahead, on few nodes, and no method is significantly better. | {glue:text}`search_seconds` s for those trials on one split of Chameleon |
 # | Nodes without features | label propagation, as `reprolib train label-propagation` | It needs no training. | less than GCN's |
-# | Molecules with classes | the WL kernel, as `reprolib train wl-kernel`; then Neural FP or ChebNet | No network clearly beats the kernel. These two rank with LGCN as the best networks, and cost less. | {glue:text}`kernel_seconds` s on NCI1; {glue:text}`molecules_slower` times GCN's for those two |
+# | Molecules with classes | the WL kernel, as `reprolib train wl-kernel`; then Neural FP or ChebNet | No network clearly beats the kernel. Untuned, these two rank with LGCN as the best networks, and cost less. | {glue:text}`kernel_seconds` s on NCI1; {glue:text}`molecules_slower` times GCN's for those two |
 # | Molecules with a measurement | Neural FP | It has the lowest error on solubility, though not significantly below that without edges. | {glue:text}`esol_seconds` s a run on Delaney |
 #
 # Three more cases lie outside this comparison. For a graph too large for one pass, {doc}`GraphSAGE <graphsage>` bounds the cost of a step. Where nodes have positions,
@@ -477,9 +477,8 @@ assert seconds["cora"].idxmin() == "label propagation"
 tuned_means = searches.side_by_side(tuned.RECORDED).groupby("dataset").mean()
 cited, chameleon = tuned_means.loc[["cora", "citeseer"]], tuned_means.loc["chameleon-filtered"]
 gcn_trials = searches.all_runs("chameleon-filtered").query("method == 'GCN' and seed == 0")
-gcn_best = pd.concat([cited.GCN, citations.GCN], axis=1).max(axis=1)
 quote(
-    largest_lead=(cited.max(axis=1) - gcn_best).max(),
+    tuned_leads=span(cited.max(axis=1) - citations.GCN[cited.index]),
     chameleon_tuned=chameleon.GCN,
     chameleon_lead=chameleon.GCN - chameleon.MLP,
 )

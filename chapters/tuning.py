@@ -46,7 +46,8 @@ compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retr
 # ## An equal search
 #
 # A *trial* trains a method once, with one choice of settings. Each method gets 24 trials on nodes, and 8 on whole graphs. The first has its defaults. The others follow a seeded Sobol sequence,
-# which is like random search but covers the space more evenly. All trials run on the first of ten splits. The one that is best on validation is then trained on all ten, and only its test scores count.
+# which is like random search but covers the space more evenly. Its points depend on the number of settings, so not all methods try the same combinations.
+# All trials run on the first of ten splits. The one that is best on validation is then trained on all ten, and only its test scores count.
 
 # %% tags=["hide-input"]
 tables.table(
@@ -204,8 +205,7 @@ TEST_SHARE = tuned.overlap("mutag")
 on_mutag, on_esol = (searches.side_by_side([name]) for name in ("mutag", "esol"))
 mutag_before = standings.side_by_side(standings.named_runs("graphs")).loc[["mutag"]]
 rows = {
-    method: {"Tuned": runs, "Untuned": mutag_before[method]}
-    for method, runs in on_mutag.items()
+    method: {"Tuned": runs, "Untuned": mutag_before[method]} for method, runs in on_mutag.items()
 }
 tables.scores_table(rows, "MUTAG: test accuracy (%).", "Method", TEST_SHARE)
 

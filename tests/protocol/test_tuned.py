@@ -39,12 +39,11 @@ def test_every_method_has_the_same_number_of_distinct_trials(dataset):
     assert counts == {24 if tuned.examples_of(dataset) == "nodes" else 8}
 
 
-def test_the_networks_for_nodes_try_the_same_shared_settings():
+def test_the_networks_for_nodes_try_the_same_values_of_the_shared_settings():
     shared = "learning_rate", "weight_decay", "hidden", "dropout", "layers", "residual", "norm"
     tried = {
         tuple(
-            each.recipe().values()[name]
-            for each in tuned.trials("cora")[method][1:]
+            frozenset(each.recipe().values()[name] for each in tuned.trials("cora")[method][1:])
             for name in shared
         )
         for method in [*common_recipes("nodes"), "gat"]
