@@ -34,7 +34,10 @@ def cite(claim_id: str) -> str:
     if claim_id not in set(board.id):
         near = ", ".join(get_close_matches(claim_id, [*board.id, *cells], 5))
         hint = f" Near it are: {near}." if near else ""
-        raise ReprolibError(f"Unknown claim {claim_id!r}.{hint} `reprolib claims` lists them all.")
+        raise ReprolibError(
+            f"Unknown claim {claim_id!r}.{hint} `reprolib claims` lists the papers' claims, and a "
+            "tuned score is tuned-DATASET-METHOD."
+        )
     chosen = board[board.id == claim_id]
     (sentence, bibtex), claim = citations(chosen)[claim_id], chosen.iloc[0]
     rerun = f"To rerun it: reprolib reproduce {claim.experiment} --retrain"

@@ -166,5 +166,5 @@ def test_every_cell_can_be_cited():
     assert f"accuracy {mean(recorded_scores('gcn')):.2f}%" in text
     assert "reproduce tuned_mutag" in text
     assert all(name in cite(name) for name in tuned.cells())
-    with pytest.raises(reprolib.ReprolibError, match="Near it are: tuned-mutag-gcn"):
+    with pytest.raises(reprolib.ReprolibError, match=r"Near it are: .*tuned-mutag-gcn"):
         cite("tuned-mutag-gnc")
