@@ -44,7 +44,8 @@ def class_scores(labels: Tensor, predicted: Tensor | np.ndarray, split: Split) -
 
 def auc(truth: np.ndarray, scores: np.ndarray) -> float:
     """The area under the ROC curve, averaged over each class against the rest."""
-    margins = log_softmax(scores.astype(float), axis=1)
+    # Equal rows can leave a matrix product a last bit apart, and must still count as a tie.
+    margins = log_softmax(scores.astype(float), axis=1).astype(np.float32)
     return 100 * float(
         np.mean([roc_auc_score(truth == c, margins[:, c]) for c in np.unique(truth)])
     )

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from reprolib.datasets.splits import Split
-from reprolib.training.metrics import class_scores, micro_f1, ranking_scores
+from reprolib.training.metrics import auc, class_scores, micro_f1, ranking_scores
 
 
 def test_class_scores_by_hand():
@@ -23,3 +23,8 @@ def test_micro_f1_gives_nothing_for_absent_labels():
     truth = [[1, 0], [0, 0], [0, 0], [0, 1]]
     assert micro_f1(truth, np.zeros((4, 2))) == 0
     assert micro_f1(truth, np.ones((4, 2))) == pytest.approx(40)
+
+
+def test_scores_that_differ_only_by_rounding_tie():
+    scores = np.array([[0, 0.3], [0, 0.3 + 1e-15]])
+    assert auc(np.array([0, 1]), scores) == auc(np.array([1, 0]), scores) == 50
