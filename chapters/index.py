@@ -45,9 +45,10 @@ headline_table(main)
 # of it, and *consistent* when only our mean does. {doc}`The rule <methods>` was fixed before the runs. {doc}`scoreboard` has
 # all {glue:text}`claims` figures that we tested, with their intervals.
 #
-# - **Small gains over GCN mostly do not hold.** Under {doc}`one protocol <comparison>`, no method leads GCN by a point on a citation network.
+# - **Small gains over GCN mostly do not hold.** Under {doc}`one protocol <comparison>`, none of the others leads GCN by a point on a citation network.
 #   The papers on DGCN and LGCN report such a lead. We clearly fall short only of their figures, and of PATCHY-SAN's.
 # - **Edges do not always help.** On two of the eight data sets of that comparison, a network that ignores them is level with the best or ahead.
+# - **Tuning can matter more than the method.** On Chameleon, {doc}`an equal search for all <tuning>` lifts GCN above every untuned method.
 # - **One method fails, and we can say why.** {doc}`DCNN on whole graphs <dcnn_graphs>` averages the structure away.
 #
 # (map)=
@@ -73,7 +74,7 @@ draw_lineage(papers, "The eleven methods by year, with arrows to those that buil
 # | {doc}`DGCN <dgcn>` | Make two views of the graph agree. | Agreement can help. The "global" view is nearly the adjacency matrix. |
 # | {doc}`LGCN <lgcn>` | Sort each feature among the neighbours. | No better than GCN layers. The authors' code picks its score on the test set. |
 # | {doc}`MoNet <monet>` | Give each neighbour a position. | It wins where positions are real, and does not beat GCN on citations. |
-# | {doc}`GraphSAGE <graphsage>` | Sample the neighbourhood. | The cost of a step is bounded, and the sampler matters more than the choice among its three best aggregators. Without labels, an untrained mean aggregator does as well on PPI as a trained one. |
+# | {doc}`GraphSAGE <graphsage>` | Sample the neighbourhood. | The cost of a step is bounded, and the sampler matters more than the choice among its three best aggregators. Without labels, we find no gain from training the mean aggregator on PPI. |
 #
 # ## Five ways to use the book
 #

@@ -1,6 +1,7 @@
 """ChebNet on nodes by GCN's recipe, and under the common protocol."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import torch
 from torch import Generator, nn
@@ -39,13 +40,17 @@ class ChebOnNodes(HiddenRecipe):
     degree: int = setting(2, "ours", "K", 1, 200, tries=(1, 2, 3))
 
     stackable = True
+    own_network_takes = ("hidden", "dropout", "layers")
 
-    def learner(self, problem: Problem, random: Generator) -> Learner:
-        model = ChebNet(
-            problem.num_features, problem.outputs, self.hidden, self.degree, self.dropout
-        )
-        operator = scaled_laplacian(problem.prepared.operator, 2)
-        return self.convolving(model, operator, problem, random)
+    def conv(self) -> nn.Module:
+        return ChebConv(self.hidden, self.hidden, self.degree)
+
+    def operator(self, problem: Problem, random: Generator) -> SparseMatrix:
+        return scaled_laplacian(problem.prepared.operator, 2)
+
+    def own_learner(self, problem: Problem, random: Generator) -> Learner:
+        model = self.chain(partial(ChebConv, degree=self.degree), problem)
+        return self.convolving(model, problem, random)
 
 
 @dataclass(frozen=True)
