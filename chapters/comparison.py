@@ -63,7 +63,7 @@ _ = torch.manual_seed(0)
 # | Your data | Start with | Because | Time on one core |
 # |---|---|---|---|
 # | Nodes, and neighbours tend to share a class | GCN, trying a penalty of 0.01; then APPNP or DGCN | Tuned, those two are the best on Cora and on Citeseer. But they lead this chapter's GCN by only {glue:text}`tuned_leads` points. | {glue:text}`gcn_seconds` s a run of GCN on Cora |
-# | Nodes, and neighbours often differ (heterophily) | the MLP, and a search for GCN, as `reprolib compare gcn --trials 24` | On Actor no network beats the MLP. On the filtered Chameleon a deep GCN with batch normalisation is {glue:text}`chameleon_lead` points ahead, on few nodes, and no method is significantly better. | {glue:text}`search_seconds` s for those trials on one split of Chameleon |
+# | Nodes, and neighbours often differ (heterophily) | the MLP, and a search for GCN, as `reprolib compare gcn --trials 24`; then DGCN | With a residual GCN draws level with the MLP on Actor. Deep and normalised, it is {glue:text}`chameleon_lead` points ahead on the small, filtered Chameleon. DGCN is best on both, but not significantly. | {glue:text}`search_seconds` s for GCN's trials on one split |
 # | Nodes without features | label propagation, as `reprolib train label-propagation` | It needs no training. | less than GCN's |
 # | Molecules with classes | the WL kernel, as `reprolib train wl-kernel`; then Neural FP or ChebNet | No network clearly beats the kernel. Untuned, these two rank with LGCN as the best networks, and cost less. | {glue:text}`kernel_seconds` s on NCI1; {glue:text}`molecules_slower` times GCN's for those two |
 # | Molecules with a measurement | Neural FP | It has the lowest error on solubility, though not significantly below that without edges. | {glue:text}`esol_seconds` s a run on Delaney |
@@ -267,7 +267,7 @@ assert (over_gcn.loc["Chameleon"].p > 0.05).all() and "supported" not in set(
 # significantly worse.
 #
 # **Under heterophily, averaging can harm.** On Actor the MLP is best, at {glue:text}`actor_mlp`% against GCN's {glue:text}`actor_gcn`%. The three networks that come near it
-# are ChebNet, DCNN and GraphSAGE. Look at their rows in the table of messages: each gives a node's own features weights of their own, so it can learn to ignore the neighbours. GCN cannot.
+# are ChebNet, DCNN and GraphSAGE. Look at their rows in the table of messages: each gives a node's own features weights of their own, so it can learn to ignore the neighbours. GCN cannot, {doc}`until it gets a residual <tuning>`.
 # LGCN's layer has such weights too, but its network starts with a GCN layer, which may be why it gains little. On Chameleon, a small graph, no method differs significantly from GCN.
 #
 # Two methods score so low that we suspected a fault. We followed each up after seeing that, so these runs enter no ranking.
@@ -476,7 +476,8 @@ assert seconds["cora"].idxmin() == "label propagation"
 # What the advice takes from the tuned comparison.
 tuned_means = searches.side_by_side(tuned.RECORDED).groupby("dataset").mean()
 cited, chameleon = tuned_means.loc[["cora", "citeseer"]], tuned_means.loc["chameleon-filtered"]
-gcn_trials = searches.all_runs("chameleon-filtered").query("method == 'GCN' and seed == 0")
+HETEROPHILOUS = ["chameleon-filtered", "actor"]
+gcn_trials = pd.concat(map(searches.all_runs, HETEROPHILOUS)).query("method == 'GCN' and seed == 0")
 quote(
     tuned_leads=span(cited.max(axis=1) - citations.GCN[cited.index]),
     chameleon_tuned=chameleon.GCN,
@@ -484,12 +485,13 @@ quote(
 )
 quote(
     ".0f",
-    search_seconds=gcn_trials.cpu_seconds.sum(),
+    search_seconds=span(gcn_trials.groupby("dataset").cpu_seconds.sum(), ".0f"),
     esol_seconds=searches.best_runs("esol").query("method == 'Neural FP'").cpu_seconds.median(),
 )
+assert set(tuned_means.loc[HETEROPHILOUS].idxmax(axis=1)) == {"DGCN"}
 deep = searches.chosen_settings("chameleon-filtered").loc["GCN"]
 assert list(cited.idxmax(axis=1)) == ["APPNP", "DGCN"] and deep.layers > 3 and deep.norm
-assert node_means.loc["chameleon-filtered"].max() < chameleon.GCN
+assert (node_means.loc[HETEROPHILOUS].max(axis=1) < tuned_means.GCN[HETEROPHILOUS]).all()
 
 # %% [markdown]
 # ```{glue:figure} costs

@@ -48,7 +48,7 @@ headline_table(main)
 # - **Small gains over GCN mostly do not hold.** Under {doc}`one protocol <comparison>`, none of the others leads GCN by a point on a citation network.
 #   The papers on DGCN and LGCN report such a lead. We clearly fall short only of their figures, and of PATCHY-SAN's.
 # - **Edges do not always help.** On two of the eight data sets of that comparison, a network that ignores them is level with the best or ahead.
-# - **Tuning can matter more than the method.** On Chameleon, {doc}`an equal search for all <tuning>` lifts GCN above every untuned method.
+# - **Tuning can matter more than the method.** On two graphs whose neighbours differ in class, {doc}`an equal search for all <tuning>` lifts GCN above every untuned method.
 # - **One method fails, and we can say why.** {doc}`DCNN on whole graphs <dcnn_graphs>` averages the structure away.
 #
 # (map)=

@@ -14,8 +14,8 @@
 # *search* for its settings. What changes, and how much of a search is worth its cost? In short:
 #
 # - **On the citation networks, tuning mends misfits and does little else.** DGCN and two later methods, SGC and APPNP, come out best.
-# - **On Chameleon every graph network gains,** GCN by {glue:text}`chameleon_gain` points. After that none differs significantly from GCN.
-# - **A search can also lose.** It misses GCN's best penalty on Citeseer, which explains most of their lead there. And one fold of MUTAG has too few molecules to choose on.
+# - **Under heterophily, tuning can matter more than the method.** GCN gains {glue:text}`chameleon_gain` points on Chameleon and {glue:text}`actor_gain` on Actor. After that no method is significantly better than GCN on either.
+# - **A search can also lose.** It misses GCN's best penalty on Citeseer, and so leaves GCN behind those three. And one fold of MUTAG has too few molecules to choose on.
 # - **On solubility, no network is significantly better than one without edges,** though most beat a forest on fingerprints.
 #
 # The advice that follows from both chapters is in {ref}`one table <advice>`.
@@ -91,7 +91,7 @@ tables.table(
 # %% [markdown]
 # ## Nodes
 #
-# The splits are those of the previous chapter, and all that follows is recorded. In Cora and Citeseer neighbours tend to share a class. In Chameleon, the filtered copy, they mostly do not: that is heterophily.
+# The splits are those of the previous chapter, and all that follows is recorded. In Cora and Citeseer neighbours tend to share a class. In Chameleon (the filtered copy) and Actor they mostly do not: that is heterophily.
 
 # %% tags=["hide-input"]
 NODE_SETS = [name for name in tuned.RECORDED if tuned.examples_of(name) == "nodes"]
@@ -126,6 +126,8 @@ quote(
 assert set(after.loc[["cora", "citeseer"]].mean().nlargest(3).index) == set(ahead)
 assert ahead == ["DGCN", "SGC", "APPNP"] and after.loc["cora"].idxmax() == "APPNP"
 assert set(over_gcn.query("verdict == 'supported'").index.get_level_values(0)) == {"Citeseer"}
+assert standings.mean_ranks(on_nodes).mean().idxmin() == "DGCN"
+assert set(after.drop("cora").idxmax(axis=1)) == {"DGCN"}
 assert after.loc["citeseer"].max() - by_penalty[1e-2] < 1
 assert (over_gcn.loc["Chameleon"].p.drop("label propagation") > 0.05).all()
 assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
@@ -133,13 +135,15 @@ assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
 # %% [markdown]
 # ```{glue:figure} tuned-over-gcn
 # :name: fig-tuned-nodes
-# :alt: On Cora, APPNP and DGCN lie a little to the right of GCN, and the MLP far to its left. On Citeseer DGCN, SGC and APPNP lie clearly to the right. On Chameleon only label propagation lies clearly to the left.
+# :alt: On Cora, APPNP and DGCN lie a little to the right of GCN, and the MLP far to its left. On Citeseer DGCN, SGC and APPNP lie clearly to the right. On Chameleon only label propagation lies clearly to the left, and on Actor SGC too.
 #
 # Each tuned method less the tuned GCN on the same splits, with 95% intervals. A filled mark is significant after Holm's correction over all {glue:text}`node_tests` differences. Beyond ±5 the axis is logarithmic.
 # ```
 #
 # **Three methods beat GCN significantly, all on Citeseer.** DGCN, SGC and APPNP lead it there by {glue:text}`citeseer_leads` points. But that is mostly the search's failure. It kept GCN's defaults, which score {glue:text}`citeseer_gcn`%.
 # With a penalty of $10^{-2}$, which the previous chapter tried and this space lacks, GCN scores {glue:text}`strong_penalty`%, within a point of the best. On Cora APPNP is best, {glue:text}`appnp_lead` points ahead, and that lead is not significant.
+#
+# DGCN has the best mean rank, and the best score on every graph but Cora.
 #
 # ### What tuning changed
 
@@ -174,12 +178,35 @@ assert all(winners[name].max_degree["Neural FP"] == 0 for name in ("cora", "cite
 assert winners["citeseer"].residual["Spectral Network"]
 assert not any(winners[name].norm.drop("MLP").any() for name in ("cora", "citeseer"))
 
+actor, over_mlp = after.loc["actor"], against(on_nodes, "MLP", ["actor"]).loc["Actor"]
+FRAGILE = ["Spectral Network", "LGCN"]
+COMMONEST_CLASS = 25.9  # % of Actor's nodes
+quote(
+    actor_gain=mean_gains.GCN["actor"],
+    actor_before=before.GCN["actor"],
+    actor_after=actor.GCN,
+    actor_mlp=actor.MLP,
+    actor_sgc=actor.SGC,
+    actor_lead=actor.max() - actor.MLP,
+    collapsed=listed((on_nodes.loc["actor", FRAGILE] < COMMONEST_CLASS + 2).sum(), "d"),
+)
+assert winners["actor"].residual.dropna().all() and abs(actor.GCN - actor.MLP) < 1
+assert mean_gains.loc["actor"].drop(BASELINES).min() > 0
+assert "supported" not in set(over_mlp.verdict) and over_mlp.p[actor.idxmax()] < 0.06
+assert set(winners["actor"].weight_decay[FRAGILE]) == {5e-3}
+
 # %% [markdown]
 # **On the citation networks, tuning mends misfits and does little else.** Neural FP's search chooses one matrix for all degrees. On Citeseer the Spectral Network's chooses a residual, which takes a node's features past the filter.
 # All other methods move by {glue:text}`citation_gains` points.
 #
 # **On Chameleon every graph network gains,** by {glue:text}`chameleon_gains` points. The graph is small, so few of those gains are significant on their own. Of the {glue:text}`networks` winners, {glue:text}`with_norm` have batch normalisation, and so the shared network. The other gains least.
 # On Cora and Citeseer no graph network's winner has that norm.
+#
+# **On Actor every search that can choose a residual does,** and that lets a node keep its own features. GCN goes from {glue:text}`actor_before`% to {glue:text}`actor_after`%, level with the MLP's {glue:text}`actor_mlp`%.
+# So the untuned GCN's failure there lies in its network more than in its layer. The edges still add little: the best lead over the MLP is {glue:text}`actor_lead` points, which just misses significance after correction. SGC, which has no residual to choose, scores {glue:text}`actor_sgc`%.
+#
+# The wide intervals of the Spectral Network and LGCN on Actor come from {glue:text}`collapsed` of the ten splits, on which they do about as well as guessing the commonest class. Both chose the strongest penalty, on a split where it did no harm.
+# On one of LGCN's failed splits we tried a tenth of it, outside the record, and validation rose from 25.5% to 36.9%.
 
 # %% tags=["hide-input", "side"]
 chosen = pd.concat(map(searches.best_runs, tuned.RECORDED)).query("seed == 0")
@@ -244,7 +271,7 @@ assert set(over_forest.query("verdict != 'supported'").index) == {"PATCHY-SAN", 
 # **On solubility, the atoms say most of it.** Neural FP has the lowest error, {glue:text}`esol_best`, but no network is significantly better than the {glue:text}`esol_none` of the one without edges. That one is not blind to structure: an atom's features include its degree and
 # whether it is aromatic. All networks but PATCHY-SAN, DCNN and GIN beat the forest significantly.
 #
-# GIN's error surprised us. It has its paper's linear readout, where the shared network has a hidden layer. In a trial outside the record, on three folds, such a layer cut GIN's validation error from 0.95 to 0.80.
+# GIN's error surprised us. It has its paper's linear readout, where the shared network has a hidden layer. In a check outside the record, on three folds, such a layer cut GIN's validation error from 0.95 to 0.80.
 #
 # ## How many trials are worth it?
 #
@@ -265,7 +292,7 @@ show("budgets", draw_budgets(curves))
 # %% [markdown]
 # ```{glue:figure} budgets
 # :name: fig-tuned-budgets
-# :alt: Expected accuracy against the number of trials. On Cora and Citeseer the curves rise steeply and level off, and APPNP starts highest. On Chameleon they rise a little, and some fall again.
+# :alt: Expected accuracy against the number of trials. On Cora and Citeseer the curves rise steeply and level off, and APPNP starts highest. On Chameleon they rise a little, and some fall again. On Actor the networks start below the MLP, and GCN catches up.
 #
 # Expected test accuracy on the first split. It is one split, so a curve falls where the winner on validation was unlucky in the test.
 # ```
@@ -326,7 +353,7 @@ quote(not_run=listed((TITLES[name] for name in tuned.BENCHMARKS if name not in t
 
 # %% [markdown]
 # - The same search is planned for {glue:text}`not_run`, and has not been run. The previous chapter has untuned results for some of them.
-# - The space is small, and training is short. Citeseer shows that a good setting can lie outside it.
+# - The space is small, and training is short. Citeseer shows that a good setting can lie outside it, and Actor that one split can choose a fragile one.
 # - The data sets were recorded on different processors, so compare times only within one.
 #
 # ## Cite a cell, or add your own row
