@@ -66,6 +66,7 @@ _ = torch.manual_seed(0)
 # | Nodes, and neighbours often differ (heterophily) | the MLP, and a search for GCN, as `reprolib compare gcn --trials 24`; then DGCN | With a residual GCN draws level with the MLP on Actor. Deep and normalised, it is {glue:text}`chameleon_lead` points ahead on the small, filtered Chameleon. DGCN is best on both, but not significantly. | {glue:text}`search_seconds` s for GCN's trials on one split |
 # | Nodes without features | label propagation, as `reprolib train label-propagation` | It needs no training. | less than GCN's |
 # | Molecules with classes | the WL kernel, as `reprolib train wl-kernel`; then Neural FP or ChebNet | No network clearly beats the kernel. Untuned, these two rank with LGCN as the best networks, and cost less. | {glue:text}`kernel_seconds` s on NCI1; {glue:text}`molecules_slower` times GCN's for those two |
+# | Other graphs with classes | the network without edges, as `reprolib train no-edges`; then GCN | On PROTEINS no tuned method is significantly better. GCN is best, by {glue:text}`proteins_lead` points. | {glue:text}`proteins_seconds` s a run of either on PROTEINS |
 # | Molecules with a measurement | Neural FP | It has the lowest error on solubility, though not significantly below that without edges. | {glue:text}`esol_seconds` s a run on Delaney |
 #
 # Three more cases lie outside this comparison. For a graph too large for one pass, {doc}`GraphSAGE <graphsage>` bounds the cost of a step. Where nodes have positions,
@@ -478,16 +479,20 @@ tuned_means = searches.side_by_side(tuned.RECORDED).groupby("dataset").mean()
 cited, chameleon = tuned_means.loc[["cora", "citeseer"]], tuned_means.loc["chameleon-filtered"]
 HETEROPHILOUS = ["chameleon-filtered", "actor"]
 gcn_trials = pd.concat(map(searches.all_runs, HETEROPHILOUS)).query("method == 'GCN' and seed == 0")
+on_proteins = searches.best_runs("proteins").groupby("method").cpu_seconds.median()
 quote(
     tuned_leads=span(cited.max(axis=1) - citations.GCN[cited.index]),
     chameleon_tuned=chameleon.GCN,
     chameleon_lead=chameleon.GCN - chameleon.MLP,
+    proteins_lead=tuned_means.GCN["proteins"] - tuned_means["no edges"]["proteins"],
 )
 quote(
     ".0f",
     search_seconds=span(gcn_trials.groupby("dataset").cpu_seconds.sum(), ".0f"),
+    proteins_seconds=span(on_proteins[["no edges", "GCN"]], ".0f"),
     esol_seconds=searches.best_runs("esol").query("method == 'Neural FP'").cpu_seconds.median(),
 )
+assert tuned_means.loc["proteins"].idxmax() == "GCN"
 assert set(tuned_means.loc[HETEROPHILOUS].idxmax(axis=1)) == {"DGCN"}
 deep = searches.chosen_settings("chameleon-filtered").loc["GCN"]
 assert list(cited.idxmax(axis=1)) == ["APPNP", "DGCN"] and deep.layers > 3 and deep.norm

@@ -16,7 +16,7 @@
 # - **On the citation networks, tuning mends misfits and does little else.** DGCN and two later methods, SGC and APPNP, come out best.
 # - **Under heterophily, tuning can matter more than the method.** GCN gains {glue:text}`chameleon_gain` points on Chameleon and {glue:text}`actor_gain` on Actor. After that no method is significantly better than GCN on either.
 # - **A search can also lose.** It misses GCN's best penalty on Citeseer, and so leaves GCN behind those three. And one fold of MUTAG has too few molecules to choose on.
-# - **On solubility, no network is significantly better than one without edges,** though most beat a forest on fingerprints.
+# - **On PROTEINS and on solubility, no tuned network is significantly better than one without edges.** On solubility most do beat a forest on fingerprints.
 #
 # The advice that follows from both chapters is in {ref}`one table <advice>`.
 
@@ -218,32 +218,58 @@ tables.table(
 )
 
 # %% [markdown]
-# ## Molecules
+# ## Whole graphs
 #
-# MUTAG's molecules have classes. Delaney's, also known as ESOL, have a measured solubility, and so an error takes the place of accuracy. Its baseline is a random forest on {doc}`ECFP fingerprints <neural_fp>`.
-# Each set has ten folds, and intervals and tests allow for their overlap.
+# MUTAG's molecules and the proteins of PROTEINS have classes. Each set has ten folds, and intervals and tests allow for their overlap. DCNN is {doc}`the repaired one <dcnn_graphs>` throughout.
 
 # %% tags=["hide-input"]
-TEST_SHARE = tuned.overlap("mutag")
-on_mutag, on_esol = (searches.side_by_side([name]) for name in ("mutag", "esol"))
-mutag_before = standings.side_by_side(standings.named_runs("graphs")).loc[["mutag"]]
-rows = {
-    method: {"Tuned": runs, "Untuned": mutag_before[method]} for method, runs in on_mutag.items()
-}
-tables.scores_table(rows, "MUTAG: test accuracy (%).", "Method", TEST_SHARE)
+GRAPH_SETS, TEST_SHARE = ["mutag", "proteins"], tuned.overlap("mutag")
+on_graphs = searches.side_by_side(GRAPH_SETS)
+standings_table(
+    on_graphs,
+    GRAPH_SETS,
+    "Test accuracy (%) after tuning, and the mean place on a fold.",
+    TEST_SHARE,
+)
+
+# %% tags=["hide-input"]
+untuned_graphs = standings.side_by_side(standings.named_runs("graphs")).loc[GRAPH_SETS]
+graph_gains = on_graphs - untuned_graphs[on_graphs.columns]
+graph_tests = standings.tested(graph_gains, GRAPH_SETS, TEST_SHARE)
+tables.tested_table(graph_tests, "Test accuracy after tuning, less that without.", heading="Method")
 
 # %% tags=["remove-input"]
-mutag_gains = (on_mutag - mutag_before)[on_mutag.columns]
-quote(mutag_loss=-mutag_gains["Neural FP"].mean())
-assert mutag_gains.mean().idxmin() == "Neural FP"
-assert (standings.tested(mutag_gains, ["mutag"], TEST_SHARE).p > 0.05).all()
-assert (against(on_mutag, "size only", ["mutag"], TEST_SHARE).p > 0.05).all()
+mutag_gains, proteins_gains = (graph_gains.loc[name].mean() for name in GRAPH_SETS)
+proteins = on_graphs.loc["proteins"].mean()
+quote(
+    mutag_loss=-mutag_gains["Neural FP"],
+    gin_gain=proteins_gains.GIN,
+    proteins_gains=span(proteins_gains.drop("GIN"), "+.1f"),
+    proteins_best=proteins.GCN,
+    proteins_none=proteins["no edges"],
+)
+assert mutag_gains.idxmin() == "Neural FP" and proteins_gains.idxmax() == "GIN"
+for name in GRAPH_SETS:
+    unchanged = searches.best_runs(name).query("trial == 0").method
+    assert graph_gains.loc[name].drop(columns=unchanged).any().all()
+assert proteins.idxmax() == "GCN" and (graph_tests.p > 0.05).all()
+assert (against(on_graphs, "size only", GRAPH_SETS, TEST_SHARE).p > 0.05).all()
+assert (against(on_graphs, "no edges", ["proteins"], TEST_SHARE).p > 0.05).all()
+assert (against(on_graphs, "WL kernel", GRAPH_SETS, TEST_SHARE).p > 0.05).all()
 
 # %% [markdown]
-# **One fold of MUTAG is too small to choose on.** Its validation set has 18 molecules, so one of them is worth over five points. No change by tuning is significant, not even Neural FP's loss of {glue:text}`mutag_loss` points. And no method differs significantly from
-# the number of atoms alone.
+# **No change by tuning is significant.** Where a cell is all zeros, the search kept the defaults. One fold of MUTAG is too small to choose on: its validation set has 18 molecules, so one of them is worth over five points. Neural FP's choice loses {glue:text}`mutag_loss` points there.
+# On PROTEINS, GIN gains {glue:text}`gin_gain` points, and the others move by {glue:text}`proteins_gains`.
+#
+# **Tuning does not make the edges count on PROTEINS.** The best score is GCN's {glue:text}`proteins_best`%, and the network without edges has {glue:text}`proteins_none`%. On neither set does any method differ significantly from the WL kernel, or from the number of nodes alone.
+# The intervals are wide, so these sets cannot rank the methods.
+#
+# ### A measurement
+#
+# Delaney's molecules, also known as ESOL, have a measured solubility, and so an error takes the place of accuracy. The baseline is a random forest on {doc}`ECFP fingerprints <neural_fp>`.
 
 # %% tags=["hide-input"]
+on_esol = searches.side_by_side(["esol"])
 seconds = searches.best_runs("esol").groupby("method").cpu_seconds.median()
 rows = {
     method: {"RMSE": on_esol[method], "Seconds a run": seconds[method]}
@@ -261,11 +287,15 @@ over_none, over_forest = (
 )
 quote(".2f", esol_best=errors.min(), esol_none=errors["no edges"])
 assert errors.idxmin() == "Neural FP" and "supported" not in set(over_none.verdict)
-assert set(over_forest.query("verdict != 'supported'").index) == {"PATCHY-SAN", "DCNN", "GIN"}
+assert set(over_forest.query("verdict != 'supported'").index) == {
+    "PATCHY-SAN",
+    "repaired DCNN",
+    "GIN",
+}
 
 # %% [markdown]
 # **On solubility, the atoms say most of it.** Neural FP has the lowest error, {glue:text}`esol_best`, but no network is significantly better than the {glue:text}`esol_none` of the one without edges. That one is not blind to structure: an atom's features include its degree and
-# whether it is aromatic. All networks but PATCHY-SAN, DCNN and GIN beat the forest significantly.
+# whether it is aromatic. All networks but PATCHY-SAN, the repaired DCNN and GIN beat the forest significantly.
 #
 # GIN's error surprised us. It has its paper's linear readout, where the shared network has a hidden layer. In a check outside the record, on three folds, such a layer cut GIN's validation error from 0.95 to 0.80.
 #
@@ -343,11 +373,16 @@ assert search_seconds.idxmax() == "LGCN"
 
 # %% tags=["remove-input"]
 quote(not_run=listed((TITLES[name] for name in tuned.BENCHMARKS if name not in tuned.RECORDED), ""))
+first_trials = every_run["proteins"].query("seed == 0 and trial == 0").set_index("method").score
+drift = (first_trials - untuned_graphs.loc["proteins", 0]).abs()
+quote(drift=drift.max())
+assert drift.idxmax() == "GraphSAGE" and drift.nlargest(2).iloc[1] < 3
 
 # %% [markdown]
 # - The same search is planned for {glue:text}`not_run`, and has not been run. The previous chapter has untuned results for some of them.
 # - The space is small, and training is short. Citeseer shows that a good setting can lie outside it, and Actor that one split can choose a fragile one.
-# - The data sets were recorded on different processors, so compare times only within one.
+# - The data sets were recorded on different processors, so compare times only within one. Their rounding also sends training down another path, as a new seed would. On PROTEINS' first fold, GraphSAGE's first trial
+#   differs by {glue:text}`drift` points from the same run in the previous chapter, and no other by as much as three. Rerun on one processor, outside the record, the two agreed.
 #
 # ## Cite a cell, or add your own row
 #

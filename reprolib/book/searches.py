@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from reprolib.protocol import tuned
-from reprolib.protocol.entrants import title_of
 from reprolib.study.experiment import Run, to_frame
 from reprolib.study.record import recorded_runs
 from reprolib.training.criteria import sign
@@ -33,8 +32,8 @@ def side_by_side(datasets: Iterable[str]) -> pd.DataFrame:
 
 def chosen_settings(dataset: str) -> pd.DataFrame:
     """A row for each method's best trial, with a column for each setting that any has."""
-    best = tuned.best_entries(dataset)
-    return pd.DataFrame({title_of(name): best[name].recipe().values() for name in best}).T
+    best, titles = tuned.best_entries(dataset), tuned.titles(dataset)
+    return pd.DataFrame({titles[name]: best[name].recipe().values() for name in best}).T
 
 
 def expected_scores(trials: pd.DataFrame) -> pd.Series:
@@ -55,11 +54,11 @@ def expected_scores(trials: pd.DataFrame) -> pd.Series:
 def space_table(dataset: str) -> pd.DataFrame:
     """What the searches on a data set try. A setting of most methods is listed once, for all."""
     owners: dict[tuple[str, tuple[Any, ...]], list[str]] = {}
-    searches = tuned.trials(dataset)
+    searches, titles = tuned.trials(dataset), tuned.titles(dataset)
     for method, (defaults, *_) in searches.items():
         for name, tries in defaults.recipe().space().items():
             if len(tries) > 1:
-                owners.setdefault((name, tuple(tries)), []).append(title_of(method))
+                owners.setdefault((name, tuple(tries)), []).append(titles[method])
     rows = [
         (name, _values(tries), "shared" if len(methods) > len(searches) / 3 else ", ".join(methods))
         for (name, tries), methods in owners.items()
@@ -83,7 +82,7 @@ def _frame(dataset: str, runs: Iterable[Run]) -> pd.DataFrame:
     }
     return frame.assign(
         trial=[places[key] for key in zip(frame.method, frame.changes, strict=True)],
-        method=frame.method.map(title_of),
+        method=frame.method.map(tuned.titles(dataset)),
         score=frame[metric],
         merit=sign(metric) * frame.validation,
     )

@@ -21,14 +21,13 @@ TITLES = {name: source.title for name, source in SOURCES.items()}
 def named_runs(task: str) -> pd.DataFrame:
     """All runs on ``nodes`` or on ``graphs``, each with its ``method`` as the book names it."""
     frames = [
-        to_frame(recorded_runs(experiment)).assign(method=title_of(name))
+        to_frame(recorded_runs(experiment)).assign(method=title_of(name, task))
         for name in applicable(task, molecules=False)
         if (experiment := experiments().get(experiment_name(task, name)))
     ]
     runs = pd.concat(frames, ignore_index=True)
     if "readout" in runs:
-        repaired = runs.readout.notna() & (runs.readout != PAPERS_NETWORK["readout"])
-        runs.loc[repaired, "method"] = "repaired DCNN"
+        runs.loc[runs.readout == PAPERS_NETWORK["readout"], "method"] = "DCNN"
     return runs
 
 

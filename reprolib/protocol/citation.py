@@ -11,7 +11,6 @@ from reprolib.datasets.registry import SOURCES
 from reprolib.errors import ReprolibError
 from reprolib.protocol import tuned
 from reprolib.protocol.catalogue import experiments
-from reprolib.protocol.entrants import title_of
 from reprolib.protocol.scoreboard import scoreboard
 from reprolib.study.claims import FEWEST_REPLICATES, claimed_runs, read_papers
 from reprolib.study.experiment import Experiment, to_frame
@@ -73,9 +72,9 @@ def _cite_cell(dataset: str, method: str) -> str:
         if any(run.task in batch.runs for run in runs)
     }
     sentence = (
-        f"For {title_of(method)} on {SOURCES[dataset].title}, {address.config()['title']} "
-        f"obtains {METRIC_TITLES[metric]} {score.mean:{spec}}{unit} "
-        f"(95% t interval over {len(runs)} '{split}' splits: "
+        f"For {tuned.titles(dataset)[method]} on {SOURCES[dataset].title}, "
+        f"{address.config()['title']} obtains {METRIC_TITLES[metric]} "
+        f"{score.mean:{spec}}{unit} (95% t interval over {len(runs)} '{split}' splits: "
         f"{score.low:{spec}} to {score.high:{spec}}), with the best of "
         f"{len(tuned.trials(dataset)[method])} trials on the first split's validation set (cell "
         f"{tuned.cell_id(dataset, method)}; protocol {experiment.name}, revision "

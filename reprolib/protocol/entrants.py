@@ -56,7 +56,10 @@ class Entrant(NamedTuple):
     recipe: CommonRecipe
 
 
-def title_of(name: str) -> str:
+def title_of(name: str, examples: str) -> str:
+    """Of the method with its defaults, which for DCNN on whole graphs are not its paper's."""
+    if (name, examples) == ("dcnn", "graphs"):
+        return "repaired DCNN"
     return (titles() | BASELINE_TITLES)[name]
 
 

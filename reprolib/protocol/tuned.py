@@ -10,7 +10,7 @@ import torch
 from reprolib.datasets.own.request import as_own
 from reprolib.datasets.registry import SOURCES
 from reprolib.protocol.common import CommonRecipe
-from reprolib.protocol.entrants import applicable, find_entrant
+from reprolib.protocol.entrants import applicable, find_entrant, title_of
 from reprolib.protocol.own.checked import CheckedData
 from reprolib.protocol.own.training import OwnTraining
 from reprolib.protocol.tuning import best_trial, candidates, run_trial
@@ -49,7 +49,7 @@ BENCHMARKS = {
     "esol": Benchmark("10-fold", "rmse"),
 }
 # Add a name, and then record its experiment twice: for the trials, and for the best of them.
-RECORDED = ("cora", "citeseer", "chameleon-filtered", "actor", "mutag", "esol")
+RECORDED = ("cora", "citeseer", "chameleon-filtered", "actor", "mutag", "proteins", "esol")
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,11 @@ class Entry(Settings):
 
 def examples_of(dataset: str) -> str:
     return "nodes" if SOURCES[dataset].task == "nodes" else "graphs"
+
+
+def titles(dataset: str) -> dict[str, str]:
+    """Of each method that applies, by its name."""
+    return {name: title_of(name, examples_of(dataset)) for name in trials(dataset)}
 
 
 def overlap(dataset: str) -> float:

@@ -161,6 +161,11 @@ def test_a_refused_trial_has_no_scores():
     assert "limited to 2,000" in outcome.extras["failure"]
 
 
+def test_the_repaired_dcnn_is_not_cited_as_its_papers():
+    assert cite("tuned-mutag-dcnn").startswith("For repaired DCNN on MUTAG")
+    assert cite("tuned-cora-dcnn").startswith("For DCNN on Cora")
+
+
 def test_every_cell_can_be_cited():
     text = cite("tuned-mutag-gcn")
     assert f"accuracy {mean(recorded_scores('gcn')):.2f}%" in text
