@@ -18,10 +18,16 @@ def maxima(z: Tensor, tables: Sequence[Tensor]) -> list[Tensor]:
     if not (z.is_cpu and few_rows):
         return [embedding_bag(table, z, mode="max") for table in tables]
     # A CPU compares 16-bit ranks many at a time, and the highest says which row won.
-    rising, order = z.sort(dim=0)
+    order = _rising_order(z)
+    rising = z.gather(0, order)
     places = torch.arange(len(z), dtype=torch.int16)[:, None].expand_as(order)
     ranks = torch.empty(z.shape, dtype=torch.int16).scatter_(0, order, places)
     return [rising.gather(0, _highest(ranks, table).long()) for table in tables]
+
+
+def _rising_order(z: Tensor) -> Tensor:
+    """``z.argsort(dim=0)``, by NumPy, which sorts several numbers at a time."""
+    return torch.from_numpy(z.detach().double().numpy().argsort(axis=0))
 
 
 def _highest(ranks: Tensor, table: Tensor) -> Tensor:
