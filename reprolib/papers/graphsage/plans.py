@@ -36,7 +36,7 @@ WHOLE_EPOCH = planned(
     {
         replace(EPOCH, aggregator=name, steps=steps): 3
         for steps in (EPOCH.steps, 0)
-        for name in ("mean", "gcn")
+        for name in ("mean", "gcn", "pool")
     },
 )
 UNSUPERVISED = planned(
