@@ -328,7 +328,7 @@ assert on_chameleon > node_means.loc["chameleon-filtered"].max()
 # tests are widened as {cite:t}`nadeau2003` propose.
 
 # %% tags=["hide-input"]
-TEST_SHARE = 1 / 10
+TEST_SHARE = tuned.overlap("nci1")
 standings_table(
     on_graphs,
     comparison.GRAPH_SPLITS,

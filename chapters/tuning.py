@@ -149,12 +149,8 @@ assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
 
 # %% tags=["hide-input"]
 gains = (on_nodes - untuned)[untuned.columns]
-tables.effects_table(
-    {TITLES[name]: dict(gains.loc[name].dropna(axis=1).items()) for name in NODE_SETS},
-    "Test accuracy after tuning, less that without.",
-    test_share=0,
-    heading="Method",
-)
+gain_tests = standings.tested(gains, NODE_SETS)
+tables.tested_table(gain_tests, "Test accuracy after tuning, less that without.", heading="Method")
 
 # %% tags=["remove-input"]
 mean_gains = gains.groupby("dataset").mean().loc[NODE_SETS]
@@ -172,7 +168,7 @@ quote(
 quote("d", with_norm=int(networks.norm.sum()), networks=len(networks))
 assert on_chameleon.min() > 0 and list(networks.query("norm == False").index) == ["GraphSAGE"]
 assert on_chameleon.idxmin() == "GraphSAGE"
-assert 0 < (standings.tested(gains, NODE_SETS).loc["Chameleon"].p < 0.05).sum() < len(networks) / 2
+assert 0 < (gain_tests.loc["Chameleon"].p < 0.05).sum() < len(networks) / 2
 assert mean_gains.loc["citeseer", MISFITS].min() > 10 and mean_gains["Neural FP"]["cora"] > 10
 assert all(winners[name].max_degree["Neural FP"] == 0 for name in ("cora", "citeseer"))
 assert winners["citeseer"].residual["Spectral Network"]
@@ -322,10 +318,7 @@ tables.table(
 # %% tags=["remove-input"]
 optimism = compare(short_cuts, test_share={name: tuned.overlap(name) for name in short_cuts})
 cora, chameleon = budgets.Cora, budgets.Chameleon
-searching = {
-    name: every_run[name].query("seed == 0").groupby("method").cpu_seconds.sum()
-    for name in NODE_SETS
-}
+search_seconds = every_run["cora"].query("seed == 0").groupby("method").cpu_seconds.sum()
 quote(
     cora_draw=cora["the defaults"] - cora["best of 1"],
     cora_search=cora["best of 24"] - cora["the defaults"],
@@ -333,11 +326,11 @@ quote(
     optimism=listed((gap.mean for gap in optimism.difference), "+.1f"),
     optimism_bound=optimism.difference["cora"].high,
 )
-quote(".0f", gcn_search=searching["cora"].GCN, dearest_search=searching["cora"].max())
+quote(".0f", gcn_search=search_seconds.GCN, dearest_search=search_seconds.max())
 assert list(budgets) == ["Cora", "Chameleon", "MUTAG"] and (optimism.p > 0.05).all()
 assert cora["best of 8"] < cora["the defaults"] < cora["best of 24"]
 assert chameleon["best of 24"] - chameleon["best of 4"] < 1
-assert searching["cora"].idxmax() == "LGCN"
+assert search_seconds.idxmax() == "LGCN"
 
 # %% [markdown]
 # **Where the defaults fit, keep them. Where they do not, a few trials show it.** GCN's defaults come from work on Cora. There a random trial is {glue:text}`cora_draw` points worse, eight do not make that up, and all 24 gain {glue:text}`cora_search`.

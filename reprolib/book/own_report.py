@@ -20,7 +20,7 @@ from reprolib.protocol.method import titles
 from reprolib.protocol.own.checked import CheckedData
 from reprolib.protocol.own.contest import Contest
 from reprolib.study.statistics import Interval
-from reprolib.training.criteria import TITLES, digits, sign
+from reprolib.training.criteria import METRIC_TITLES, digits, sign
 
 EXAMPLE_NODES, EXAMPLE_WORDS = 500, 60
 
@@ -177,7 +177,7 @@ def draw_scores(found: dict[str, Any]) -> Figure:
 
 
 def _measure(metric: str) -> str:
-    return TITLES[metric] + " (%)" * (sign(metric) > 0)
+    return METRIC_TITLES[metric] + " (%)" * (sign(metric) > 0)
 
 
 def _degrees(checked: CheckedData) -> np.ndarray:

@@ -22,7 +22,7 @@ from reprolib.protocol.common import CommonRecipe
 from reprolib.study.execution import Compute
 from reprolib.training import Examples, Feed, Learner, Problem, Schedule, generator
 from reprolib.training.batches import minibatches
-from reprolib.training.criteria import TITLES
+from reprolib.training.criteria import METRIC_TITLES
 from reprolib.training.loop import train
 from reprolib.training.schedule import adam
 from reprolib.training.seeds import seeded_globally
@@ -63,7 +63,7 @@ def train_network(
     with seeded_globally(0, compute.local_device):
         name, score = next(iter(train(recipe, problem, 0).scores(problem.split.test).items()))
     unit = "" if name == "rmse" else "%"
-    print(f"Test {TITLES[name]} on {SOURCES[recipe.dataset].title}: {score:.2f}{unit}")
+    print(f"Test {METRIC_TITLES[name]} on {SOURCES[recipe.dataset].title}: {score:.2f}{unit}")
 
 
 class _Function(nn.Module):

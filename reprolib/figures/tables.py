@@ -123,12 +123,18 @@ def effects_table(
     heading: str = "Data",
 ) -> HTML:
     """Paired differences, given by column and then by row, and tested as one family."""
-    tests = compare_effects(effects, test_share)
+    return tested_table(compare_effects(effects, test_share), caption, unit, heading)
+
+
+def tested_table(
+    tests: pd.DataFrame, caption: str, unit: str = "Points", heading: str = "Data"
+) -> HTML:
+    """Differences that have been tested, indexed by the table's column and then its row."""
     text = tests.difference.map("{:+z.1f}".format) + tests.p.map(
         lambda p: " *" if p < SIGNIFICANCE else ""
     )
-    frame = pd.DataFrame(
-        {column: {row: text[(column, row)] for row in rows} for column, rows in effects.items()}
-    )
+    columns: dict[str, dict[str, str]] = {}
+    for (column, row), cell in text.items():
+        columns.setdefault(column, {})[row] = cell
     note = f" {unit}, with 95% intervals. A star marks p < 0.05 after Holm's correction."
-    return table(frame.fillna("").reset_index(names=heading), caption + note)
+    return table(pd.DataFrame(columns).fillna("").reset_index(names=heading), caption + note)

@@ -17,7 +17,7 @@ from reprolib.study.claims import FEWEST_REPLICATES, claimed_runs, read_papers
 from reprolib.study.experiment import Experiment, to_frame
 from reprolib.study.record import recorded_batches
 from reprolib.study.statistics import Interval, t_interval
-from reprolib.training.criteria import TITLES, digits, sign
+from reprolib.training.criteria import METRIC_TITLES, digits, sign
 
 DECIMALS = {"percent": 2, "squared units": 2, "r": 3}
 
@@ -74,8 +74,9 @@ def _cite_cell(dataset: str, method: str) -> str:
     }
     sentence = (
         f"For {title_of(method)} on {SOURCES[dataset].title}, {address.config()['title']} "
-        f"obtains {TITLES[metric]} {score.mean:{spec}}{unit} (95% t interval over {len(runs)} "
-        f"'{split}' splits: {score.low:{spec}} to {score.high:{spec}}), with the best of "
+        f"obtains {METRIC_TITLES[metric]} {score.mean:{spec}}{unit} "
+        f"(95% t interval over {len(runs)} '{split}' splits: "
+        f"{score.low:{spec}} to {score.high:{spec}}), with the best of "
         f"{len(tuned.trials(dataset)[method])} trials on the first split's validation set (cell "
         f"{tuned.cell_id(dataset, method)}; protocol {experiment.name}, revision "
         f"{experiment.revision}; reprolib {__version__}; runs made at commit "

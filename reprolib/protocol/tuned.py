@@ -1,7 +1,6 @@
 """The tuned comparison: what ``reprolib compare`` does, recorded for the book's data sets."""
 
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -101,26 +100,21 @@ def trials(dataset: str) -> dict[str, list[Entry]]:
 @cache
 def experiment(dataset: str) -> Experiment:
     """Every trial on the first split. Once those are recorded, each method's best on all splits."""
-    every_split, task = BENCHMARKS[dataset].every_split, SOURCES[dataset].task
-    search = Experiment(
-        f"tuned_{dataset.replace('-', '_')}",
-        f"Every method on {dataset}, tuned with {TRIALS[examples_of(dataset)]} trials",
-        run,
-        {
-            entry: SPLITS if name in every_split else 1
-            for name, entries in trials(dataset).items()
-            for entry in entries
-        },
-        probe,
-        {"dataset": PROBED_ON[task], "split": "random", "changes": ""},
-    )
-    best = _best(dataset, runs_of(recorded_batches(search)))
-    return replace(search, plan={**search.plan, **dict.fromkeys(best.values(), SPLITS)})
+    search, winners = _search(dataset), best_entries(dataset).values()
+    return replace(search, plan={**search.plan, **dict.fromkeys(winners, SPLITS)})
 
 
 @cache
 def best_entries(dataset: str) -> dict[str, Entry]:
-    return _best(dataset, runs_of(recorded_batches(experiment(dataset))))
+    """Of each method whose trials are all recorded, the best on the first split's validation."""
+    runs, best = runs_of(recorded_batches(_search(dataset))), {}
+    for name, entries in trials(dataset).items():
+        made = [runs[Task(entry, 0)] for entry in entries if Task(entry, 0) in runs]
+        if len(made) == len(entries):
+            place = best_trial(made, BENCHMARKS[dataset].metric)
+            if made[place].outcome.scores:
+                best[name] = entries[place]
+    return best
 
 
 @cache
@@ -181,15 +175,20 @@ def _changes(method: str, examples: str) -> list[str]:
     ]
 
 
-def _best(dataset: str, runs: Mapping[Task, Run]) -> dict[str, Entry]:
-    best = {}
-    for name, entries in trials(dataset).items():
-        made = [runs[Task(entry, 0)] for entry in entries if Task(entry, 0) in runs]
-        if len(made) == len(entries):
-            place = best_trial(made, BENCHMARKS[dataset].metric)
-            if made[place].outcome.scores:
-                best[name] = entries[place]
-    return best
+def _search(dataset: str) -> Experiment:
+    every_split, task = BENCHMARKS[dataset].every_split, SOURCES[dataset].task
+    return Experiment(
+        f"tuned_{dataset.replace('-', '_')}",
+        f"Every method on {dataset}, tuned with {TRIALS[examples_of(dataset)]} trials",
+        run,
+        {
+            entry: SPLITS if name in every_split else 1
+            for name, entries in trials(dataset).items()
+            for entry in entries
+        },
+        probe,
+        {"dataset": PROBED_ON[task], "split": "random", "changes": ""},
+    )
 
 
 @lru_cache(maxsize=1)

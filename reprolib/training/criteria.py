@@ -49,7 +49,7 @@ OF_CLASSES: dict[str, Criterion] = {
     "macro_f1": _macro_f1,
 }
 OF_MEASUREMENTS: dict[str, Criterion] = {"rmse": _rmse, "mae": _mae}
-TITLES = {
+METRIC_TITLES = {
     "accuracy": "accuracy",
     "auc": "AUC",
     "balanced_accuracy": "balanced accuracy",

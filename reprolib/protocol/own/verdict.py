@@ -14,7 +14,7 @@ from reprolib.protocol import tuned
 from reprolib.protocol.own.contest import Contest
 from reprolib.protocol.own.training import OwnTraining
 from reprolib.study.statistics import SIGNIFICANCE, Interval, compare
-from reprolib.training.criteria import TITLES, digits, sign
+from reprolib.training.criteria import METRIC_TITLES, digits, sign
 
 # What counts as no difference: a point, or this share of the control's error.
 POINT, SHARE_OF_ERROR = 1, 0.05
@@ -54,7 +54,7 @@ def latex(found: dict[str, Any]) -> str:
         name = _escaped(row["method"]) + r"$^\dagger$" * row["recorded"]
         return rf"    {name} & {row['mean']:{spec}} & {ends} & {row['trials']} \\"
 
-    measure = TITLES[found["metric"]] + (r" (\%)" if sign(found["metric"]) > 0 else "")
+    measure = METRIC_TITLES[found["metric"]] + (r" (\%)" if sign(found["metric"]) > 0 else "")
     caption = (
         f"Test {measure} on {_escaped(found['dataset']['name'])}, over {len(rows[0]['scores'])} "
         f"runs on the same splits ({found['split']}). Each method's settings were chosen from its "
@@ -193,8 +193,9 @@ def _on_graph(test: dict[str, Any], best: OwnTraining) -> str:
     lead = Interval(test["difference"], test["ci_low"], test["ci_high"])
     p = "p < 0.001" if test["p"] < 0.001 else f"p = {test['p']:.3f}"
     return (
-        f"{opening}: the test {TITLES[best.metric]} of {test['method']} differs from that without "
-        f"edges by {lead:+{digits(best.metric)}} ({p}, paired over {len(best.runs)} runs)."
+        f"{opening}: the test {METRIC_TITLES[best.metric]} of {test['method']} differs from "
+        f"that without edges by {lead:+{digits(best.metric)}} "
+        f"({p}, paired over {len(best.runs)} runs)."
     )
 
 
