@@ -62,8 +62,10 @@ def converged_logistic(features: np.ndarray, labels: Tensor, split: Split) -> It
 def sgd_logits(features: Tensor, labels: Tensor, seed: int) -> Callable[[Tensor], Tensor]:
     """A logistic regression for each label, by five passes of SGD: scikit-learn's way in 2017."""
     x, present = features.numpy(), labels if labels.dim() == 2 else one_hot(labels)
+    # Each label draws its own order. With one for all, the last few rows would tilt all alike.
+    orders = np.random.RandomState(seed)
     models = [
-        SGDClassifier("log_loss", max_iter=5, tol=None, random_state=seed).fit(x, column)
+        SGDClassifier("log_loss", max_iter=5, tol=None, random_state=orders).fit(x, column)
         for column in present.numpy().T
     ]
     weights = torch.from_numpy(np.concatenate([model.coef_ for model in models])).to(features)

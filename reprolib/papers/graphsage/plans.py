@@ -38,12 +38,14 @@ WHOLE_EPOCH = planned(
         for steps in (EPOCH.steps, 0)
         for name in ("mean", "gcn")
     },
+    revision=2,
 )
 UNSUPERVISED = planned(
     "graphsage_unsupervised",
     "Without labels and with new draws: a short schedule, a longer one, and none",
     {replace(SHORT, aggregator=name): 1 if name == "lstm" else 2 for name in get_args(Aggregator)}
     | {replace(SHORT, steps=0): 2, LONGER: 1},
+    revision=2,
 )
 BASELINES = Experiment(
     "graphsage_baselines",
@@ -52,6 +54,7 @@ BASELINES = Experiment(
     {PpiBaseline("ppi", baseline=name): 5 for name in get_args(Baseline)},
     baselines.probe,
     SageRecipe.probe_changes,
+    revision=2,
 )
 VARIATIONS = planned(
     "graphsage_variations",
