@@ -1,7 +1,7 @@
 import numpy as np
 import torch
 
-from reprolib.baselines.linear import best_on_validation, converged_logistic
+from reprolib.baselines.linear import best_on_validation, converged_logistic, sgd_logits
 from reprolib.datasets.splits import Split
 
 SPLIT = Split(*torch.arange(90).split(30))
@@ -23,6 +23,14 @@ def test_the_converged_fit_is_blind_to_scale():
         list(converged_logistic(f, LABELS, SPLIT)) for f in (features, features * [1e-4, 1, 50])
     )
     np.testing.assert_allclose(plain, rescaled, atol=1e-6)
+
+
+def test_each_label_has_its_own_order_of_examples_and_a_seed_fixes_all():
+    features = torch.randn(90, 3, generator=torch.Generator().manual_seed(0))
+    same_label_twice = LABELS[:, None].repeat(1, 2)
+    first, again = (sgd_logits(features, same_label_twice, 0)(features) for _ in range(2))
+    assert torch.equal(first, again)
+    assert not torch.allclose(first[:, 0], first[:, 1])
 
 
 def test_rounding_noise_is_not_a_feature():
