@@ -15,7 +15,7 @@
 #
 # - **With labels, the published figures hold.** On PPI the mean aggregator scores {glue:text}`mean`% micro-F1, against {glue:text}`mean_paper`, and the other three agree too.
 # - **The sampler matters more than the choice among mean, pool and LSTM.** Those runs draw neighbours as the authors' code does. Drawing as their paper says lifts the mean aggregator to {glue:text}`mean_afresh`%.
-# - **Without labels, we find no gain from training.** After the authors' whole epoch, the mean aggregator's embeddings score {glue:text}`unsupervised`%, about as published. An untrained network's score {glue:text}`untrained`%, and predicting every label {glue:text}`floor`%.
+# - **Without labels, we find no clear gain from training.** After the authors' whole epoch, the mean aggregator's embeddings score {glue:text}`unsupervised`%, against the paper's {glue:text}`unsupervised_paper`. An untrained network's score {glue:text}`untrained`%, and predicting every label {glue:text}`floor`%.
 # - **The cost of a step levels off.** On a million nodes it takes {glue:text}`million_ms` ms and {glue:text}`million_mb` MB.
 
 # %% tags=["parameters"]
@@ -50,7 +50,7 @@ from reprolib.figures.ideas import spatial as ideas
 from reprolib.figures.style import BLACK, BLUE, GREY, ORANGE, SKY, look, panels, shared_legend
 from reprolib.graph import Sampler, adjacency, sample_blocks
 from reprolib.methods import SAGEConv
-from reprolib.papers.graphsage.plans import EPOCH, SHORT
+from reprolib.papers.graphsage.plans import EPOCH, LONGER, SHORT
 from reprolib.papers.graphsage.recipes import SageRecipe
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare
@@ -314,13 +314,15 @@ tables.table(
 )
 
 # %% [markdown]
-# **The paper's own sampler does better than its code's,** by {glue:text}`surplus` points for the three that keep a node apart. We did not measure which of the differences does it. The rest of this chapter uses Algorithm 2, except for the whole epochs below and their untrained networks.
+# **The paper's own sampler does better than its code's,** by {glue:text}`surplus` points for the three that keep a node apart. We did not measure which of the differences does it. The rest of this chapter uses Algorithm 2, except for the whole epoch below and its untrained network.
 #
 # ### Without labels
 #
-# The authors' code trains for one epoch of its walks: about {glue:text}`epoch_steps` steps of 512 pairs, at a rate of $10^{-5}$, with lists of 100 neighbours. We run that for the mean and GCN aggregators. Pooling and the LSTM take an hour or more
-# a run. They get {glue:text}`short_steps` steps of 128 pairs at a hundred times the rate, which we declared not comparable beforehand. Walks
+# The authors' code trains for one epoch of its walks: about {glue:text}`epoch_steps` steps of 512 pairs, at a rate of $10^{-5}$, with lists of 100 neighbours. We run that for the mean aggregator. The other three
+# get {glue:text}`short_steps` steps of 128 pairs at a hundred times the rate, which we declared not comparable beforehand. Walks
 # have up to four steps, and a batch shares $m = 20$ negatives. Then a logistic regression is fitted to each label by five passes of SGD, as scikit-learn did by default at the time.
+#
+# So short a fit depends on the order of the nodes, and each label must get its own, as the authors' script allows. With one order for all, the 121 errors add up. In a check outside the record, the choice of that one order moved the score of the same embeddings by over four points.
 
 # %% tags=["hide-input"]
 tables.claims_table(without_labels, "Micro-F1 (%) of embeddings learned without labels.")
@@ -338,13 +340,12 @@ GUESSES = {
 groups = {
     "no graph": {label: select(baselines, baseline=name) for name, label in GUESSES.items()},
     "no labels": {
-        f"{NAMES[name]}, {state}": select(epoch, aggregator=name, steps=steps)
-        for name in ("gcn", "mean")
+        f"mean, {state}": select(epoch, steps=steps)
         for state, steps in [("untrained", 0), ("one epoch", EPOCH.steps)]
     }
     | {
         f"{NAMES[name]}, short": select(unsupervised, aggregator=name, steps=SHORT.steps)
-        for name in ("lstm", "pool")
+        for name in NAMES
     },
     "with labels": {label: select(supervised, aggregator=name) for name, label in NAMES.items()},
 }
@@ -372,24 +373,26 @@ quote(
     floor=floor,
     above_floor=without_labels.published.max() - floor,
     unsupervised=scores["graphsage-ppi-mean-unsupervised"],
+    unsupervised_paper=judged.published["graphsage-ppi-mean-unsupervised"],
     untrained=groups["no labels"]["mean, untrained"].micro_f1.mean(),
 )
-assert without_labels.verdict["graphsage-ppi-mean-unsupervised"] == "consistent"
-assert without_labels.verdict["graphsage-ppi-gcn-unsupervised"] == "inconclusive"
+assert without_labels.verdict["graphsage-ppi-mean-unsupervised"] == "inconclusive"
+assert without_labels.published["graphsage-ppi-mean-unsupervised"] > epoch.micro_f1.max() + 1
+assert all(abs(runs.micro_f1 - floor).max() < 2 for runs in groups["no labels"].values())
 assert floor > judged.query("experiment == 'graphsage_baselines'").published.max()
 
 # %% [markdown]
 # ```{glue:figure} all-runs
 # :name: fig-sage-floor
-# :alt: Micro-F1 of baselines, of embeddings learned without labels, and of supervised networks. The embeddings without labels, trained or not, lie within a few points of the line for predicting every label, and the supervised mean, LSTM and pool networks far above it.
+# :alt: Micro-F1 of baselines, of embeddings learned without labels, and of supervised networks. The embeddings without labels, trained or not, lie within two points of the line for predicting every label, and the supervised mean, LSTM and pool networks far above it.
 #
 # The runs on PPI, one mark each. Those with labels draw by Algorithm 2. The dotted line is the score for predicting every label.
 # ```
 #
-# That floor is {glue:text}`floor`. It is above both of the paper's baselines, and within {glue:text}`above_floor` points of every figure that it publishes without labels. After a whole epoch our mean aggregator is within a point of the paper's.
-# Our GCN aggregator is higher than the paper's, but the runs vary too much to tell.
+# That floor is {glue:text}`floor`. It is above both of the paper's baselines, and within {glue:text}`above_floor` points of every figure that it publishes without labels. After a whole epoch, each run of our mean aggregator is over a point below the paper's figure.
+# But the interval reaches into the tolerance, so three runs do not settle it.
 #
-# The paper does not test an untrained network. We do, with the same seeds, and so with the same first weights and the same order for the classifier's SGD.
+# The paper does not test an untrained network. We do, with the same seeds, and so with the same first weights and the same orders for the classifiers' SGD.
 
 # %% tags=["hide-input"]
 trained, untrained = (
@@ -400,12 +403,15 @@ gains = compare({NAMES[name]: gain for name, gain in (trained - untrained).items
 tables.comparison_table(gains, "Aggregator", "What an epoch without labels adds, in points.")
 
 # %% tags=["remove-input"]
-quote(largest_gain=max(gain.high for gain in gains.difference))
-assert all(gain.mean < 0 for gain in gains.difference) and set(gains.verdict) == {"inconclusive"}
+(gain,), (longer_run,) = gains.difference, select(unsupervised, steps=LONGER.steps).micro_f1
+quote(gain=gain.mean, largest_gain=gain.high, longer_run=longer_run)
+quote(",", longer_steps=LONGER.steps)
+assert gain.mean > 0 and list(gains.verdict) == ["inconclusive"]
+assert abs(longer_run - judged.published["graphsage-ppi-mean-unsupervised"]) < 1
 
 # %% [markdown]
-# **We find no gain over an untrained network.** Both mean gains are negative, and neither is significant. Three seeds leave room for a gain of up to {glue:text}`largest_gain` points. But the paper's level on PPI needs no training:
-# random sums of a neighbourhood's features reach it. This says nothing of pooling or the LSTM, or of the paper's other data.
+# **We find no clear gain over an untrained network.** The epoch adds {glue:text}`gain` points, which is not significant. Three seeds leave room for up to {glue:text}`largest_gain`.
+# Another recipe may do better: one run with Algorithm 2, and {glue:text}`longer_steps` steps at ten times the rate, scores {glue:text}`longer_run`%, which is the paper's level. This says nothing of the other aggregators, or of the paper's other data.
 #
 # ### Larger samples, and longer training
 
