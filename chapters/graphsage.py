@@ -340,7 +340,7 @@ GUESSES = {
 groups = {
     "no graph": {label: select(baselines, baseline=name) for name, label in GUESSES.items()},
     "no labels": {
-        f"mean, {state}": select(epoch, steps=steps)
+        f"mean, {state}": select(epoch, aggregator="mean", steps=steps)
         for state, steps in [("untrained", 0), ("one epoch", EPOCH.steps)]
     }
     | {

@@ -252,10 +252,10 @@ assert mutag_gains.idxmin() == "Neural FP" and proteins_gains.idxmax() == "GIN"
 for name in GRAPH_SETS:
     unchanged = searches.best_runs(name).query("trial == 0").method
     assert graph_gains.loc[name].drop(columns=unchanged).any().all()
+    for rival in ("size only", "WL kernel"):
+        assert (against(on_graphs, rival, [name], TEST_SHARE).p > 0.05).all()
 assert proteins.idxmax() == "GCN" and (graph_tests.p > 0.05).all()
-assert (against(on_graphs, "size only", GRAPH_SETS, TEST_SHARE).p > 0.05).all()
 assert (against(on_graphs, "no edges", ["proteins"], TEST_SHARE).p > 0.05).all()
-assert (against(on_graphs, "WL kernel", GRAPH_SETS, TEST_SHARE).p > 0.05).all()
 
 # %% [markdown]
 # **No change by tuning is significant.** Where a cell is all zeros, the search kept the defaults. One fold of MUTAG is too small to choose on: its validation set has 18 molecules, so one of them is worth over five points. Neural FP's choice loses {glue:text}`mutag_loss` points there.

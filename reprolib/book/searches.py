@@ -32,7 +32,7 @@ def side_by_side(datasets: Iterable[str]) -> pd.DataFrame:
 
 def chosen_settings(dataset: str) -> pd.DataFrame:
     """A row for each method's best trial, with a column for each setting that any has."""
-    best, titles = tuned.best_entries(dataset), tuned.titles(dataset)
+    best, titles = tuned.best_entries(dataset), tuned.method_titles(dataset)
     return pd.DataFrame({titles[name]: best[name].recipe().values() for name in best}).T
 
 
@@ -54,7 +54,7 @@ def expected_scores(trials: pd.DataFrame) -> pd.Series:
 def space_table(dataset: str) -> pd.DataFrame:
     """What the searches on a data set try. A setting of most methods is listed once, for all."""
     owners: dict[tuple[str, tuple[Any, ...]], list[str]] = {}
-    searches, titles = tuned.trials(dataset), tuned.titles(dataset)
+    searches, titles = tuned.trials(dataset), tuned.method_titles(dataset)
     for method, (defaults, *_) in searches.items():
         for name, tries in defaults.recipe().space().items():
             if len(tries) > 1:
@@ -82,7 +82,7 @@ def _frame(dataset: str, runs: Iterable[Run]) -> pd.DataFrame:
     }
     return frame.assign(
         trial=[places[key] for key in zip(frame.method, frame.changes, strict=True)],
-        method=frame.method.map(tuned.titles(dataset)),
+        method=frame.method.map(tuned.method_titles(dataset)),
         score=frame[metric],
         merit=sign(metric) * frame.validation,
     )

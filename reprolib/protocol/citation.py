@@ -72,7 +72,7 @@ def _cite_cell(dataset: str, method: str) -> str:
         if any(run.task in batch.runs for run in runs)
     }
     sentence = (
-        f"For {tuned.titles(dataset)[method]} on {SOURCES[dataset].title}, "
+        f"For {tuned.method_titles(dataset)[method]} on {SOURCES[dataset].title}, "
         f"{address.config()['title']} obtains {METRIC_TITLES[metric]} "
         f"{score.mean:{spec}}{unit} (95% t interval over {len(runs)} '{split}' splits: "
         f"{score.low:{spec}} to {score.high:{spec}}), with the best of "

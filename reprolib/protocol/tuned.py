@@ -80,7 +80,7 @@ def examples_of(dataset: str) -> str:
     return "nodes" if SOURCES[dataset].task == "nodes" else "graphs"
 
 
-def titles(dataset: str) -> dict[str, str]:
+def method_titles(dataset: str) -> dict[str, str]:
     """Of each method that applies, by its name."""
     return {name: title_of(name, examples_of(dataset)) for name in trials(dataset)}
 
