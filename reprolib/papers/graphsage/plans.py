@@ -42,9 +42,9 @@ WHOLE_EPOCH = planned(
 )
 UNSUPERVISED = planned(
     "graphsage_unsupervised",
-    "Without labels and with new draws: a short schedule, a longer one, and none",
+    "Without labels, on a short schedule, on a longer one with either sampler, and on none",
     {replace(SHORT, aggregator=name): 1 if name == "lstm" else 2 for name in get_args(Aggregator)}
-    | {replace(SHORT, steps=0): 2, LONGER: 1},
+    | {replace(SHORT, steps=0): 3, LONGER: 3, replace(LONGER, sampler="lists", list_length=100): 3},
     revision=2,
 )
 BASELINES = Experiment(
