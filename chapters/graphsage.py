@@ -314,12 +314,12 @@ tables.table(
 )
 
 # %% [markdown]
-# **The paper's own sampler does better than its code's,** by {glue:text}`surplus` points for the three that keep a node apart. We did not measure which of the differences does it. The rest of this chapter uses Algorithm 2, except for the whole epoch below and its untrained network.
+# **The paper's own sampler does better than its code's,** by {glue:text}`surplus` points for the three that keep a node apart. We did not measure which of the differences does it. Later runs with labels use Algorithm 2.
 #
 # ### Without labels
 #
 # The authors' code trains for one epoch of its walks: about {glue:text}`epoch_steps` steps of 512 pairs, at a rate of $10^{-5}$, with lists of 100 neighbours. We run that for the mean aggregator. The other three
-# get {glue:text}`short_steps` steps of 128 pairs at a hundred times the rate, which we declared not comparable beforehand. Walks
+# get {glue:text}`short_steps` steps of 128 pairs by Algorithm 2, at a hundred times the rate, which we declared not comparable beforehand. Walks
 # have up to four steps, and a batch shares $m = 20$ negatives. Then a logistic regression is fitted to each label by five passes of SGD, as scikit-learn did by default at the time.
 #
 # So short a fit depends on the order of the nodes, and each label must get its own, as the authors' script allows. With one order for all, the 121 errors add up. In a check outside the record, the choice of that one order moved the score of the same embeddings by over four points.
@@ -403,15 +403,40 @@ gains = compare({NAMES[name]: gain for name, gain in (trained - untrained).items
 tables.comparison_table(gains, "Aggregator", "What an epoch without labels adds, in points.")
 
 # %% tags=["remove-input"]
-(gain,), (longer_run,) = gains.difference, select(unsupervised, steps=LONGER.steps).micro_f1
-quote(gain=gain.mean, largest_gain=gain.high, longer_run=longer_run)
-quote(",", longer_steps=LONGER.steps)
+(gain,) = gains.difference
+quote(gain=gain.mean, largest_gain=gain.high)
 assert gain.mean > 0 and list(gains.verdict) == ["inconclusive"]
-assert abs(longer_run - judged.published["graphsage-ppi-mean-unsupervised"]) < 1
 
 # %% [markdown]
 # **We find no clear gain over an untrained network.** The epoch adds {glue:text}`gain` points, which is not significant. Three seeds leave room for up to {glue:text}`largest_gain`.
-# Another recipe may do better: one run with Algorithm 2, and {glue:text}`longer_steps` steps at ten times the rate, scores {glue:text}`longer_run`%, which is the paper's level. This says nothing of the other aggregators, or of the paper's other data.
+# This says nothing of the other aggregators, or of the paper's other data.
+#
+# Would another recipe do better? As a follow-up, which feeds no verdict on the paper, we give the mean aggregator {glue:text}`longer_steps` steps at ten times the rate, with each sampler.
+
+# %% tags=["hide-input"]
+on_lists, on_draws = (
+    select(unsupervised, steps=LONGER.steps, sampler=name).micro_f1 for name in ("lists", "afresh")
+)
+before_draws = select(unsupervised, steps=0).micro_f1
+follow_ups = compare(
+    {
+        "fewer steps, against the epoch": on_lists - trained["mean"],
+        "Algorithm 2, against the code's sampler": on_draws - on_lists,
+        "Algorithm 2, trained against untrained": on_draws - before_draws,
+    }
+)
+tables.comparison_table(follow_ups, "Change", "Gains in points, over three seeds.")
+
+# %% tags=["remove-input"]
+quote(on_lists=on_lists.mean(), on_draws=on_draws.mean())
+quote(",", longer_steps=LONGER.steps)
+assert list(follow_ups.verdict) == ["not supported", "supported", "inconclusive"]
+assert abs(on_draws.mean() - judged.published["graphsage-ppi-mean-unsupervised"]) < 1
+assert (on_draws > before_draws).all()
+
+# %% [markdown]
+# **Again it is the sampler that matters.** With the code's, a tenth of the steps score {glue:text}`on_lists`%, much as the whole epoch does. With Algorithm 2 they score {glue:text}`on_draws`%, within a point of the paper's figure.
+# Training then helps on every seed, though not significantly after Holm's correction. That shows what would suffice for the mean aggregator, and not what the authors did.
 #
 # ### Larger samples, and longer training
 
