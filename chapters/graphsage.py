@@ -15,7 +15,7 @@
 #
 # - **With labels, the published figures hold.** On PPI the mean aggregator scores {glue:text}`mean`% micro-F1, against {glue:text}`mean_paper`, and the other three agree too.
 # - **The sampler matters more than the choice among mean, pool and LSTM.** Those runs draw neighbours as the authors' code does. Drawing as their paper says lifts the mean aggregator to {glue:text}`mean_afresh`%.
-# - **Without labels, we find no clear gain from training.** After the authors' whole epoch, the mean aggregator's embeddings score {glue:text}`unsupervised`%, against the paper's {glue:text}`unsupervised_paper`. An untrained network's score {glue:text}`untrained`%, and predicting every label {glue:text}`floor`%.
+# - **Without labels, training adds little, except perhaps to pool.** The authors' whole epoch takes pool from {glue:text}`pool_untrained`% to {glue:text}`pool_trained`%, against the paper's {glue:text}`pool_paper_unsupervised`. The mean and GCN aggregators stay within a point of their untrained scores. Predicting every label scores {glue:text}`floor`%.
 # - **The cost of a step levels off.** On a million nodes it takes {glue:text}`million_ms` ms and {glue:text}`million_mb` MB.
 
 # %% tags=["parameters"]
@@ -318,8 +318,8 @@ tables.table(
 #
 # ### Without labels
 #
-# The authors' code trains for one epoch of its walks: about {glue:text}`epoch_steps` steps of 512 pairs, at a rate of $10^{-5}$, with lists of 100 neighbours. We run that for the mean aggregator. The other three
-# get {glue:text}`short_steps` steps of 128 pairs by Algorithm 2, at a hundred times the rate, which we declared not comparable beforehand. Walks
+# The authors' code trains for one epoch of its walks: about {glue:text}`epoch_steps` steps of 512 pairs, at a rate of $10^{-5}$, with lists of 100 neighbours. We run that for the GCN, mean and pool aggregators. The LSTM, which is much slower,
+# gets {glue:text}`short_steps` steps of 128 pairs by Algorithm 2, at a hundred times the rate, which we declared not comparable beforehand. Walks
 # have up to four steps, and a batch shares $m = 20$ negatives. Then a logistic regression is fitted to each label by five passes of SGD, as scikit-learn did by default at the time.
 #
 # So short a fit depends on the order of the nodes, and each label must get its own, as the authors' script allows. With one order for all, the 121 errors add up. In a check outside the record, the choice of that one order moved the score of the same embeddings by over four points.
@@ -340,16 +340,14 @@ GUESSES = {
 groups = {
     "no graph": {label: select(baselines, baseline=name) for name, label in GUESSES.items()},
     "no labels": {
-        f"mean, {state}": select(epoch, aggregator="mean", steps=steps)
+        f"{NAMES[name]}, {state}": select(epoch, aggregator=name, steps=steps)
+        for name in ("gcn", "mean", "pool")
         for state, steps in [("untrained", 0), ("one epoch", EPOCH.steps)]
     }
-    | {
-        f"{NAMES[name]}, short": select(unsupervised, aggregator=name, steps=SHORT.steps)
-        for name in NAMES
-    },
+    | {"LSTM, short": select(unsupervised, aggregator="lstm", steps=SHORT.steps)},
     "with labels": {label: select(supervised, aggregator=name) for name, label in NAMES.items()},
 }
-figure, panel = panels(height=4)
+figure, panel = panels(height=4.2)
 ticks = []
 for (group, members), colour, marker in zip(
     groups.items(), [GREY, ORANGE, BLUE], "s^o", strict=True
@@ -372,25 +370,27 @@ show("all-runs", figure)
 quote(
     floor=floor,
     above_floor=without_labels.published.max() - floor,
-    unsupervised=scores["graphsage-ppi-mean-unsupervised"],
-    unsupervised_paper=judged.published["graphsage-ppi-mean-unsupervised"],
-    untrained=groups["no labels"]["mean, untrained"].micro_f1.mean(),
+    pool_paper_unsupervised=judged.published["graphsage-ppi-pool-unsupervised"],
 )
-assert without_labels.verdict["graphsage-ppi-mean-unsupervised"] == "inconclusive"
-assert without_labels.published["graphsage-ppi-mean-unsupervised"] > epoch.micro_f1.max() + 1
-assert all(abs(runs.micro_f1 - floor).max() < 2 for runs in groups["no labels"].values())
+assert without_labels.verdict["graphsage-ppi-gcn-unsupervised"] == "consistent"
+for name in ("mean", "pool"):
+    claim = without_labels.loc[f"graphsage-ppi-{name}-unsupervised"]
+    assert claim.verdict == "inconclusive"
+    assert claim.published > select(epoch, aggregator=name, steps=EPOCH.steps).micro_f1.max() + 1
+far = [label for label, runs in groups["no labels"].items() if any(abs(runs.micro_f1 - floor) > 2)]
+assert far == ["pool, one epoch"]
 assert floor > judged.query("experiment == 'graphsage_baselines'").published.max()
 
 # %% [markdown]
 # ```{glue:figure} all-runs
 # :name: fig-sage-floor
-# :alt: Micro-F1 of baselines, of embeddings learned without labels, and of supervised networks. The embeddings without labels, trained or not, lie within two points of the line for predicting every label, and the supervised mean, LSTM and pool networks far above it.
+# :alt: Micro-F1 of baselines, of embeddings learned without labels, and of supervised networks. The embeddings without labels lie within two points of the line for predicting every label, except the trained pool network's, which are a little higher. The supervised mean, LSTM and pool networks lie far above it.
 #
 # The runs on PPI, one mark each. Those with labels draw by Algorithm 2. The dotted line is the score for predicting every label.
 # ```
 #
-# That floor is {glue:text}`floor`. It is above both of the paper's baselines, and within {glue:text}`above_floor` points of every figure that it publishes without labels. After a whole epoch, each run of our mean aggregator is over a point below the paper's figure.
-# But the interval reaches into the tolerance, so three runs do not settle it.
+# That floor is {glue:text}`floor`. It is above both of the paper's baselines, and within {glue:text}`above_floor` points of every figure that it publishes without labels. After a whole epoch our GCN aggregator agrees with the paper. Each run of mean and of pool is over a point below it.
+# But their intervals reach into the tolerance, so three runs do not settle it. The paper chose among smaller rates than its code's default, and we did not try those.
 #
 # The paper does not test an untrained network. We do, with the same seeds, and so with the same first weights and the same orders for the classifiers' SGD.
 
@@ -403,13 +403,20 @@ gains = compare({NAMES[name]: gain for name, gain in (trained - untrained).items
 tables.comparison_table(gains, "Aggregator", "What an epoch without labels adds, in points.")
 
 # %% tags=["remove-input"]
-(gain,) = gains.difference
-quote(gain=gain.mean, largest_gain=gain.high)
-assert gain.mean > 0 and list(gains.verdict) == ["inconclusive"]
+gain = gains.difference
+quote(
+    pool_untrained=untrained["pool"].mean(),
+    pool_trained=trained["pool"].mean(),
+    pool_gain=gain["pool"].mean,
+    largest_gain=max(gain["mean"].high, gain["GCN"].high),
+)
+quote(".2f", pool_p=gains.p["pool"])
+assert (trained["pool"] > untrained["pool"] + 2).all() and 0.05 < gains.p["pool"] < 0.1
+assert all(abs(gain[name].mean) < 1 and gains.p[name] > 0.05 for name in ("mean", "GCN"))
 
 # %% [markdown]
-# **We find no clear gain over an untrained network.** The epoch adds {glue:text}`gain` points, which is not significant. Three seeds leave room for up to {glue:text}`largest_gain`.
-# This says nothing of the other aggregators, or of the paper's other data.
+# **Only pool seems to gain from the epoch.** It rises by over two points on every seed, and by {glue:text}`pool_gain` on average. With three seeds that just misses significance after Holm's correction (p = {glue:text}`pool_p`).
+# The mean and GCN aggregators move by under a point, and their intervals leave room for a gain of at most {glue:text}`largest_gain`. This says nothing of the LSTM, or of the paper's other data.
 #
 # Would another recipe do better? As a follow-up, which feeds no verdict on the paper, we give the mean aggregator {glue:text}`longer_steps` steps at ten times the rate, with each sampler.
 

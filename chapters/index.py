@@ -74,7 +74,7 @@ draw_lineage(papers, "The eleven methods by year, with arrows to those that buil
 # | {doc}`DGCN <dgcn>` | Make two views of the graph agree. | Agreement can help. The "global" view is nearly the adjacency matrix. |
 # | {doc}`LGCN <lgcn>` | Sort each feature among the neighbours. | No better than GCN layers. The authors' code picks its score on the test set. |
 # | {doc}`MoNet <monet>` | Give each neighbour a position. | It wins where positions are real, and does not beat GCN on citations. |
-# | {doc}`GraphSAGE <graphsage>` | Sample the neighbourhood. | The cost of a step is bounded, and the sampler matters more than the choice among its three best aggregators. Without labels, we find no clear gain from training the mean aggregator on PPI. |
+# | {doc}`GraphSAGE <graphsage>` | Sample the neighbourhood. | The cost of a step is bounded, and the sampler matters more than the choice among its three best aggregators. Without labels, an epoch on PPI adds little, except perhaps to the pool aggregator. |
 #
 # ## Five ways to use the book
 #

@@ -133,7 +133,7 @@ table(totals(Chapter="chapter"), "What each chapter's record cost.")
 # | DGCN | NELL | We had no copy. |
 # | LGCN | the full schedule on PPI | No code was released for it, and a step takes many seconds. |
 # | MoNet | meshes; MNIST on grids and on 150 or 300 superpixels | Meshes need geodesic coordinates, which we do not compute. The rest is cost. |
-# | GraphSAGE | Reddit; Web of Science; DeepWalk; a full unsupervised epoch with any aggregator but the mean | Reddit is too large for our machines, and Web of Science is not public. The rest is cost. |
+# | GraphSAGE | Reddit; Web of Science; DeepWalk; a full unsupervised epoch with the LSTM | Reddit is too large for our machines, and Web of Science is not public. The rest is cost. |
 #
 # Two more limits hold throughout. We ran the authors' code only for DGCN and LGCN, and what we say of the others' comes from reading it.
 # Those runs are in `data/authors_runs.csv`, outside the record. And we could not read the AGCN and DGCN papers in full, so their figures are marked as second hand.

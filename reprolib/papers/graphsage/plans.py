@@ -32,8 +32,12 @@ SUPERVISED = planned(
 )
 WHOLE_EPOCH = planned(
     "graphsage_epoch",
-    "A whole epoch without labels, as in the authors' code, and the untrained network (Table 1)",
-    {EPOCH: 3, replace(EPOCH, steps=0): 3},
+    "A whole epoch without labels, as in the authors' code, and the untrained networks (Table 1)",
+    {
+        replace(EPOCH, aggregator=name, steps=steps): 3
+        for steps in (EPOCH.steps, 0)
+        for name in ("mean", "pool", "gcn")
+    },
     revision=2,
 )
 UNSUPERVISED = planned(
