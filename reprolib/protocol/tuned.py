@@ -49,7 +49,16 @@ BENCHMARKS = {
     "esol": Benchmark("10-fold", "rmse"),
 }
 # Add a name, and then record its experiment twice: for the trials, and for the best of them.
-RECORDED = ("cora", "citeseer", "chameleon-filtered", "actor", "mutag", "proteins", "esol")
+RECORDED = (
+    "cora",
+    "citeseer",
+    "chameleon-filtered",
+    "squirrel-filtered",
+    "actor",
+    "mutag",
+    "proteins",
+    "esol",
+)
 
 
 @dataclass(frozen=True)
