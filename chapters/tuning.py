@@ -91,7 +91,8 @@ tables.table(
 # %% [markdown]
 # ## Nodes
 #
-# The splits are those of the previous chapter, and all that follows is recorded. In Cora and Citeseer neighbours tend to share a class. In Chameleon (the filtered copy) and Actor they mostly do not: that is heterophily.
+# All that follows is recorded. In Cora and Citeseer neighbours tend to share a class. In Actor and the filtered copies of Chameleon and Squirrel they mostly do not: that is heterophily.
+# Squirrel has its ten published splits, and the others those of the previous chapter.
 
 # %% tags=["hide-input"]
 NODE_SETS = [name for name in tuned.RECORDED if tuned.examples_of(name) == "nodes"]
@@ -127,7 +128,13 @@ assert set(after.loc[["cora", "citeseer"]].mean().nlargest(3).index) == set(ahea
 assert ahead == ["DGCN", "SGC", "APPNP"] and after.loc["cora"].idxmax() == "APPNP"
 assert set(over_gcn.query("verdict == 'supported'").index.get_level_values(0)) == {"Citeseer"}
 assert standings.mean_ranks(on_nodes).mean().idxmin() == "DGCN"
-assert set(after.drop("cora").idxmax(axis=1)) == {"DGCN"}
+assert list(after.idxmax(axis=1)[NODE_SETS]) == ["APPNP", "DGCN", "DGCN", "ChebNet", "DGCN"]
+squirrel = after.loc["squirrel-filtered"].dropna()
+behind = over_gcn.loc["Squirrel"].query("p < 0.05").index
+level = squirrel.drop(behind)
+quote(squirrel_level=span(level), squirrel_mlp=squirrel.MLP)
+assert set(level.index) == {"GCN", "Spectral Network", "ChebNet", "Neural FP", "DGCN", "LGCN"}
+assert squirrel[behind].max() < min(level.min(), squirrel.MLP + 2)
 assert after.loc["citeseer"].max() - by_penalty[1e-2] < 1
 assert (over_gcn.loc["Chameleon"].p.drop("label propagation") > 0.05).all()
 assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
@@ -135,7 +142,7 @@ assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
 # %% [markdown]
 # ```{glue:figure} tuned-over-gcn
 # :name: fig-tuned-nodes
-# :alt: On Cora, APPNP and DGCN lie a little to the right of GCN, and the MLP far to its left. On Citeseer DGCN, SGC and APPNP lie clearly to the right. On Chameleon only label propagation lies clearly to the left, and on Actor SGC too.
+# :alt: On Cora, APPNP and DGCN lie a little to the right of GCN, and the MLP far to its left. On Citeseer DGCN, SGC and APPNP lie clearly to the right. On Chameleon only label propagation lies clearly to the left, and on Actor SGC too. On Squirrel five methods lie near GCN, and the rest clearly to its left.
 #
 # Each tuned method less the tuned GCN on the same splits, with 95% intervals. A filled mark is significant after Holm's correction over all {glue:text}`node_tests` differences. Beyond ±5 the axis is logarithmic.
 # ```
@@ -143,17 +150,21 @@ assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
 # **Three methods beat GCN significantly, all on Citeseer.** DGCN, SGC and APPNP lead it there by {glue:text}`citeseer_leads` points. But that is mostly the search's failure. It kept GCN's defaults, which score {glue:text}`citeseer_gcn`%.
 # With a penalty of $10^{-2}$, which the previous chapter tried and this space lacks, GCN scores {glue:text}`strong_penalty`%, within a point of the best. On Cora APPNP is best, {glue:text}`appnp_lead` points ahead, and that lead is not significant.
 #
-# DGCN has the best mean rank, and the best score on every graph but Cora.
+# DGCN has the best mean rank, and the best score on Citeseer, Chameleon and Actor.
+#
+# **On Squirrel the methods fall into two groups.** GCN, the Spectral Network, ChebNet, Neural FP, DGCN and LGCN score {glue:text}`squirrel_level`%, with ChebNet first. All the others are significantly behind GCN,
+# and none of them is two points above the MLP's {glue:text}`squirrel_mlp`%. The previous chapter's untuned comparison does not include Squirrel, so the next table leaves it out.
 #
 # ### What tuning changed
 
 # %% tags=["hide-input"]
-gains = (on_nodes - untuned)[untuned.columns]
-gain_tests = standings.tested(gains, NODE_SETS)
+IN_BOTH = [name for name in NODE_SETS if name in before.index]
+gains = (on_nodes - untuned).loc[IN_BOTH, untuned.columns]
+gain_tests = standings.tested(gains, IN_BOTH)
 tables.tested_table(gain_tests, "Test accuracy after tuning, less that without.", heading="Method")
 
 # %% tags=["remove-input"]
-mean_gains = gains.groupby("dataset").mean().loc[NODE_SETS]
+mean_gains = gains.groupby("dataset").mean()
 MISFITS, BASELINES = ["Spectral Network", "Neural FP"], ["MLP", "label propagation"]
 on_chameleon = mean_gains.loc["chameleon-filtered"].drop(BASELINES)
 winners = {name: searches.chosen_settings(name) for name in NODE_SETS}
@@ -318,7 +329,7 @@ show("budgets", draw_budgets(curves))
 # %% [markdown]
 # ```{glue:figure} budgets
 # :name: fig-tuned-budgets
-# :alt: Expected accuracy against the number of trials. On Cora and Citeseer the curves rise steeply and level off, and APPNP starts highest. On Chameleon they rise a little, and some fall again. On Actor the networks start below the MLP, and GCN catches up.
+# :alt: Expected accuracy against the number of trials. On Cora and Citeseer the curves rise steeply and level off, and APPNP starts highest. On Chameleon they rise a little, and some fall again. On Squirrel GCN and ChebNet climb well above the rest. On Actor the networks start below the MLP, and GCN catches up.
 #
 # Expected test accuracy on the first split. It is one split, so a curve falls where the winner on validation was unlucky in the test.
 # ```

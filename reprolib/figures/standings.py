@@ -54,14 +54,17 @@ def draw_costs(runs: Mapping[str, pd.DataFrame]) -> Figure:
 
 def draw_budgets(curves: Mapping[str, Mapping[str, pd.Series]]) -> Figure:
     """For each data set, some methods' expected test accuracy by the number of trials."""
-    figure, axes = panels(1, len(curves), 3)
+    rows = math.ceil(len(curves) / 3)
+    figure, axes = panels(rows, 3, 2.4 * rows)
+    for spare in axes.flat[len(curves) :]:
+        spare.remove()
     ticks = [1, 2, 4, 8, 24]
-    for panel, (name, methods) in zip(axes, curves.items(), strict=True):
+    for panel, (name, methods) in zip(figure.axes, curves.items(), strict=True):
         for method, curve in methods.items():
             panel.plot(curve, markevery=[budget - 1 for budget in ticks], **look(method))
         panel.set(title=name, xscale="log", xlabel="trials")
         panel.set_xticks(ticks, list(map(str, ticks)))
         panel.set_xticks([], minor=True)
-    axes[0].set_ylabel("expected test accuracy (%)")
+    figure.supylabel("expected test accuracy (%)", size="medium")
     shared_legend(figure, 5)
     return figure
