@@ -57,6 +57,7 @@ RECORDED = (
     "actor",
     "mutag",
     "proteins",
+    "nci1",
     "esol",
 )
 
