@@ -337,25 +337,31 @@ GUESSES = {
     "features": "own features only",
     "all-positive": "every label",
 }
+by_steps = epoch.pivot(index="seed", columns=["steps", "aggregator"], values="micro_f1")
+untrained, trained = by_steps[0], by_steps[EPOCH.steps]
 groups = {
-    "no graph": {label: select(baselines, baseline=name) for name, label in GUESSES.items()},
+    "no graph": {
+        label: select(baselines, baseline=name).micro_f1 for name, label in GUESSES.items()
+    },
     "no labels": {
-        f"{NAMES[name]}, {state}": select(epoch, aggregator=name, steps=steps)
-        for name in ("gcn", "mean", "pool")
-        for state, steps in [("untrained", 0), ("one epoch", EPOCH.steps)]
+        f"{NAMES[name]}, {state}": scores[name]
+        for name in trained
+        for state, scores in [("untrained", untrained), ("one epoch", trained)]
     }
-    | {"LSTM, short": select(unsupervised, aggregator="lstm", steps=SHORT.steps)},
-    "with labels": {label: select(supervised, aggregator=name) for name, label in NAMES.items()},
+    | {"LSTM, short": select(unsupervised, aggregator="lstm", steps=SHORT.steps).micro_f1},
+    "with labels": {
+        label: select(supervised, aggregator=name).micro_f1 for name, label in NAMES.items()
+    },
 }
 figure, panel = panels(height=4.2)
 ticks = []
 for (group, members), colour, marker in zip(
     groups.items(), [GREY, ORANGE, BLUE], "s^o", strict=True
 ):
-    for label, runs in members.items():
-        panel.plot(runs.micro_f1, [len(ticks)] * len(runs), marker, color=colour, label=group)
+    for label, scores in members.items():
+        panel.plot(scores, [len(ticks)] * len(scores), marker, color=colour, label=group)
         ticks.append(label)
-floor = groups["no graph"]["every label"].micro_f1.mean()
+floor = groups["no graph"]["every label"].mean()
 panel.axvline(floor, color=BLACK, linestyle=":")
 panel.set(
     yticks=range(len(ticks)),
@@ -376,8 +382,8 @@ assert without_labels.verdict["graphsage-ppi-gcn-unsupervised"] == "consistent"
 for name in ("mean", "pool"):
     claim = without_labels.loc[f"graphsage-ppi-{name}-unsupervised"]
     assert claim.verdict == "inconclusive"
-    assert claim.published > select(epoch, aggregator=name, steps=EPOCH.steps).micro_f1.max() + 1
-far = [label for label, runs in groups["no labels"].items() if any(abs(runs.micro_f1 - floor) > 2)]
+    assert claim.published > trained[name].max() + 1
+far = [label for label, scores in groups["no labels"].items() if any(abs(scores - floor) > 2)]
 assert far == ["pool, one epoch"]
 assert floor > judged.query("experiment == 'graphsage_baselines'").published.max()
 
@@ -389,16 +395,12 @@ assert floor > judged.query("experiment == 'graphsage_baselines'").published.max
 # The runs on PPI, one mark each. Those with labels draw by Algorithm 2. The dotted line is the score for predicting every label.
 # ```
 #
-# That floor is {glue:text}`floor`. It is above both of the paper's baselines, and within {glue:text}`above_floor` points of every figure that it publishes without labels. After a whole epoch our GCN aggregator agrees with the paper. Each run of mean and of pool is over a point below it.
+# That floor is {glue:text}`floor`. It is above both of the paper's baselines, and within {glue:text}`above_floor` points of every figure that it publishes without labels. After a whole epoch our GCN aggregator agrees with the paper. Each run of mean and of pool is over a point below the paper's figure.
 # But their intervals reach into the tolerance, so three runs do not settle it. The paper chose among smaller rates than its code's default, and we did not try those.
 #
 # The paper does not test an untrained network. We do, with the same seeds, and so with the same first weights and the same orders for the classifiers' SGD.
 
 # %% tags=["hide-input"]
-trained, untrained = (
-    epoch[epoch.steps == steps].pivot(index="seed", columns="aggregator", values="micro_f1")
-    for steps in (EPOCH.steps, 0)
-)
 gains = compare({NAMES[name]: gain for name, gain in (trained - untrained).items()})
 tables.comparison_table(gains, "Aggregator", "What an epoch without labels adds, in points.")
 

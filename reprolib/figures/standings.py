@@ -36,9 +36,8 @@ def draw_differences(tests: pd.DataFrame, rival: str, logarithmic: bool = False)
 
 def draw_costs(runs: Mapping[str, pd.DataFrame]) -> Figure:
     """For each data set, every method's accuracy, from the lowest ``cpu_seconds`` down."""
-    rows = math.ceil(len(runs) / 2)
-    figure, axes = panels(rows, 2, 3.2 * rows)
-    for panel, (name, frame) in zip(axes.flat, runs.items(), strict=True):
+    figure = _grid(len(runs), columns=2, row_height=3.2)
+    for panel, (name, frame) in zip(figure.axes, runs.items(), strict=True):
         seconds = frame.groupby("method").cpu_seconds.median().sort_values()
         for row, method in enumerate(seconds.index):
             score, style = t_interval(frame.accuracy[frame.method == method]), look(method)
@@ -54,10 +53,7 @@ def draw_costs(runs: Mapping[str, pd.DataFrame]) -> Figure:
 
 def draw_budgets(curves: Mapping[str, Mapping[str, pd.Series]]) -> Figure:
     """For each data set, some methods' expected test accuracy by the number of trials."""
-    rows = math.ceil(len(curves) / 3)
-    figure, axes = panels(rows, 3, 2.4 * rows)
-    for spare in axes.flat[len(curves) :]:
-        spare.remove()
+    figure = _grid(len(curves), columns=3, row_height=2.4)
     ticks = [1, 2, 4, 8, 24]
     for panel, (name, methods) in zip(figure.axes, curves.items(), strict=True):
         for method, curve in methods.items():
@@ -67,4 +63,12 @@ def draw_budgets(curves: Mapping[str, Mapping[str, pd.Series]]) -> Figure:
         panel.set_xticks([], minor=True)
     figure.supylabel("expected test accuracy (%)", size="medium")
     shared_legend(figure, 5)
+    return figure
+
+
+def _grid(count: int, columns: int, row_height: float) -> Figure:
+    rows = math.ceil(count / columns)
+    figure, axes = panels(rows, columns, row_height * rows)
+    for spare in axes.flat[count:]:
+        spare.remove()
     return figure
