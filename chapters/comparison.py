@@ -65,7 +65,7 @@ _ = torch.manual_seed(0)
 # | Nodes, and neighbours tend to share a class | GCN, trying a penalty of 0.01; then APPNP or DGCN | Tuned, those two are the best on Cora and on Citeseer. But they lead this chapter's GCN by only {glue:text}`tuned_leads` points. | {glue:text}`gcn_seconds` s a run of GCN on Cora |
 # | Nodes, and neighbours often differ (heterophily) | the MLP, and a search for GCN, as `reprolib compare gcn --trials 24`; then DGCN | With a residual GCN draws level with the MLP on Actor. Deep and normalised, it is {glue:text}`chameleon_lead` points ahead on the small, filtered Chameleon. DGCN is best on both, but not significantly. | {glue:text}`search_seconds` s for GCN's trials on one split |
 # | Nodes without features | label propagation, as `reprolib train label-propagation` | It needs no training. | less than GCN's |
-# | Molecules with classes | the WL kernel, as `reprolib train wl-kernel`; then Neural FP or ChebNet | No network clearly beats the kernel. Untuned, these two rank with LGCN as the best networks, and cost less. | {glue:text}`kernel_seconds` s on NCI1; {glue:text}`molecules_slower` times GCN's for those two |
+# | Molecules with classes | the WL kernel, as `reprolib train wl-kernel`; then Neural FP or ChebNet | Tuned, the kernel is best on NCI1, and these two networks come next. MUTAG is too small to rank them. | {glue:text}`kernel_seconds` s a run on NCI1; {glue:text}`molecule_seconds` s for those two |
 # | Other graphs with classes | the network without edges, as `reprolib train no-edges`; then GCN | On PROTEINS no tuned method is significantly better. GCN is best, by {glue:text}`proteins_lead` points. | {glue:text}`proteins_seconds` s a run of either on PROTEINS |
 # | Molecules with a measurement | Neural FP | It has the lowest error on solubility, though not significantly below that without edges. | {glue:text}`esol_seconds` s a run on Delaney |
 #
@@ -460,10 +460,6 @@ rivals = seconds["cora"].drop(["GCN", "MLP", "label propagation"])
 nci1, leaders = graph_means.loc["nci1"], ["ChebNet", "Neural FP", "LGCN"]
 quote(
     gcn_seconds=seconds["cora", "GCN"],
-    kernel_seconds=seconds["nci1", "WL kernel"],
-    molecules_slower=span(
-        seconds["nci1"][["Neural FP", "ChebNet"]] / seconds["nci1", "GCN"], ".0f"
-    ),
     slower=span(rivals / seconds["cora", "GCN"], ".0f"),
     nci1_over_gcn=span(nci1[leaders] - nci1.GCN),
     nci1_slower=span(seconds["nci1"][leaders] / seconds["nci1", "GCN"], ".0f"),
@@ -479,7 +475,10 @@ tuned_means = searches.side_by_side(tuned.RECORDED).groupby("dataset").mean()
 cited, chameleon = tuned_means.loc[["cora", "citeseer"]], tuned_means.loc["chameleon-filtered"]
 HETEROPHILOUS = ["chameleon-filtered", "actor"]
 gcn_trials = pd.concat(map(searches.all_runs, HETEROPHILOUS)).query("method == 'GCN' and seed == 0")
-on_proteins = searches.best_runs("proteins").groupby("method").cpu_seconds.median()
+on_proteins, on_nci1, on_esol = (
+    searches.best_runs(name).groupby("method").cpu_seconds.median()
+    for name in ("proteins", "nci1", "esol")
+)
 quote(
     tuned_leads=span(cited.max(axis=1) - citations.GCN[cited.index]),
     chameleon_tuned=chameleon.GCN,
@@ -490,8 +489,11 @@ quote(
     ".0f",
     search_seconds=span(gcn_trials.groupby("dataset").cpu_seconds.sum(), ".0f"),
     proteins_seconds=span(on_proteins[["no edges", "GCN"]], ".0f"),
-    esol_seconds=searches.best_runs("esol").query("method == 'Neural FP'").cpu_seconds.median(),
+    kernel_seconds=on_nci1["WL kernel"],
+    molecule_seconds=span(on_nci1[["Neural FP", "ChebNet"]], ".0f"),
+    esol_seconds=on_esol["Neural FP"],
 )
+assert list(tuned_means.loc["nci1"].nlargest(3).index) == ["WL kernel", "Neural FP", "ChebNet"]
 assert tuned_means.loc["proteins"].idxmax() == "GCN"
 assert set(tuned_means.loc[HETEROPHILOUS].idxmax(axis=1)) == {"DGCN"}
 deep = searches.chosen_settings("chameleon-filtered").loc["GCN"]

@@ -358,8 +358,8 @@ ticks = []
 for (group, members), colour, marker in zip(
     groups.items(), [GREY, ORANGE, BLUE], "s^o", strict=True
 ):
-    for label, scores in members.items():
-        panel.plot(scores, [len(ticks)] * len(scores), marker, color=colour, label=group)
+    for label, runs in members.items():
+        panel.plot(runs, [len(ticks)] * len(runs), marker, color=colour, label=group)
         ticks.append(label)
 floor = groups["no graph"]["every label"].mean()
 panel.axvline(floor, color=BLACK, linestyle=":")

@@ -16,6 +16,7 @@
 # - **On the citation networks, tuning mends misfits and does little else.** DGCN and two later methods, SGC and APPNP, come out best.
 # - **Under heterophily, tuning can matter more than the method.** GCN gains {glue:text}`chameleon_gain` points on Chameleon and {glue:text}`actor_gain` on Actor. After that no method is significantly better than GCN on either.
 # - **A search can also lose.** It misses GCN's best penalty on Citeseer, and so leaves GCN behind those three. And one fold of MUTAG has too few molecules to choose on.
+# - **On NCI1 the WL kernel stays ahead of every tuned network,** and significantly so of all but Neural FP.
 # - **On PROTEINS and on solubility, no tuned network is significantly better than one without edges.** On solubility most do beat a forest on fingerprints.
 #
 # The advice that follows from both chapters is in {ref}`one table <advice>`.
@@ -231,10 +232,10 @@ tables.table(
 # %% [markdown]
 # ## Whole graphs
 #
-# MUTAG's molecules and the proteins of PROTEINS have classes. Each set has ten folds, and intervals and tests allow for their overlap. DCNN is {doc}`the repaired one <dcnn_graphs>` throughout.
+# The molecules of MUTAG and NCI1, and the proteins of PROTEINS, have classes. Each set has ten folds, and intervals and tests allow for their overlap. DCNN is {doc}`the repaired one <dcnn_graphs>` throughout.
 
 # %% tags=["hide-input"]
-GRAPH_SETS, TEST_SHARE = ["mutag", "proteins"], tuned.overlap("mutag")
+GRAPH_SETS, TEST_SHARE = ["mutag", "proteins", "nci1"], tuned.overlap("mutag")
 on_graphs = searches.side_by_side(GRAPH_SETS)
 standings_table(
     on_graphs,
@@ -250,30 +251,52 @@ graph_tests = standings.tested(graph_gains, GRAPH_SETS, TEST_SHARE)
 tables.tested_table(graph_tests, "Test accuracy after tuning, less that without.", heading="Method")
 
 # %% tags=["remove-input"]
-mutag_gains, proteins_gains = (graph_gains.loc[name].mean() for name in GRAPH_SETS)
-proteins = on_graphs.loc["proteins"].mean()
+mutag_gains, proteins_gains, nci1_gains = (graph_gains.loc[name].mean() for name in GRAPH_SETS)
+proteins, nci1 = on_graphs.loc["proteins"].mean(), on_graphs.loc["nci1"].mean()
+over_size, over_none, over_kernel = (
+    against(on_graphs, rival, GRAPH_SETS, TEST_SHARE)
+    for rival in ("size only", "no edges", "WL kernel")
+)
+with_edges = over_none.loc["NCI1"].query("verdict == 'supported'").index
+nci1_seconds = searches.best_runs("nci1").groupby("method").cpu_seconds.median()
 quote(
     mutag_loss=-mutag_gains["Neural FP"],
     gin_gain=proteins_gains.GIN,
     proteins_gains=span(proteins_gains.drop("GIN"), "+.1f"),
     proteins_best=proteins.GCN,
     proteins_none=proteins["no edges"],
+    nci1_gains=span(nci1_gains, "+.1f"),
+    nci1_kernel=nci1["WL kernel"],
+    nci1_network=nci1["Neural FP"],
+)
+quote(
+    ".0f",
+    nci1_edges=span(nci1[with_edges] - nci1["no edges"], ".0f"),
+    kernel_seconds=nci1_seconds["WL kernel"],
+    network_seconds=nci1_seconds["Neural FP"],
 )
 assert mutag_gains.idxmin() == "Neural FP" and proteins_gains.idxmax() == "GIN"
 for name in GRAPH_SETS:
     unchanged = searches.best_runs(name).query("trial == 0").method
     assert graph_gains.loc[name].drop(columns=unchanged).any().all()
-    for rival in ("size only", "WL kernel"):
-        assert (against(on_graphs, rival, [name], TEST_SHARE).p > 0.05).all()
 assert proteins.idxmax() == "GCN" and (graph_tests.p > 0.05).all()
-assert (against(on_graphs, "no edges", ["proteins"], TEST_SHARE).p > 0.05).all()
+assert (over_none.loc["PROTEINS"].p > 0.05).all()
+assert all((tests.loc[["MUTAG", "PROTEINS"]].p > 0.05).all() for tests in (over_size, over_kernel))
+assert set(nci1.index) - set(with_edges) == {"PATCHY-SAN", "repaired DCNN", "size only", "no edges"}
+assert list(nci1.nlargest(2).index) == ["WL kernel", "Neural FP"]
+assert list(over_kernel.loc["NCI1"].query("p > 0.05").index) == ["Neural FP"]
+assert searches.chosen_settings("nci1").rounds["WL kernel"] == 5
 
 # %% [markdown]
 # **No change by tuning is significant.** Where a cell is all zeros, the search kept the defaults. One fold of MUTAG is too small to choose on: its validation set has 18 molecules, so one of them is worth over five points. Neural FP's choice loses {glue:text}`mutag_loss` points there.
-# On PROTEINS, GIN gains {glue:text}`gin_gain` points, and the others move by {glue:text}`proteins_gains`.
+# On PROTEINS, GIN gains {glue:text}`gin_gain` points, and the others move by {glue:text}`proteins_gains`. On NCI1 all move by {glue:text}`nci1_gains`.
 #
-# **Tuning does not make the edges count on PROTEINS.** The best score is GCN's {glue:text}`proteins_best`%, and the network without edges has {glue:text}`proteins_none`%. On neither set does any method differ significantly from the WL kernel, or from the number of nodes alone.
-# The intervals are wide, so these sets cannot rank the methods.
+# **Tuning does not make the edges count on PROTEINS.** The best score is GCN's {glue:text}`proteins_best`%, and the network without edges has {glue:text}`proteins_none`%. Here and on MUTAG, no method differs significantly from the WL kernel, or from the number of nodes alone.
+# The intervals are wide, so these two sets cannot rank the methods.
+#
+# **On NCI1 the edges count, and the WL kernel uses them best.** Every method that sees them, but for PATCHY-SAN and the repaired DCNN, leads the network without edges significantly, by {glue:text}`nci1_edges` points.
+# The kernel scores {glue:text}`nci1_kernel`%, significantly more than every network but Neural FP, which has {glue:text}`nci1_network`%. A run of it takes {glue:text}`kernel_seconds` s, against Neural FP's {glue:text}`network_seconds`.
+# It chose subtrees of depth 5, though, and the search allows a network four layers at most.
 #
 # ### A measurement
 #
@@ -292,12 +315,12 @@ tables.scores_table(
 
 # %% tags=["remove-input"]
 errors = on_esol.mean()
-over_none, over_forest = (
+over_atoms, over_forest = (
     against(-on_esol, rival, ["esol"], TEST_SHARE).loc["Delaney"]
     for rival in ("no edges", "fingerprint forest")
 )
 quote(".2f", esol_best=errors.min(), esol_none=errors["no edges"])
-assert errors.idxmin() == "Neural FP" and "supported" not in set(over_none.verdict)
+assert errors.idxmin() == "Neural FP" and "supported" not in set(over_atoms.verdict)
 assert set(over_forest.query("verdict != 'supported'").index) == {
     "PATCHY-SAN",
     "repaired DCNN",
@@ -384,16 +407,19 @@ assert search_seconds.idxmax() == "LGCN"
 
 # %% tags=["remove-input"]
 quote(not_run=listed((TITLES[name] for name in tuned.BENCHMARKS if name not in tuned.RECORDED), ""))
-first_trials = every_run["proteins"].query("seed == 0 and trial == 0").set_index("method").score
-drift = (first_trials - untuned_graphs.loc["proteins", 0]).abs()
-quote(drift=drift.max())
-assert drift.idxmax() == "GraphSAGE" and drift.nlargest(2).iloc[1] < 3
+drift = {
+    name: every_run[name].query("seed == 0 and trial == 0").set_index("method").score
+    - untuned_graphs.loc[name, 0]
+    for name in ("proteins", "nci1")
+}
+quote(drift=listed((gaps.abs().max() for gaps in drift.values()), ".1f"))
+assert [list(gaps.index[gaps.abs() > 3]) for gaps in drift.values()] == [["GraphSAGE"], ["ChebNet"]]
 
 # %% [markdown]
 # - The same search is planned for {glue:text}`not_run`, and has not been run. The previous chapter has untuned results for some of them.
 # - The space is small, and training is short. Citeseer shows that a good setting can lie outside it, and Actor that one split can choose a fragile one.
-# - The data sets were recorded on different processors, so compare times only within one. Their rounding also sends training down another path, as a new seed would. On PROTEINS' first fold, GraphSAGE's first trial
-#   differs by {glue:text}`drift` points from the same run in the previous chapter, and no other by as much as three. Rerun on one processor, outside the record, the two agreed.
+# - The data sets were recorded on different processors, so compare times only within one. Their rounding also sends training down another path, as a new seed would. GraphSAGE's first trial on PROTEINS and ChebNet's on NCI1
+#   differ by {glue:text}`drift` points from the same runs in the previous chapter, and no other on those sets by as much as three. Rerun on one processor, outside the record, each pair agreed.
 #
 # ## Cite a cell, or add your own row
 #
