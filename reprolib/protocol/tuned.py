@@ -55,6 +55,7 @@ RECORDED = (
     "chameleon-filtered",
     "squirrel-filtered",
     "actor",
+    "minesweeper",
     "mutag",
     "proteins",
     "esol",
