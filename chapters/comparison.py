@@ -63,7 +63,7 @@ _ = torch.manual_seed(0)
 # | Your data | Start with | Because | Time on one core |
 # |---|---|---|---|
 # | Nodes, and neighbours tend to share a class | GCN, trying a penalty of 0.01; then APPNP or DGCN | Tuned, those two are the best on Cora and on Citeseer. But they lead this chapter's GCN by only {glue:text}`tuned_leads` points. | {glue:text}`gcn_seconds` s a run of GCN on Cora |
-# | Nodes, and neighbours often differ (heterophily) | the MLP, and a search for GCN, as `reprolib compare gcn --trials 24`; then DGCN | With a residual GCN draws level with the MLP on Actor. Deep and normalised, it is {glue:text}`chameleon_lead` points ahead on the small, filtered Chameleon. DGCN is best on both, but not significantly. | {glue:text}`search_seconds` s for GCN's trials on one split |
+# | Nodes, and neighbours often differ (heterophily) | the MLP, and a search for GCN, as `reprolib compare gcn --trials 24`; then for ChebNet and DGCN | Tuned, GCN is level with the MLP on Actor, {glue:text}`wikipedia_leads` points ahead on the filtered Chameleon and Squirrel, and far ahead on Minesweeper. ChebNet or DGCN is best on each, but significantly better than GCN only on Minesweeper. | {glue:text}`search_seconds` s for GCN's trials on one split |
 # | Nodes without features | label propagation, as `reprolib train label-propagation` | It needs no training. | less than GCN's |
 # | Molecules with classes | the WL kernel, as `reprolib train wl-kernel`; then Neural FP or ChebNet | Tuned, the kernel is best on NCI1, and these two networks come next. MUTAG is too small to rank them. | {glue:text}`kernel_seconds` s a run on NCI1; {glue:text}`molecule_seconds` s for those two |
 # | Other graphs with classes | the network without edges, as `reprolib train no-edges`; then GCN | On PROTEINS no tuned method is significantly better. GCN is best, by {glue:text}`proteins_lead` points. | {glue:text}`proteins_seconds` s a run of either on PROTEINS |
@@ -297,6 +297,7 @@ tables.scores_table(followed, "Test accuracy (%) with one setting changed.", "Ca
 # which component a node is in, as {doc}`an exercise <spectral_network>` foresaw. Neural FP keeps a matrix for each degree, which suits atoms. Here that divides
 # 20 labels a class among the matrices. For your own graph, `--set frequencies=1000` and `--set max_degree=0` make these changes.
 #
+# (outside-check)=
 # ### What tuning can do: an outside check
 #
 # {cite:t}`luo2024` tuned GCN on three graphs that are used to study heterophily. We put our layer into their networks, with their settings and splits. These have 4 to 12 layers and train for up to 2,000 steps. On Squirrel and
@@ -472,8 +473,9 @@ assert seconds["cora"].idxmin() == "label propagation"
 
 # What the advice takes from the tuned comparison.
 tuned_means = searches.side_by_side(tuned.RECORDED).groupby("dataset").mean()
-cited, chameleon = tuned_means.loc[["cora", "citeseer"]], tuned_means.loc["chameleon-filtered"]
-HETEROPHILOUS = ["chameleon-filtered", "actor"]
+WIKIPEDIA = ["chameleon-filtered", "squirrel-filtered"]
+HETEROPHILOUS = [*WIKIPEDIA, "actor", "minesweeper"]
+cited, over_mlp = tuned_means.loc[["cora", "citeseer"]], tuned_means.GCN - tuned_means.MLP
 gcn_trials = pd.concat(map(searches.all_runs, HETEROPHILOUS)).query("method == 'GCN' and seed == 0")
 on_proteins, on_nci1, on_esol = (
     searches.best_runs(name).groupby("method").cpu_seconds.median()
@@ -481,8 +483,8 @@ on_proteins, on_nci1, on_esol = (
 )
 quote(
     tuned_leads=span(cited.max(axis=1) - citations.GCN[cited.index]),
-    chameleon_tuned=chameleon.GCN,
-    chameleon_lead=chameleon.GCN - chameleon.MLP,
+    chameleon_tuned=tuned_means.GCN["chameleon-filtered"],
+    wikipedia_leads=span(over_mlp[WIKIPEDIA]),
     proteins_lead=tuned_means.GCN["proteins"] - tuned_means["no edges"]["proteins"],
 )
 quote(
@@ -495,10 +497,11 @@ quote(
 )
 assert list(tuned_means.loc["nci1"].nlargest(3).index) == ["WL kernel", "Neural FP", "ChebNet"]
 assert tuned_means.loc["proteins"].idxmax() == "GCN"
-assert set(tuned_means.loc[HETEROPHILOUS].idxmax(axis=1)) == {"DGCN"}
-deep = searches.chosen_settings("chameleon-filtered").loc["GCN"]
-assert list(cited.idxmax(axis=1)) == ["APPNP", "DGCN"] and deep.layers > 3 and deep.norm
-assert (node_means.loc[HETEROPHILOUS].max(axis=1) < tuned_means.GCN[HETEROPHILOUS]).all()
+assert set(tuned_means.loc[HETEROPHILOUS].idxmax(axis=1)) == {"ChebNet", "DGCN"}
+assert abs(over_mlp["actor"]) < 1 and over_mlp["minesweeper"] > 20
+assert list(cited.idxmax(axis=1)) == ["APPNP", "DGCN"]
+lifted = ["chameleon-filtered", "actor"]
+assert (node_means.loc[lifted].max(axis=1) < tuned_means.GCN[lifted]).all()
 
 # %% [markdown]
 # ```{glue:figure} costs

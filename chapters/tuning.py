@@ -14,7 +14,7 @@
 # *search* for its settings. What changes, and how much of a search is worth its cost? In short:
 #
 # - **On the citation networks, tuning mends misfits and does little else.** DGCN and two later methods, SGC and APPNP, come out best.
-# - **Under heterophily, tuning can matter more than the method.** GCN gains {glue:text}`chameleon_gain` points on Chameleon and {glue:text}`actor_gain` on Actor. After that no method is significantly better than GCN on either.
+# - **Under heterophily, tuning can matter more than the method.** GCN gains {glue:text}`chameleon_gain` points on Chameleon and {glue:text}`actor_gain` on Actor. After that only ChebNet and DCNN beat it significantly, and only on Minesweeper, one of the four such graphs.
 # - **A search can also lose.** It misses GCN's best penalty on Citeseer, and so leaves GCN behind those three. And one fold of MUTAG has too few molecules to choose on.
 # - **On NCI1 the WL kernel stays ahead of every tuned network,** and significantly so of all but Neural FP.
 # - **On PROTEINS and on solubility, no tuned network is significantly better than one without edges.** On solubility most do beat a forest on fingerprints.
@@ -33,7 +33,7 @@ retrain = False  # also rerun every recorded experiment of this chapter
 import pandas as pd
 
 from reprolib.book import searches, standings
-from reprolib.book.page import listed, live, quote, show, show_retrained, span, start
+from reprolib.book.page import listed, live, quote, recorded, show, show_retrained, span, start
 from reprolib.book.standings import TITLES, against, standings_table
 from reprolib.figures import tables
 from reprolib.figures.standings import draw_budgets, draw_differences
@@ -92,26 +92,34 @@ tables.table(
 # %% [markdown]
 # ## Nodes
 #
-# All that follows is recorded. In Cora and Citeseer neighbours tend to share a class. In Actor and the filtered copies of Chameleon and Squirrel they mostly do not: that is heterophily.
-# Squirrel has its ten published splits, and the others those of the previous chapter.
+# All that follows is recorded. Squirrel and Minesweeper have their ten published splits, and the other graphs those of the previous chapter.
+#
+# ### Citation networks
+#
+# Here neighbours tend to share a class.
 
 # %% tags=["hide-input"]
-NODE_SETS = [name for name in tuned.RECORDED if tuned.examples_of(name) == "nodes"]
+CITATIONS = ["cora", "citeseer"]
+HETEROPHILOUS = ["chameleon-filtered", "squirrel-filtered", "actor", "minesweeper"]
+NODE_SETS = CITATIONS + HETEROPHILOUS
 on_nodes = searches.side_by_side(NODE_SETS)
+on_citations = searches.side_by_side(CITATIONS)
 standings_table(
-    on_nodes,
-    NODE_SETS,
+    on_citations,
+    CITATIONS,
     "Test accuracy (%) after tuning. Rank is the mean place on a split, among the methods that take every graph.",
 )
 
 # %% tags=["hide-input", "remove-output"]
 over_gcn = against(on_nodes, "GCN", NODE_SETS)
-show("tuned-over-gcn", draw_differences(over_gcn, "GCN", logarithmic=True))
+cited = over_gcn.loc[[TITLES[name] for name in CITATIONS]]
+show("tuned-over-gcn", draw_differences(cited, "GCN", logarithmic=True))
 
 # %% tags=["remove-input"]
 untuned_runs = standings.named_runs("nodes")
 untuned = standings.side_by_side(untuned_runs)
 before, after = (scores.groupby("dataset").mean() for scores in (untuned, on_nodes))
+winners = {name: searches.chosen_settings(name) for name in NODE_SETS}
 ahead = list(over_gcn.loc["Citeseer"].query("verdict == 'supported'").index)
 by_penalty = (
     untuned_runs.query("dataset == 'citeseer' and method == 'GCN'")
@@ -125,38 +133,97 @@ quote(
     strong_penalty=by_penalty[1e-2],
     citeseer_gcn=after.GCN["citeseer"],
 )
-assert set(after.loc[["cora", "citeseer"]].mean().nlargest(3).index) == set(ahead)
-assert ahead == ["DGCN", "SGC", "APPNP"] and after.loc["cora"].idxmax() == "APPNP"
-assert set(over_gcn.query("verdict == 'supported'").index.get_level_values(0)) == {"Citeseer"}
-assert standings.mean_ranks(on_nodes).mean().idxmin() == "DGCN"
-assert list(after.idxmax(axis=1)[NODE_SETS]) == ["APPNP", "DGCN", "DGCN", "ChebNet", "DGCN"]
-squirrel = after.loc["squirrel-filtered"].dropna()
-behind = over_gcn.loc["Squirrel"].query("p < 0.05").index
-level = squirrel.drop(behind)
-quote(squirrel_level=span(level), squirrel_mlp=squirrel.MLP)
-assert set(level.index) == {"GCN", "Spectral Network", "ChebNet", "Neural FP", "DGCN", "LGCN"}
-assert squirrel[behind].max() < min(level.min(), squirrel.MLP + 2)
+assert set(after.loc[CITATIONS].mean().nlargest(3).index) == set(ahead)
+assert ahead == ["DGCN", "SGC", "APPNP"]
+assert set(cited.query("verdict == 'supported'").index.get_level_values(0)) == {"Citeseer"}
+assert list(after.idxmax(axis=1)[CITATIONS]) == ["APPNP", "DGCN"]
 assert after.loc["citeseer"].max() - by_penalty[1e-2] < 1
-assert (over_gcn.loc["Chameleon"].p.drop("label propagation") > 0.05).all()
 assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
 
 # %% [markdown]
 # ```{glue:figure} tuned-over-gcn
 # :name: fig-tuned-nodes
-# :alt: On Cora, APPNP and DGCN lie a little to the right of GCN, and the MLP far to its left. On Citeseer DGCN, SGC and APPNP lie clearly to the right. On Chameleon only label propagation lies clearly to the left, and on Actor SGC too. On Squirrel five methods lie near GCN, and the rest clearly to its left.
+# :alt: On Cora, APPNP and DGCN lie a little to the right of GCN, and the MLP far to its left. On Citeseer DGCN, SGC and APPNP lie clearly to the right.
 #
-# Each tuned method less the tuned GCN on the same splits, with 95% intervals. A filled mark is significant after Holm's correction over all {glue:text}`node_tests` differences. Beyond ±5 the axis is logarithmic.
+# Each tuned method less the tuned GCN on the same splits, with 95% intervals. A filled mark is significant after Holm's correction over all {glue:text}`node_tests` differences, here and in the next figure. Beyond ±5 the axis is logarithmic.
 # ```
 #
 # **Three methods beat GCN significantly, all on Citeseer.** DGCN, SGC and APPNP lead it there by {glue:text}`citeseer_leads` points. But that is mostly the search's failure. It kept GCN's defaults, which score {glue:text}`citeseer_gcn`%.
 # With a penalty of $10^{-2}$, which the previous chapter tried and this space lacks, GCN scores {glue:text}`strong_penalty`%, within a point of the best. On Cora APPNP is best, {glue:text}`appnp_lead` points ahead, and that lead is not significant.
 #
-# DGCN has the best mean rank, and the best score on Citeseer, Chameleon and Actor.
+# ### Heterophily
 #
-# **On Squirrel the methods fall into two groups.** GCN, the Spectral Network, ChebNet, Neural FP, DGCN and LGCN score {glue:text}`squirrel_level`%, with ChebNet first. All the others are significantly behind GCN,
-# and none of them is two points above the MLP's {glue:text}`squirrel_mlp`%. The previous chapter's untuned comparison does not include Squirrel, so the next table leaves it out.
+# In these four graphs, neighbours share a class about as often as any two nodes do. Chameleon and Squirrel are the filtered copies {cite:p}`platonov2023`. The same authors generated Minesweeper from the game: a grid of 100 × 100 cells, of which a fifth are mines.
+# Half of the cells show how many of their eight neighbours are mines, and the task is to find the mines. So a node's own features say next to nothing, and its neighbours' say a lot.
+
+# %% tags=["hide-input"]
+on_heterophilous = searches.side_by_side(HETEROPHILOUS)
+standings_table(
+    on_heterophilous,
+    HETEROPHILOUS,
+    "Test accuracy (%) after tuning, and on Minesweeper AUC (%), where guessing gives 50. Rank is as above.",
+)
+
+# %% tags=["hide-input", "remove-output"]
+mixed = over_gcn.loc[[TITLES[name] for name in HETEROPHILOUS]]
+show("tuned-heterophily", draw_differences(mixed, "GCN", logarithmic=True))
+
+# %% tags=["remove-input"]
+squirrel, mines = (after.loc[name].dropna() for name in ("squirrel-filtered", "minesweeper"))
+level = squirrel[["GCN", "Spectral Network", "ChebNet", "Neural FP", "DGCN", "LGCN"]]
+behind = squirrel.drop(level.index)
+gcn_on_mines = searches.all_runs("minesweeper").query("method == 'GCN' and seed == 0")
+with_residual = gcn_on_mines.changes.str.contains("residual=True")
+FAR_REACHING = ["ChebNet", "DCNN"]
+quote(
+    squirrel_level=span(level),
+    squirrel_behind=level.min() - behind.max(),
+    squirrel_mlp=squirrel.MLP,
+    mines_mlp=mines.MLP,
+    mines_leads=span(mines[FAR_REACHING] - mines.GCN),
+)
+quote(
+    ".0f",
+    mines_defaults=gcn_on_mines.query("trial == 0").score.item(),
+    mines_residual=span(gcn_on_mines.score[with_residual], ".0f"),
+    mines_without=gcn_on_mines.score[~with_residual].max(),
+)
+assert list(after.idxmax(axis=1)[HETEROPHILOUS]) == ["DGCN", "ChebNet", "DGCN", "ChebNet"]
+assert set(standings.mean_ranks(on_heterophilous).mean().nsmallest(3).index) == {
+    "DGCN",
+    "ChebNet",
+    "GCN",
+}
+assert list(mixed.query("verdict == 'supported'").index) == [
+    ("Minesweeper", method) for method in FAR_REACHING
+]
+assert (mixed.loc["Chameleon"].p.drop("label propagation") > 0.05).all()
+assert (mixed.loc["Squirrel"].p[level.index.drop("GCN")] > 0.05).all()
+assert behind.max() < squirrel.MLP + 2
+assert winners["minesweeper"].degree["ChebNet"] == 3 and winners["minesweeper"].hops["DCNN"] == 4
+assert mines.max() < recorded("comparison_luo").auc.mean()
+
+# %% [markdown]
+# ```{glue:figure} tuned-heterophily
+# :name: fig-tuned-heterophily
+# :alt: On Chameleon only label propagation lies clearly to the left of GCN, and on Actor SGC too. On Squirrel five methods lie near GCN, and the rest to its left. On Minesweeper ChebNet and DCNN lie clearly to the right, and five methods far to the left.
+#
+# Each tuned method less the tuned GCN, as in {numref}`fig-tuned-nodes`.
+# ```
+#
+# **On Chameleon, Squirrel and Actor no method is significantly better than GCN.** DGCN has the best score on Chameleon and Actor, and ChebNet on Squirrel. On that graph the methods fall into two groups. GCN, the Spectral Network, ChebNet, Neural FP, DGCN and LGCN score {glue:text}`squirrel_level`%.
+# The others are at least {glue:text}`squirrel_behind` points behind those, and none is two points above the MLP's {glue:text}`squirrel_mlp`%.
+#
+# **On Minesweeper the edges are everything, and GCN needs a residual to use them well.** The MLP's AUC is {glue:text}`mines_mlp`. On the first split GCN's defaults score {glue:text}`mines_defaults`, and its best trial without a residual {glue:text}`mines_without`.
+# Those with one score {glue:text}`mines_residual`.
+#
+# **ChebNet and DCNN beat GCN there significantly,** by {glue:text}`mines_leads` points. Their winners reach three and four hops in a layer, with separate weights for each hop. That seems to be most of the reason.
+# On three splits outside the record, ChebNet's validation AUC fell from 94.6 to 93.0 with one hop, against GCN's 92.2. Depth alone did not help GCN: with 15 layers it had 91.6.
+# But our runs stop at 200 steps. With 12 layers and 2,000 steps, GCN {ref}`beats every score here <outside-check>`.
 #
 # ### What tuning changed
+#
+# The previous chapter's untuned comparison has neither Squirrel nor Minesweeper.
 
 # %% tags=["hide-input"]
 IN_BOTH = [name for name in NODE_SETS if name in before.index]
@@ -168,7 +235,6 @@ tables.tested_table(gain_tests, "Test accuracy after tuning, less that without."
 mean_gains = gains.groupby("dataset").mean()
 MISFITS, BASELINES = ["Spectral Network", "Neural FP"], ["MLP", "label propagation"]
 on_chameleon = mean_gains.loc["chameleon-filtered"].drop(BASELINES)
-winners = {name: searches.chosen_settings(name) for name in NODE_SETS}
 networks = winners["chameleon-filtered"].loc[on_chameleon.index]
 quote(
     citation_gains=span(
@@ -352,9 +418,9 @@ show("budgets", draw_budgets(curves))
 # %% [markdown]
 # ```{glue:figure} budgets
 # :name: fig-tuned-budgets
-# :alt: Expected accuracy against the number of trials. On Cora and Citeseer the curves rise steeply and level off, and APPNP starts highest. On Chameleon they rise a little, and some fall again. On Squirrel GCN and ChebNet climb well above the rest. On Actor the networks start below the MLP, and GCN catches up.
+# :alt: Expected score against the number of trials. On Cora and Citeseer the curves rise steeply and level off, and APPNP starts highest. On Chameleon they rise a little, and some fall again. On Squirrel GCN and ChebNet climb well above the rest. On Actor the networks start below the MLP, and GCN catches up. On Minesweeper ChebNet stays highest, GCN climbs most, and the MLP stays at chance.
 #
-# Expected test accuracy on the first split. It is one split, so a curve falls where the winner on validation was unlucky in the test.
+# Expected test accuracy on the first split, and on Minesweeper AUC. It is one split, so a curve falls where the winner on validation was unlucky in the test.
 # ```
 #
 # GCN made all its trials on all ten splits of three data sets, which gives steadier figures. It also lets us check our short cut of searching on one split only.
@@ -416,7 +482,7 @@ quote(drift=listed((gaps.abs().max() for gaps in drift.values()), ".1f"))
 assert [list(gaps.index[gaps.abs() > 3]) for gaps in drift.values()] == [["GraphSAGE"], ["ChebNet"]]
 
 # %% [markdown]
-# - The same search is planned for {glue:text}`not_run`, and has not been run. The previous chapter has untuned results for some of them.
+# - The same search is planned for {glue:text}`not_run`, and has not been run.
 # - The space is small, and training is short. Citeseer shows that a good setting can lie outside it, and Actor that one split can choose a fragile one.
 # - The data sets were recorded on different processors, so compare times only within one. Their rounding also sends training down another path, as a new seed would. GraphSAGE's first trial on PROTEINS and ChebNet's on NCI1
 #   differ by {glue:text}`drift` points from the same runs in the previous chapter, and no other on those sets by as much as three. Rerun on one processor, outside the record, each pair agreed.

@@ -30,7 +30,7 @@ def draw_differences(tests: pd.DataFrame, rival: str, logarithmic: bool = False)
             panel.set_xticks([-30, -5, 0, 5], ["−30", "−5", "0", "5"])
             panel.set_xticks([], minor=True)
     axes[0].set(yticks=range(len(methods)), yticklabels=methods, ylim=(len(methods) - 0.5, -0.5))
-    figure.supxlabel(f"test accuracy less that of {rival} (points)", size="medium")
+    figure.supxlabel(f"test score less that of {rival} (points)", size="medium")
     return figure
 
 
@@ -52,7 +52,7 @@ def draw_costs(runs: Mapping[str, pd.DataFrame]) -> Figure:
 
 
 def draw_budgets(curves: Mapping[str, Mapping[str, pd.Series]]) -> Figure:
-    """For each data set, some methods' expected test accuracy by the number of trials."""
+    """For each data set, some methods' expected test score by the number of trials."""
     figure = _grid(len(curves), columns=3, row_height=2.4)
     ticks = [1, 2, 4, 8, 24]
     for panel, (name, methods) in zip(figure.axes, curves.items(), strict=True):
@@ -61,7 +61,7 @@ def draw_budgets(curves: Mapping[str, Mapping[str, pd.Series]]) -> Figure:
         panel.set(title=name, xscale="log", xlabel="trials")
         panel.set_xticks(ticks, list(map(str, ticks)))
         panel.set_xticks([], minor=True)
-    figure.supylabel("expected test accuracy (%)", size="medium")
+    figure.supylabel("expected test score (%)", size="medium")
     shared_legend(figure, 5)
     return figure
 
