@@ -180,6 +180,7 @@ quote(
     squirrel_behind=level.min() - behind.max(),
     squirrel_mlp=squirrel.MLP,
     mines_mlp=mines.MLP,
+    mines_spectral=mines["Spectral Network"],
     mines_leads=span(mines[FAR_REACHING] - mines.GCN),
 )
 quote(
@@ -220,6 +221,9 @@ assert mines.max() < recorded("comparison_luo").auc.mean()
 # **ChebNet and DCNN beat GCN there significantly,** by {glue:text}`mines_leads` points. Their winners reach three and four hops in a layer, with separate weights for each hop. That seems to be most of the reason.
 # On three splits outside the record, ChebNet's validation AUC fell from 94.6 to 93.0 with one hop, against GCN's 92.2. Depth alone did not help GCN: with 15 layers it had 91.6.
 # But our runs stop at 200 steps. With 12 layers and 2,000 steps, GCN {ref}`beats every score here <outside-check>`.
+#
+# The Spectral Network's AUC of {glue:text}`mines_spectral` is mostly the price of its cut-off, which the search does not vary. The lowest 300 frequencies of this grid are too smooth to mark a single cell.
+# With 3,000, on two splits outside the record, its validation AUC rose from 63 to 90.
 #
 # ### What tuning changed
 #
