@@ -52,6 +52,7 @@ BENCHMARKS = {
 RECORDED = (
     "cora",
     "citeseer",
+    "pubmed",
     "chameleon-filtered",
     "squirrel-filtered",
     "actor",
