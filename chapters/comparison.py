@@ -62,7 +62,7 @@ _ = torch.manual_seed(0)
 #
 # | Your data | Start with | Because | Time on one core |
 # |---|---|---|---|
-# | Nodes, and neighbours tend to share a class | GCN, trying a penalty of 0.01; then APPNP or DGCN | Tuned, those two are the best on Cora and on Citeseer. But they lead this chapter's GCN by only {glue:text}`tuned_leads` points. | {glue:text}`gcn_seconds` s a run of GCN on Cora |
+# | Nodes, and neighbours tend to share a class | GCN, trying a penalty of 0.01; then APPNP or DGCN | Tuned, one of those two is best on each citation network. But it leads this chapter's GCN by only {glue:text}`tuned_leads` points. | {glue:text}`gcn_seconds` s a run of GCN on Cora |
 # | Nodes, and neighbours often differ (heterophily) | the MLP, and a search for GCN, as `reprolib compare gcn --trials 24`; then for ChebNet and DGCN | Tuned, GCN is level with the MLP on Actor, {glue:text}`wikipedia_leads` points ahead on the filtered Chameleon and Squirrel, and far ahead on Minesweeper. ChebNet or DGCN is best on each, but significantly better than GCN only on Minesweeper. | {glue:text}`search_seconds` s for GCN's trials on one split |
 # | Nodes without features | label propagation, as `reprolib train label-propagation` | It needs no training. | less than GCN's |
 # | Molecules with classes | the WL kernel, as `reprolib train wl-kernel`; then Neural FP or ChebNet | Tuned, the kernel is best on NCI1, and these two networks come next. MUTAG is too small to rank them. | {glue:text}`kernel_seconds` s a run on NCI1; {glue:text}`molecule_seconds` s for those two |
@@ -472,10 +472,10 @@ assert seconds["nci1"][leaders].idxmax() == "LGCN"
 assert seconds["cora"].idxmin() == "label propagation"
 
 # What the advice takes from the tuned comparison.
-tuned_means = searches.side_by_side(tuned.RECORDED).groupby("dataset").mean()
+tuned_means = searches.side_by_side(tuned.BENCHMARKS).groupby("dataset").mean()
 WIKIPEDIA = ["chameleon-filtered", "squirrel-filtered"]
 HETEROPHILOUS = [*WIKIPEDIA, "actor", "minesweeper"]
-cited, over_mlp = tuned_means.loc[["cora", "citeseer"]], tuned_means.GCN - tuned_means.MLP
+cited, over_mlp = tuned_means.loc[list(PLANETOID)], tuned_means.GCN - tuned_means.MLP
 gcn_trials = pd.concat(map(searches.all_runs, HETEROPHILOUS)).query("method == 'GCN' and seed == 0")
 on_proteins, on_nci1, on_esol = (
     searches.best_runs(name).groupby("method").cpu_seconds.median()
@@ -499,7 +499,7 @@ assert list(tuned_means.loc["nci1"].nlargest(3).index) == ["WL kernel", "Neural 
 assert tuned_means.loc["proteins"].idxmax() == "GCN"
 assert set(tuned_means.loc[HETEROPHILOUS].idxmax(axis=1)) == {"ChebNet", "DGCN"}
 assert abs(over_mlp["actor"]) < 1 and over_mlp["minesweeper"] > 20
-assert list(cited.idxmax(axis=1)) == ["APPNP", "DGCN"]
+assert list(cited.idxmax(axis=1)) == ["APPNP", "DGCN", "APPNP"]
 lifted = ["chameleon-filtered", "actor"]
 assert (node_means.loc[lifted].max(axis=1) < tuned_means.GCN[lifted]).all()
 

@@ -13,9 +13,9 @@
 # {doc}`The previous chapter <comparison>` gave every method the same settings, so its ranks may say more about those settings than about the methods. Here every method gets the same
 # *search* for its settings. What changes, and how much of a search is worth its cost? In short:
 #
-# - **On the citation networks, tuning mends misfits and does little else.** DGCN and two later methods, SGC and APPNP, come out best.
+# - **On the citation networks, tuning mends misfits and does little else.** APPNP, a later method, has the best mean rank there, and DGCN the next.
 # - **Under heterophily, tuning can matter more than the method.** GCN gains {glue:text}`chameleon_gain` points on Chameleon and {glue:text}`actor_gain` on Actor. After that only ChebNet and DCNN beat it significantly, and only on Minesweeper, one of the four such graphs.
-# - **A search can also lose.** It misses GCN's best penalty on Citeseer, and so leaves GCN behind those three. And one fold of MUTAG has too few molecules to choose on.
+# - **A search can also lose.** It misses GCN's best penalty on Citeseer, and on Pubmed it leaves most networks a little worse. And one fold of MUTAG has too few molecules to choose on.
 # - **On NCI1 the WL kernel stays ahead of every tuned network,** and significantly so of all but Neural FP.
 # - **On PROTEINS and on solubility, no tuned network is significantly better than one without edges.** On solubility most do beat a forest on fingerprints.
 #
@@ -96,10 +96,10 @@ tables.table(
 #
 # ### Citation networks
 #
-# Here neighbours tend to share a class.
+# Here neighbours tend to share a class. AGCN cannot take graphs of this size.
 
 # %% tags=["hide-input"]
-CITATIONS = ["cora", "citeseer"]
+CITATIONS = ["cora", "citeseer", "pubmed"]
 HETEROPHILOUS = ["chameleon-filtered", "squirrel-filtered", "actor", "minesweeper"]
 NODE_SETS = CITATIONS + HETEROPHILOUS
 on_nodes = searches.side_by_side(NODE_SETS)
@@ -121,35 +121,36 @@ untuned = standings.side_by_side(untuned_runs)
 before, after = (scores.groupby("dataset").mean() for scores in (untuned, on_nodes))
 winners = {name: searches.chosen_settings(name) for name in NODE_SETS}
 ahead = list(over_gcn.loc["Citeseer"].query("verdict == 'supported'").index)
-by_penalty = (
-    untuned_runs.query("dataset == 'citeseer' and method == 'GCN'")
-    .groupby("weight_decay")
-    .accuracy.mean()
-)
+untuned_gcn = untuned_runs.query("method == 'GCN'")
+by_penalty = untuned_gcn.groupby(["dataset", "weight_decay"]).accuracy.mean()
 quote("d", node_tests=len(over_gcn))
 quote(
-    appnp_lead=after.APPNP["cora"] - after.GCN["cora"],
+    appnp_leads=listed((after.APPNP - after.GCN)[["cora", "pubmed"]]),
     citeseer_leads=span(after.loc["citeseer", ahead] - after.GCN["citeseer"]),
-    strong_penalty=by_penalty[1e-2],
+    strong_penalty=by_penalty["citeseer", 1e-2],
     citeseer_gcn=after.GCN["citeseer"],
 )
-assert set(after.loc[CITATIONS].mean().nlargest(3).index) == set(ahead)
+assert list(standings.mean_ranks(on_citations).mean().nsmallest(3).index) == [
+    "APPNP",
+    "DGCN",
+    "SGC",
+]
 assert ahead == ["DGCN", "SGC", "APPNP"]
 assert set(cited.query("verdict == 'supported'").index.get_level_values(0)) == {"Citeseer"}
-assert list(after.idxmax(axis=1)[CITATIONS]) == ["APPNP", "DGCN"]
-assert after.loc["citeseer"].max() - by_penalty[1e-2] < 1
+assert list(after.idxmax(axis=1)[CITATIONS]) == ["APPNP", "DGCN", "APPNP"]
+assert after.loc["citeseer"].max() - by_penalty["citeseer", 1e-2] < 1
 assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
 
 # %% [markdown]
 # ```{glue:figure} tuned-over-gcn
 # :name: fig-tuned-nodes
-# :alt: On Cora, APPNP and DGCN lie a little to the right of GCN, and the MLP far to its left. On Citeseer DGCN, SGC and APPNP lie clearly to the right.
+# :alt: On Cora, APPNP and DGCN lie a little to the right of GCN, and the MLP far to its left. On Citeseer DGCN, SGC and APPNP lie clearly to the right. On Pubmed APPNP is furthest right, and the MLP furthest left.
 #
 # Each tuned method less the tuned GCN on the same splits, with 95% intervals. A filled mark is significant after Holm's correction over all {glue:text}`node_tests` differences, here and in the next figure. Beyond ±5 the axis is logarithmic.
 # ```
 #
 # **Three methods beat GCN significantly, all on Citeseer.** DGCN, SGC and APPNP lead it there by {glue:text}`citeseer_leads` points. But that is mostly the search's failure. It kept GCN's defaults, which score {glue:text}`citeseer_gcn`%.
-# With a penalty of $10^{-2}$, which the previous chapter tried and this space lacks, GCN scores {glue:text}`strong_penalty`%, within a point of the best. On Cora APPNP is best, {glue:text}`appnp_lead` points ahead, and that lead is not significant.
+# With a penalty of $10^{-2}$, which the previous chapter tried and this space lacks, GCN scores {glue:text}`strong_penalty`%, within a point of the best. On Cora and Pubmed APPNP is best, {glue:text}`appnp_leads` points ahead of GCN. Neither lead is significant after correction.
 #
 # ### Heterophily
 #
@@ -227,33 +228,51 @@ assert mines.max() < recorded("comparison_luo").auc.mean()
 #
 # ### What tuning changed
 #
-# The previous chapter's untuned comparison has neither Squirrel nor Minesweeper.
+# Five of the graphs are also in the previous chapter, on the same splits. The next two tables are one family of tests.
 
 # %% tags=["hide-input"]
 IN_BOTH = [name for name in NODE_SETS if name in before.index]
 gains = (on_nodes - untuned).loc[IN_BOTH, untuned.columns]
 gain_tests = standings.tested(gains, IN_BOTH)
-tables.tested_table(gain_tests, "Test accuracy after tuning, less that without.", heading="Method")
+GAINS = "Test accuracy after tuning, less that without."
+tables.tested_table(gain_tests.loc[["Cora", "Citeseer", "Pubmed"]], GAINS, heading="Method")
 
 # %% tags=["remove-input"]
 mean_gains = gains.groupby("dataset").mean()
 MISFITS, BASELINES = ["Spectral Network", "Neural FP"], ["MLP", "label propagation"]
+on_pubmed = mean_gains.loc["pubmed"].dropna().drop("label propagation")
+first_split = searches.all_runs("pubmed").query("method == 'GCN' and seed == 0")
+quote(
+    citation_gains=span(mean_gains.loc[CITATIONS].drop(columns=MISFITS).stack().dropna(), "+.1f"),
+    monet_loss=-on_pubmed.MoNet,
+    first_gain=on_nodes.GCN["pubmed", 0] - first_split.query("trial == 0").score.item(),
+    pubmed_loss=by_penalty["pubmed", 5e-4] - after.GCN["pubmed"],
+)
+quote("d", pubmed_losers=int((on_pubmed < 0).sum()), pubmed_networks=len(on_pubmed))
+assert mean_gains.loc["citeseer", MISFITS].min() > 10
+assert mean_gains.loc[CITATIONS, "Neural FP"].min() > 5
+assert all(winners[name].max_degree["Neural FP"] == 0 for name in CITATIONS)
+assert winners["citeseer"].residual["Spectral Network"]
+assert list(gain_tests.loc["Pubmed"].query("p < 0.05").index) == ["Neural FP", "MoNet"]
+
+# %% [markdown]
+# **On the citation networks, tuning mends misfits and does little else.** Neural FP's search chooses one matrix for all degrees. On Citeseer the Spectral Network's chooses a residual, which takes a node's features past the filter.
+# All other methods move by {glue:text}`citation_gains` points.
+#
+# **On Pubmed it mostly does harm.** Of {glue:text}`pubmed_networks` networks, {glue:text}`pubmed_losers` lose, though only MoNet's loss of {glue:text}`monet_loss` points is significant. One split can mislead.
+# On the split that chose it, GCN's winner beats the defaults by {glue:text}`first_gain` points, even in the test. Over all ten splits it is {glue:text}`pubmed_loss` behind them.
+
+# %% tags=["hide-input"]
+tables.tested_table(gain_tests.loc[["Chameleon", "Actor"]], GAINS, heading="Method")
+
+# %% tags=["remove-input"]
 on_chameleon = mean_gains.loc["chameleon-filtered"].drop(BASELINES)
 networks = winners["chameleon-filtered"].loc[on_chameleon.index]
-quote(
-    citation_gains=span(
-        mean_gains.loc[["cora", "citeseer"]].drop(columns=MISFITS).stack().dropna(), "+.1f"
-    ),
-    chameleon_gains=span(on_chameleon),
-    chameleon_gain=on_chameleon.GCN,
-)
+quote(chameleon_gains=span(on_chameleon), chameleon_gain=on_chameleon.GCN)
 quote("d", with_norm=int(networks.norm.sum()), networks=len(networks))
 assert on_chameleon.min() > 0 and list(networks.query("norm == False").index) == ["GraphSAGE"]
 assert on_chameleon.idxmin() == "GraphSAGE"
 assert 0 < (gain_tests.loc["Chameleon"].p < 0.05).sum() < len(networks) / 2
-assert mean_gains.loc["citeseer", MISFITS].min() > 10 and mean_gains["Neural FP"]["cora"] > 10
-assert all(winners[name].max_degree["Neural FP"] == 0 for name in ("cora", "citeseer"))
-assert winners["citeseer"].residual["Spectral Network"]
 assert not any(winners[name].norm.drop("MLP").any() for name in ("cora", "citeseer"))
 
 actor, over_mlp = after.loc["actor"], against(on_nodes, "MLP", ["actor"]).loc["Actor"]
@@ -274,9 +293,6 @@ assert "supported" not in set(over_mlp.verdict) and over_mlp.p[actor.idxmax()] <
 assert set(winners["actor"].weight_decay[FRAGILE]) == {5e-3}
 
 # %% [markdown]
-# **On the citation networks, tuning mends misfits and does little else.** Neural FP's search chooses one matrix for all degrees. On Citeseer the Spectral Network's chooses a residual, which takes a node's features past the filter.
-# All other methods move by {glue:text}`citation_gains` points.
-#
 # **On Chameleon every graph network gains,** by {glue:text}`chameleon_gains` points. The graph is small, so few of those gains are significant on their own. Of the {glue:text}`networks` winners, {glue:text}`with_norm` have batch normalisation, and so the shared network. The other gains least.
 # On Cora and Citeseer no graph network's winner has that norm.
 #
@@ -287,7 +303,7 @@ assert set(winners["actor"].weight_decay[FRAGILE]) == {5e-3}
 # On one of LGCN's failed splits we tried a tenth of it, outside the record, and validation rose from 25.5% to 36.9%.
 
 # %% tags=["hide-input", "side"]
-chosen = pd.concat(map(searches.best_runs, tuned.RECORDED)).query("seed == 0")
+chosen = pd.concat(map(searches.best_runs, tuned.BENCHMARKS)).query("seed == 0")
 tables.table(
     pd.DataFrame(
         {
@@ -409,7 +425,7 @@ assert set(over_forest.query("verdict != 'supported'").index) == {
 
 # %% tags=["hide-input", "remove-output"]
 SHOWN = ["GCN", "ChebNet", "GraphSAGE", "APPNP", "MLP"]
-every_run = {name: searches.all_runs(name) for name in tuned.RECORDED}
+every_run = {name: searches.all_runs(name) for name in tuned.BENCHMARKS}
 curves = {
     TITLES[name]: {
         method: searches.expected_scores(every_run[name].query("seed == 0 and method == @method"))
@@ -422,7 +438,7 @@ show("budgets", draw_budgets(curves))
 # %% [markdown]
 # ```{glue:figure} budgets
 # :name: fig-tuned-budgets
-# :alt: Expected score against the number of trials. On Cora and Citeseer the curves rise steeply and level off, and APPNP starts highest. On Chameleon they rise a little, and some fall again. On Squirrel GCN and ChebNet climb well above the rest. On Actor the networks start below the MLP, and GCN catches up. On Minesweeper ChebNet stays highest, GCN climbs most, and the MLP stays at chance.
+# :alt: Expected score against the number of trials. On Cora and Citeseer the curves rise steeply and level off, and on Pubmed more steadily. APPNP starts highest on all three. On Chameleon they rise a little, and some fall again. On Squirrel GCN and ChebNet climb well above the rest. On Actor the networks start below the MLP, and GCN catches up. On Minesweeper ChebNet stays highest, GCN climbs most, and the MLP stays at chance.
 #
 # Expected test accuracy on the first split, and on Minesweeper AUC. It is one split, so a curve falls where the winner on validation was unlucky in the test.
 # ```
@@ -432,7 +448,7 @@ show("budgets", draw_budgets(curves))
 # %% tags=["hide-input"]
 BUDGETS = [1, 4, 8, 24]
 rows, short_cuts = {}, {}
-for name in tuned.RECORDED:
+for name in tuned.BENCHMARKS:
     if tuned.BENCHMARKS[name].every_split:
         runs = every_run[name].query("method == 'GCN'")
         expected = pd.DataFrame(map(searches.expected_scores, (r for _, r in runs.groupby("seed"))))
@@ -476,7 +492,6 @@ assert search_seconds.idxmax() == "LGCN"
 # ## Limits
 
 # %% tags=["remove-input"]
-quote(not_run=listed((TITLES[name] for name in tuned.BENCHMARKS if name not in tuned.RECORDED), ""))
 drift = {
     name: every_run[name].query("seed == 0 and trial == 0").set_index("method").score
     - untuned_graphs.loc[name, 0]
@@ -486,9 +501,8 @@ quote(drift=listed((gaps.abs().max() for gaps in drift.values()), ".1f"))
 assert [list(gaps.index[gaps.abs() > 3]) for gaps in drift.values()] == [["GraphSAGE"], ["ChebNet"]]
 
 # %% [markdown]
-# - The same search is planned for {glue:text}`not_run`, and has not been run.
-# - The space is small, and training is short. Citeseer shows that a good setting can lie outside it, and Actor that one split can choose a fragile one.
-# - The data sets were recorded on different processors, so compare times only within one. Their rounding also sends training down another path, as a new seed would. GraphSAGE's first trial on PROTEINS and ChebNet's on NCI1
+# - The space is small, and training is short. Citeseer and Minesweeper show that a good setting can lie outside it, and Pubmed and Actor that one split can choose a poor one.
+# - The data sets were recorded on different processors, and Minesweeper on two. So compare times only within a data set, and there only roughly. A processor's rounding also sends training down another path, as a new seed would. GraphSAGE's first trial on PROTEINS and ChebNet's on NCI1
 #   differ by {glue:text}`drift` points from the same runs in the previous chapter, and no other on those sets by as much as three. Rerun on one processor, outside the record, each pair agreed.
 #
 # ## Cite a cell, or add your own row

@@ -22,7 +22,7 @@ def chapters() -> dict[str, list[Experiment]]:
         for chapter, own in paper_module(name, "plans").CHAPTERS.items():
             found.setdefault(chapter, []).extend(own)
     compared = found.pop("comparison")
-    searches = [tuned.experiment(dataset) for dataset in tuned.RECORDED]
+    searches = [tuned.experiment(dataset) for dataset in tuned.BENCHMARKS]
     return found | {"comparison": compared + CONTROLS, "tuning": searches}
 
 

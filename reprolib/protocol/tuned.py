@@ -35,6 +35,7 @@ class Benchmark(NamedTuple):
     every_split: tuple[str, ...] = ()
 
 
+# Record a new one's experiment twice: for the trials, and then for the best of them.
 BENCHMARKS = {
     "cora": Benchmark("planetoid-random", every_split=("gcn",)),
     "citeseer": Benchmark("planetoid-random"),
@@ -48,20 +49,6 @@ BENCHMARKS = {
     "nci1": Benchmark("errica"),
     "esol": Benchmark("10-fold", "rmse"),
 }
-# Add a name, and then record its experiment twice: for the trials, and for the best of them.
-RECORDED = (
-    "cora",
-    "citeseer",
-    "pubmed",
-    "chameleon-filtered",
-    "squirrel-filtered",
-    "actor",
-    "minesweeper",
-    "mutag",
-    "proteins",
-    "nci1",
-    "esol",
-)
 
 
 @dataclass(frozen=True)
@@ -150,7 +137,7 @@ def cell_id(dataset: str, method: str) -> str:
 
 def cells() -> dict[str, tuple[str, str]]:
     """The data set and the method of each id that ``reprolib cite`` takes."""
-    return {cell_id(name, each): (name, each) for name in RECORDED for each in tuned_runs(name)}
+    return {cell_id(name, each): (name, each) for name in BENCHMARKS for each in tuned_runs(name)}
 
 
 def run(entry: Entry, seed: int, device: str) -> Outcome:

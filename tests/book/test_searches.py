@@ -19,7 +19,7 @@ def test_the_expected_score_is_the_mean_over_all_searches_of_that_size():
         assert found[budget] == pytest.approx(mean(winners))
 
 
-@pytest.mark.parametrize("dataset", tuned.RECORDED)
+@pytest.mark.parametrize("dataset", tuned.BENCHMARKS)
 def test_the_chosen_trial_has_the_most_merit_on_the_first_split(dataset):
     firsts = searches.all_runs(dataset).query("seed == 0").sort_values("trial")
     winners = firsts.loc[firsts.groupby("method").merit.idxmax()].set_index("method").trial

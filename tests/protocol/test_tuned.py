@@ -70,7 +70,7 @@ def test_a_method_keeps_its_papers_network_while_that_can_take_the_settings(meth
     assert (type(model).__name__ != "NodeHost") == own
 
 
-@pytest.mark.parametrize("dataset", tuned.RECORDED)
+@pytest.mark.parametrize("dataset", tuned.BENCHMARKS)
 def test_what_is_reported_was_the_best_on_the_first_validation_set(dataset):
     firsts = [run for run in recorded_runs(tuned.experiment(dataset)) if run.task.seed == 0]
     direction = sign(tuned.BENCHMARKS[dataset].metric)

@@ -7,12 +7,12 @@ from typing import Any
 from reprolib.datasets.own.columns import OwnData
 from reprolib.protocol.own.checked import CheckedData
 from reprolib.protocol.own.training import OwnTraining
-from reprolib.protocol.tuned import BENCHMARKS, RECORDED, SPLITS, Benchmark, Entry, tuned_runs
+from reprolib.protocol.tuned import BENCHMARKS, SPLITS, Benchmark, Entry, tuned_runs
 
 
 def benchmark_of(own: OwnData) -> Benchmark | None:
     """A user's files are not the book's data, whatever they are called."""
-    return BENCHMARKS[own.name] if own.origin == "tensors" and own.name in RECORDED else None
+    return BENCHMARKS.get(own.name) if own.origin == "tensors" else None
 
 
 def checked_for_contest(own: OwnData, task: str | None, metric: str | None) -> CheckedData:
