@@ -14,7 +14,7 @@
 # *search* for its settings. What changes, and how much of a search is worth its cost? In short:
 #
 # - **On the citation networks, tuning mends misfits and does little else.** APPNP, a later method, has the best mean rank there, and DGCN the next.
-# - **Under heterophily, tuning can matter more than the method.** GCN gains {glue:text}`chameleon_gain` points on Chameleon and {glue:text}`actor_gain` on Actor. After that only ChebNet and DCNN beat it significantly, and only on Minesweeper, one of the four such graphs.
+# - **Under heterophily, tuning can matter more than the method.** GCN gains {glue:text}`chameleon_gain` points on Chameleon and {glue:text}`actor_gain` on Actor. Over four such graphs, the only significant wins against it are then ChebNet's and DCNN's on Minesweeper.
 # - **A search can also lose.** It misses GCN's best penalty on Citeseer, and on Pubmed it leaves most networks a little worse. And one fold of MUTAG has too few molecules to choose on.
 # - **On NCI1 the WL kernel stays ahead of every tuned network,** and significantly so of all but Neural FP.
 # - **On PROTEINS and on solubility, no tuned network is significantly better than one without edges.** On solubility most do beat a forest on fingerprints.
@@ -228,7 +228,7 @@ assert mines.max() < recorded("comparison_luo").auc.mean()
 #
 # ### What tuning changed
 #
-# Five of the graphs are also in the previous chapter, on the same splits. The next two tables are one family of tests.
+# Five of the graphs are also in the previous chapter, on the same splits. There validation chose between two settings on each split. The next two tables are one family of tests.
 
 # %% tags=["hide-input"]
 IN_BOTH = [name for name in NODE_SETS if name in before.index]
