@@ -201,7 +201,7 @@ assert list(mixed.query("verdict == 'supported'").index) == [
 ]
 assert (mixed.loc["Chameleon"].p.drop("label propagation") > 0.05).all()
 assert (mixed.loc["Squirrel"].p[level.index.drop("GCN")] > 0.05).all()
-assert behind.max() < squirrel.MLP + 2
+assert behind.max() < min(level.min(), squirrel.MLP + 2)
 assert winners["minesweeper"].degree["ChebNet"] == 3 and winners["minesweeper"].hops["DCNN"] == 4
 assert mines.max() < recorded("comparison_luo").auc.mean()
 
@@ -249,7 +249,7 @@ quote(
     pubmed_loss=by_penalty["pubmed", 5e-4] - after.GCN["pubmed"],
 )
 quote("d", pubmed_losers=int((on_pubmed < 0).sum()), pubmed_networks=len(on_pubmed))
-assert mean_gains.loc["citeseer", MISFITS].min() > 10
+assert mean_gains.loc["citeseer", MISFITS].min() > 10 and mean_gains["Neural FP"]["cora"] > 10
 assert mean_gains.loc[CITATIONS, "Neural FP"].min() > 5
 assert all(winners[name].max_degree["Neural FP"] == 0 for name in CITATIONS)
 assert winners["citeseer"].residual["Spectral Network"]
@@ -339,9 +339,8 @@ tables.tested_table(graph_tests, "Test accuracy after tuning, less that without.
 # %% tags=["remove-input"]
 mutag_gains, proteins_gains, nci1_gains = (graph_gains.loc[name].mean() for name in GRAPH_SETS)
 proteins, nci1 = on_graphs.loc["proteins"].mean(), on_graphs.loc["nci1"].mean()
-over_size, over_none, over_kernel = (
-    against(on_graphs, rival, GRAPH_SETS, TEST_SHARE)
-    for rival in ("size only", "no edges", "WL kernel")
+over_none, over_kernel = (
+    against(on_graphs, rival, GRAPH_SETS, TEST_SHARE) for rival in ("no edges", "WL kernel")
 )
 with_edges = over_none.loc["NCI1"].query("verdict == 'supported'").index
 nci1_seconds = searches.best_runs("nci1").groupby("method").cpu_seconds.median()
@@ -366,8 +365,11 @@ for name in GRAPH_SETS:
     unchanged = searches.best_runs(name).query("trial == 0").method
     assert graph_gains.loc[name].drop(columns=unchanged).any().all()
 assert proteins.idxmax() == "GCN" and (graph_tests.p > 0.05).all()
-assert (over_none.loc["PROTEINS"].p > 0.05).all()
-assert all((tests.loc[["MUTAG", "PROTEINS"]].p > 0.05).all() for tests in (over_size, over_kernel))
+# A claim of no difference must hold within its own set, where the correction is mildest.
+assert (against(on_graphs, "no edges", ["proteins"], TEST_SHARE).p > 0.05).all()
+for name in ("mutag", "proteins"):
+    for rival in ("size only", "WL kernel"):
+        assert (against(on_graphs, rival, [name], TEST_SHARE).p > 0.05).all()
 assert set(nci1.index) - set(with_edges) == {"PATCHY-SAN", "repaired DCNN", "size only", "no edges"}
 assert list(nci1.nlargest(2).index) == ["WL kernel", "Neural FP"]
 assert list(over_kernel.loc["NCI1"].query("p > 0.05").index) == ["Neural FP"]
