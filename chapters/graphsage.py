@@ -345,7 +345,7 @@ groups = {
     },
     "no labels": {
         f"{NAMES[name]}, {state}": scores[name]
-        for name in trained
+        for name in ("gcn", "mean", "pool")
         for state, scores in [("untrained", untrained), ("one epoch", trained)]
     }
     | {"LSTM, short": select(unsupervised, aggregator="lstm", steps=SHORT.steps).micro_f1},
