@@ -35,6 +35,7 @@ from torch.testing import assert_close
 
 from reprolib.book import searches, standings
 from reprolib.book.page import live, quote, recorded, show, show_retrained, span, start
+from reprolib.book.searches import HETEROPHILOUS
 from reprolib.book.standings import TITLES, against, standings_table
 from reprolib.figures import graphs, tables
 from reprolib.figures.standings import draw_costs, draw_differences
@@ -474,13 +475,9 @@ assert seconds["cora"].idxmin() == "label propagation"
 # What the advice takes from the tuned comparison.
 tuned_means = searches.side_by_side(tuned.BENCHMARKS).groupby("dataset").mean()
 WIKIPEDIA = ["chameleon-filtered", "squirrel-filtered"]
-HETEROPHILOUS = [*WIKIPEDIA, "actor", "minesweeper"]
 cited, over_mlp = tuned_means.loc[list(PLANETOID)], tuned_means.GCN - tuned_means.MLP
 gcn_trials = pd.concat(map(searches.all_runs, HETEROPHILOUS)).query("method == 'GCN' and seed == 0")
-on_proteins, on_nci1, on_esol = (
-    searches.best_runs(name).groupby("method").cpu_seconds.median()
-    for name in ("proteins", "nci1", "esol")
-)
+on_proteins, on_nci1, on_esol = map(searches.median_seconds, ["proteins", "nci1", "esol"])
 quote(
     tuned_leads=span(cited.max(axis=1) - citations.GCN[cited.index]),
     chameleon_tuned=tuned_means.GCN["chameleon-filtered"],

@@ -34,11 +34,13 @@ import pandas as pd
 
 from reprolib.book import searches, standings
 from reprolib.book.page import listed, live, quote, recorded, show, show_retrained, span, start
+from reprolib.book.searches import HETEROPHILOUS
 from reprolib.book.standings import TITLES, against, standings_table
 from reprolib.figures import tables
 from reprolib.figures.standings import draw_budgets, draw_differences
 from reprolib.protocol import tuned
 from reprolib.study.statistics import compare
+from reprolib.tasks.nodes import PLANETOID
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 
@@ -99,9 +101,9 @@ tables.table(
 # Here neighbours tend to share a class. AGCN cannot take graphs of this size.
 
 # %% tags=["hide-input"]
-CITATIONS = ["cora", "citeseer", "pubmed"]
-HETEROPHILOUS = ["chameleon-filtered", "squirrel-filtered", "actor", "minesweeper"]
+CITATIONS = list(PLANETOID)
 NODE_SETS = CITATIONS + HETEROPHILOUS
+every_run = {name: searches.all_runs(name) for name in tuned.BENCHMARKS}
 on_nodes = searches.side_by_side(NODE_SETS)
 on_citations = searches.side_by_side(CITATIONS)
 standings_table(
@@ -173,7 +175,7 @@ show("tuned-heterophily", draw_differences(mixed, "GCN", logarithmic=True))
 squirrel, mines = (after.loc[name].dropna() for name in ("squirrel-filtered", "minesweeper"))
 level = squirrel[["GCN", "Spectral Network", "ChebNet", "Neural FP", "DGCN", "LGCN"]]
 behind = squirrel.drop(level.index)
-gcn_on_mines = searches.all_runs("minesweeper").query("method == 'GCN' and seed == 0")
+gcn_on_mines = every_run["minesweeper"].query("method == 'GCN' and seed == 0")
 with_residual = gcn_on_mines.changes.str.contains("residual=True")
 FAR_REACHING = ["ChebNet", "DCNN"]
 quote(
@@ -217,7 +219,7 @@ assert mines.max() < recorded("comparison_luo").auc.mean()
 # The others are at least {glue:text}`squirrel_behind` points behind those, and none is two points above the MLP's {glue:text}`squirrel_mlp`%.
 #
 # **On Minesweeper the edges are everything, and GCN needs a residual to use them well.** The MLP's AUC is {glue:text}`mines_mlp`. On the first split GCN's defaults score {glue:text}`mines_defaults`, and its best trial without a residual {glue:text}`mines_without`.
-# Those with one score {glue:text}`mines_residual`.
+# With a residual, its trials score {glue:text}`mines_residual`.
 #
 # **ChebNet and DCNN beat GCN there significantly,** by {glue:text}`mines_leads` points. Their winners reach three and four hops in a layer, with separate weights for each hop. That seems to be most of the reason.
 # On three splits outside the record, ChebNet's validation AUC fell from 94.6 to 93.0 with one hop, against GCN's 92.2. Depth alone did not help GCN: with 15 layers it had 91.6.
@@ -241,7 +243,7 @@ tables.tested_table(gain_tests.loc[["Cora", "Citeseer", "Pubmed"]], GAINS, headi
 mean_gains = gains.groupby("dataset").mean()
 MISFITS, BASELINES = ["Spectral Network", "Neural FP"], ["MLP", "label propagation"]
 on_pubmed = mean_gains.loc["pubmed"].dropna().drop("label propagation")
-first_split = searches.all_runs("pubmed").query("method == 'GCN' and seed == 0")
+first_split = every_run["pubmed"].query("method == 'GCN' and seed == 0")
 quote(
     citation_gains=span(mean_gains.loc[CITATIONS].drop(columns=MISFITS).stack().dropna(), "+.1f"),
     monet_loss=-on_pubmed.MoNet,
@@ -343,7 +345,7 @@ over_none, over_kernel = (
     against(on_graphs, rival, GRAPH_SETS, TEST_SHARE) for rival in ("no edges", "WL kernel")
 )
 with_edges = over_none.loc["NCI1"].query("verdict == 'supported'").index
-nci1_seconds = searches.best_runs("nci1").groupby("method").cpu_seconds.median()
+nci1_seconds = searches.median_seconds("nci1")
 quote(
     mutag_loss=-mutag_gains["Neural FP"],
     gin_gain=proteins_gains.GIN,
@@ -383,8 +385,8 @@ assert searches.chosen_settings("nci1").rounds["WL kernel"] == 5
 # The intervals are wide, so these two sets cannot rank the methods.
 #
 # **On NCI1 the edges count, and the WL kernel uses them best.** Every method that sees them, but for PATCHY-SAN and the repaired DCNN, leads the network without edges significantly, by {glue:text}`nci1_edges` points.
-# The kernel scores {glue:text}`nci1_kernel`%, significantly more than every network but Neural FP, which has {glue:text}`nci1_network`%. A run of it takes {glue:text}`kernel_seconds` s, against Neural FP's {glue:text}`network_seconds`.
-# It chose subtrees of depth 5, though, and the search allows a network four layers at most.
+# The kernel scores {glue:text}`nci1_kernel`%, significantly more than every network but Neural FP, which has {glue:text}`nci1_network`%. A run of the kernel takes {glue:text}`kernel_seconds` s, against Neural FP's {glue:text}`network_seconds`.
+# The kernel's search chose subtrees of depth 5, though, and a network may have four layers at most.
 #
 # ### A measurement
 #
@@ -392,7 +394,7 @@ assert searches.chosen_settings("nci1").rounds["WL kernel"] == 5
 
 # %% tags=["hide-input"]
 on_esol = searches.side_by_side(["esol"])
-seconds = searches.best_runs("esol").groupby("method").cpu_seconds.median()
+seconds = searches.median_seconds("esol")
 rows = {
     method: {"RMSE": on_esol[method], "Seconds a run": seconds[method]}
     for method in on_esol.mean().sort_values().index
@@ -427,7 +429,6 @@ assert set(over_forest.query("verdict != 'supported'").index) == {
 
 # %% tags=["hide-input", "remove-output"]
 SHOWN = ["GCN", "ChebNet", "GraphSAGE", "APPNP", "MLP"]
-every_run = {name: searches.all_runs(name) for name in tuned.BENCHMARKS}
 curves = {
     TITLES[name]: {
         method: searches.expected_scores(every_run[name].query("seed == 0 and method == @method"))

@@ -12,6 +12,8 @@ from reprolib.study.experiment import Run, to_frame
 from reprolib.study.record import recorded_runs
 from reprolib.training.criteria import sign
 
+HETEROPHILOUS = ["chameleon-filtered", "squirrel-filtered", "actor", "minesweeper"]
+
 
 def all_runs(dataset: str) -> pd.DataFrame:
     """Every run that has scores. ``trial`` is its place in the search, and 0 the defaults."""
@@ -28,6 +30,11 @@ def side_by_side(datasets: Iterable[str]) -> pd.DataFrame:
     runs = pd.concat(map(best_runs, datasets))
     scores = runs.pivot(index=["dataset", "seed"], columns="method", values="score")
     return scores[runs.method.unique()]
+
+
+def median_seconds(dataset: str) -> pd.Series:
+    """By method, the processor time of a run of its chosen trial."""
+    return best_runs(dataset).groupby("method").cpu_seconds.median()
 
 
 def chosen_settings(dataset: str) -> pd.DataFrame:
