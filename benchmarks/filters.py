@@ -48,7 +48,7 @@ def _step(classifier: Classifier, device: str) -> Epoch:
     every = torch.arange(BATCH)
     data = Data(x=torch.rand(BATCH, SIDE * SIDE), y=every % 10)
     problem = RECIPE.problem_on(data, Split(every, every, every), device)
-    return ours.endless(ImageLearner(classifier, problem, BATCH, seed=0), RECIPE.schedule(problem))
+    return ours.endless(ImageLearner(classifier, problem, BATCH, seed=0), RECIPE.trainer(problem))
 
 
 def one_layer(operator: SparseMatrix | FourierBasis, nodes: int, device: str) -> Epoch:

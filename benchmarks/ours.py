@@ -15,22 +15,22 @@ from reprolib.graph import SparseMatrix, adjacency, renormalized_adjacency
 from reprolib.methods import GCN
 from reprolib.tasks.nodes import FullBatchRecipe
 from reprolib.tasks.views import Views, conv_learner
-from reprolib.training import Learner, Measure, Problem, Recipe, Schedule
+from reprolib.training import Learner, Measure, Problem, Recipe, TrainerConfig
 from reprolib.training.loop import checks
 from reprolib.training.recipe import unscaled
 from reprolib.training.rules import Errors
-from reprolib.training.schedule import adam
 from reprolib.training.stacking import Member, stacked
+from reprolib.training.trainer import adam
 
 
-def endless(learner: Learner, schedule: Schedule, validation: Measure | None = None) -> Epoch:
+def endless(learner: Learner, trainer: TrainerConfig, validation: Measure | None = None) -> Epoch:
     """The loop that trains the record. Its stopping rule is asked, and not obeyed."""
 
     def never(errors: Errors, epoch: int) -> Tensor | None:
-        stops = schedule.stop(errors, epoch) if schedule.stop else None
+        stops = trainer.stop(errors, epoch) if trainer.stop else None
         return stops if stops is None else stops & False
 
-    longer = replace(schedule, epochs=sys.maxsize, check_every=1, stop=never)
+    longer = replace(trainer, epochs=sys.maxsize, check_every=1, stop=never)
     return partial(next, checks(learner, longer, validation))
 
 
@@ -41,7 +41,7 @@ def epoch(recipe: Recipe, problem: Problem, learner: Learner | None = None) -> E
         lambda learner, _: learner.outputs(learner.send(learner.examples(held))).sum(),
         learner.examples(held),
     )
-    return endless(learner, recipe.schedule(problem), validation)
+    return endless(learner, recipe.trainer(problem), validation)
 
 
 def stacked_epoch(recipe: Recipe, problem: Problem, seeds: int) -> Epoch:
@@ -50,7 +50,7 @@ def stacked_epoch(recipe: Recipe, problem: Problem, seeds: int) -> Epoch:
         return epoch(recipe, problem)
     members = [Member.of(recipe, problem._replace(device="cpu"), seed) for seed in range(seeds)]
     stack, validation, _ = stacked(members, problem.device)
-    return endless(stack, recipe.schedule(problem), validation)
+    return endless(stack, recipe.trainer(problem), validation)
 
 
 def whole_graph(recipe: FullBatchRecipe, problem: Problem) -> Epoch:
@@ -72,4 +72,4 @@ def on_random_graph(nodes: int, device: str) -> Epoch:
     split = Split(everyone, everyone[:0], everyone[:0])
     problem = Problem(Data(x=x.values, y=everyone % 2), split, unscaled, device=device)
     model = GCN(nodes, 2, hidden_channels=32, dropout=0)
-    return endless(Learner(model, problem, lambda _: (x, a_hat)), Schedule(adam(0.01), 1))
+    return endless(Learner(model, problem, lambda _: (x, a_hat)), TrainerConfig(adam(0.01), 1))

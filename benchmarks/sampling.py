@@ -26,15 +26,15 @@ def steps(nodes: int, device: str) -> dict[str, Epoch]:
     data, recipe = Data(x, edge_index, y=everyone % 2), SageRecipe("random", inductive=False)
     targets = everyone[: max(nodes // recipe.batch_size, 1) * recipe.batch_size]
     problem = recipe.problem_on(data, Split(targets, everyone[:0], everyone[:0]), device)
-    learner, schedule = recipe.build(problem, 0), recipe.schedule(problem)
+    learner, trainer = recipe.build(problem, 0), recipe.trainer(problem)
     # Each epoch takes one batch from a stream, so that the shuffling of all nodes is not timed.
     batches = learner.batches
     stream = (batch for _ in count() for batch in batches())
     learner.batches = lambda: [next(stream)]
-    found = {"sampled": ours.endless(learner, schedule)}
+    found = {"sampled": ours.endless(learner, trainer)}
     if nodes <= LARGEST_WHOLE:
         blocks = [Block.whole(Sampler(adjacency(edge_index, nodes)))] * recipe.layers
         everywhere = problem._replace(split=problem.split._replace(train=everyone))
         whole = Learner(learner.model, everywhere, lambda _: (x, blocks))
-        found["whole"] = ours.endless(whole, schedule)
+        found["whole"] = ours.endless(whole, trainer)
     return found

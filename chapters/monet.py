@@ -572,7 +572,7 @@ def turned(degrees):
     cos, sin = (f(torch.tensor(degrees * torch.pi / 180)) for f in (torch.cos, torch.sin))
     rotation = torch.tensor([[cos, -sin], [sin, cos]])
     levels = [level._replace(places=level.places @ rotation) for level in digits.levels]
-    logits = model(*brief.feed(digits._replace(levels=levels), None, split.test))
+    logits = model(*brief.collate(digits._replace(levels=levels), None, split.test))
     return percent_right(logits, labels[split.test]).item()
 
 

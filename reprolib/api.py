@@ -10,9 +10,9 @@ from warnings import warn
 from torch import Tensor
 from torch_geometric.data import Data
 
-from reprolib.datasets.own.columns import OwnData, some
-from reprolib.datasets.own.request import as_own
-from reprolib.datasets.own.smiles import molecules_of
+from reprolib.datasets.user.columns import RawData, some
+from reprolib.datasets.user.request import as_own
+from reprolib.datasets.user.smiles import molecules_of
 from reprolib.errors import ReprolibError
 from reprolib.protocol.entrants import Choice, find_entrant
 from reprolib.protocol.own import verdict
@@ -58,7 +58,7 @@ class Model:
             texts, (data, kept) = data, molecules_of(data)
             if bad := sorted(set(texts) - {texts[row] for row in kept}):
                 raise ReprolibError(f"RDKit cannot read {some(bad)} as one molecule.")
-        own = OwnData("data", data)
+        own = RawData("data", data)
         values = self._ensemble.predict(own, resolve_device(device))
         for note in own.notes:
             warn(note, stacklevel=3)
@@ -196,8 +196,8 @@ def load(path: str | PathLike[str], method: Choice | None = None) -> Model:
     return Model(read_model(Path(path), method))
 
 
-def _own(data: Data | str) -> OwnData:
-    return as_own(data) if isinstance(data, str) else OwnData("data", data)
+def _own(data: Data | str) -> RawData:
+    return as_own(data) if isinstance(data, str) else RawData("data", data)
 
 
 def _compute(device: str, jobs: int, stack: int | None) -> Compute:

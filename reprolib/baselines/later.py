@@ -11,7 +11,7 @@ from torch_geometric import nn as pyg
 from reprolib.graph import SparseMatrix
 from reprolib.graph.dropout import dropout
 from reprolib.graph.features import dense, quicker_form
-from reprolib.methods.hosts import NodeHost
+from reprolib.methods.backbones import NodeBackbone
 
 Space = Mapping[str, Sequence[Any]]
 
@@ -56,7 +56,7 @@ class APPNP(_OnOneGraph):
         dropout: float = 0.5,
         teleport: float = 0.1,
     ) -> None:
-        super().__init__(NodeHost([], in_channels, hidden, out_channels, dropout))
+        super().__init__(NodeBackbone([], in_channels, hidden, out_channels, dropout))
         self.spread = pyg.APPNP(10, teleport, cached=True)
 
     def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
@@ -103,7 +103,7 @@ class GAT(_OnOneGraph):
         host: nn.Module
         if residual or norm:
             convs = [pyg.GATConv(hidden, hidden // heads, heads) for _ in range(layers)]
-            host = NodeHost(convs, in_channels, hidden, out_channels, dropout, residual, norm)
+            host = NodeBackbone(convs, in_channels, hidden, out_channels, dropout, residual, norm)
         else:
             widths = [in_channels, *[hidden] * (layers - 1), out_channels]
             host = _AttentionChain(widths, heads, dropout)

@@ -9,10 +9,10 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from reprolib.datasets.own.columns import Columns, OwnData, Reading
-from reprolib.datasets.own.formats import UTF_8
-from reprolib.datasets.own.request import Request, as_own
 from reprolib.datasets.partial_labels import labelled
+from reprolib.datasets.user.columns import Columns, RawData, Reading
+from reprolib.datasets.user.formats import UTF_8
+from reprolib.datasets.user.request import Request, as_own
 from reprolib.errors import unknown
 from reprolib.figures.style import BLACK, BLUE, GREY, looks, panels
 from reprolib.graph.structure import component_sizes, homophily
@@ -61,7 +61,7 @@ def requested(
     return Request(None, files[0], files[1], files[2], files[3], reading)
 
 
-def example() -> OwnData:
+def example() -> RawData:
     """Small enough for every build, and hard enough for the methods to differ."""
     own = as_own("cora-linqs")
     papers = own.data.edge_index[1].bincount().argsort(descending=True, stable=True)

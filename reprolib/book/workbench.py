@@ -20,12 +20,12 @@ from reprolib.graph.fields import field_nodes
 from reprolib.graph.neighbours import lattice
 from reprolib.protocol.common import CommonRecipe
 from reprolib.study.execution import Compute
-from reprolib.training import Examples, Feed, Learner, Problem, Schedule, generator
+from reprolib.training import Collate, Examples, Learner, Problem, TrainerConfig, generator
 from reprolib.training.batches import minibatches
 from reprolib.training.criteria import METRIC_TITLES
 from reprolib.training.loop import train
-from reprolib.training.schedule import adam
 from reprolib.training.seeds import seeded_globally
+from reprolib.training.trainer import adam
 
 STEPS = 80
 BATCH = 64
@@ -113,22 +113,24 @@ class _Cell(CommonRecipe):
     def build(self, problem: Problem, seed: int) -> Learner:
         features = 1 if self.task == "images" else problem.num_features
         self.network.initialise({"F": features, "C": problem.outputs})
-        feed = self._feed(problem.data)
+        collate = self._feed(problem.data)
         if self.task == "nodes":
-            return _WithLoss(self.network, problem, feed)
-        epoch = minibatches(feed, problem, BATCH, generator(seed, "training"))
+            return _WithLoss(self.network, problem, collate)
+        epoch = minibatches(collate, problem, BATCH, generator(seed, "training"))
 
         def steps() -> Iterator[Examples]:
             while True:
                 yield from epoch()
 
         endless = steps()
-        return _WithLoss(self.network, problem, feed, batches=lambda: [next(endless)], chunk=BATCH)
+        return _WithLoss(
+            self.network, problem, collate, batches=lambda: [next(endless)], chunk=BATCH
+        )
 
-    def schedule(self, problem: Problem) -> Schedule:
-        return Schedule(adam(0.01, 5e-4), STEPS, check_every=10, keep="best")
+    def trainer(self, problem: Problem) -> TrainerConfig:
+        return TrainerConfig(adam(0.01, 5e-4), STEPS, check_every=10, keep="best")
 
-    def _feed(self, data: Data) -> Feed:
+    def _feed(self, data: Data) -> Collate:
         names, shared = self.network.inputs, dict[str, Any](X=data.x, edges=data.edge_index)
         if self.task == "nodes":
             a = adjacency(data.edge_index, data.num_nodes)
@@ -140,7 +142,7 @@ class _Cell(CommonRecipe):
                 data.x, data.edge_index, None, data.batch, FIELDS, FIELD_SIZE
             ).long()
 
-        def feed(rows: Tensor) -> tuple[Any, ...]:
+        def collate(rows: Tensor) -> tuple[Any, ...]:
             if self.task == "images":
                 given = {"X": data.x[rows, :, None], "edges": pixels}
             elif "fields" in names:
@@ -151,4 +153,4 @@ class _Cell(CommonRecipe):
             return *map(given.__getitem__, names), None
 
         pixels = lattice(SIDE)
-        return feed
+        return collate

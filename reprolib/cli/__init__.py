@@ -13,7 +13,7 @@ from reprolib.cli.options import Json, Scheduler, Strict, taking
 from reprolib.errors import ReprolibError
 
 if TYPE_CHECKING:
-    from reprolib.datasets.own.request import Request
+    from reprolib.datasets.user.request import Request
     from reprolib.study.execution import Compute
 
 app = typer.Typer(

@@ -13,7 +13,7 @@ from typer import Option
 from reprolib.errors import ReprolibError
 
 if TYPE_CHECKING:
-    from reprolib.datasets.own.request import Request
+    from reprolib.datasets.user.request import Request
     from reprolib.study.execution import Compute
 
 Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where to train.")]
@@ -122,9 +122,9 @@ def data(
     smiles_column: Annotated[str, _column("The SMILES strings.")] = "smiles",
     ignore: Annotated[list[str] | None, _column("No feature. Repeatable.")] = None,
 ) -> "Request":
-    from reprolib.datasets.own.columns import Columns, Reading
-    from reprolib.datasets.own.formats import UTF_8
-    from reprolib.datasets.own.request import Request
+    from reprolib.datasets.user.columns import Columns, Reading
+    from reprolib.datasets.user.formats import UTF_8
+    from reprolib.datasets.user.request import Request
 
     if target and not smiles:
         raise ReprolibError(

@@ -8,9 +8,9 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 from reprolib.cli import console
-from reprolib.datasets.own.columns import Target
-from reprolib.datasets.own.request import COMMON_TASKS, Request, as_own
 from reprolib.datasets.registry import SOURCES, canonical
+from reprolib.datasets.user.columns import Target
+from reprolib.datasets.user.request import COMMON_TASKS, Request, as_own
 from reprolib.errors import ReprolibError
 from reprolib.protocol.entrants import find_entrant
 from reprolib.protocol.method import titles

@@ -13,14 +13,14 @@ from reprolib.baselines.label_propagation import propagate_labels
 from reprolib.graph import SparseMatrix
 from reprolib.graph.batching import GraphSet
 from reprolib.graph.sparse import rows_of
-from reprolib.methods.hosts import Alone
+from reprolib.methods.backbones import Alone
 from reprolib.protocol.common import CommonRecipe, Predictor
 from reprolib.protocol.graphs import HostedRecipe, LayeredRecipe
 from reprolib.protocol.nodes import HiddenRecipe, small_problem
 from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import setting
 from reprolib.tasks.nodes import CORA, adjacency_of
-from reprolib.training import Feed, Learner, Problem
+from reprolib.training import Collate, Learner, Problem
 from reprolib.training.learner import require_finite
 from reprolib.training.metrics import class_scores, norms
 
@@ -98,16 +98,16 @@ class Gin(LayeredRecipe):
     def network(self, data: Data, outputs: int, random: Generator) -> nn.Module:
         return GIN(data.num_features, outputs, self.width, self.layers)
 
-    def feed(self, data: Data, seed: int) -> Feed:
-        return feed_edge_lists(data)
+    def collate(self, data: Data, seed: int) -> Collate:
+        return collate_edge_lists(data)
 
 
-def feed_edge_lists(data: Data) -> Feed:
+def collate_edge_lists(data: Data) -> Collate:
     """For a model that is called as in torch-geometric."""
     graph_set = GraphSet(data)
 
-    def feed(graphs: Tensor) -> tuple[Tensor, Tensor, Tensor, int]:
+    def collate(graphs: Tensor) -> tuple[Tensor, Tensor, Tensor, int]:
         x, edge_index, _, batch = graph_set.take(graphs)
         return x, edge_index, batch, len(graphs)
 
-    return feed
+    return collate

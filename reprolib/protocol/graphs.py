@@ -11,12 +11,12 @@ from torch_geometric.data import Data
 from reprolib.datasets.splits import Split
 from reprolib.graph import SparseMatrix, adjacency
 from reprolib.graph.batching import GraphSet
-from reprolib.methods.hosts import GraphHost
+from reprolib.methods.backbones import GraphBackbone
 from reprolib.protocol.common import WIDTHS, CommonRecipe
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.tasks.graphs import GraphRecipe
-from reprolib.training import Feed, Fitted, Problem, Schedule, trace
+from reprolib.training import Collate, Fitted, Problem, TrainerConfig, trace
 from reprolib.training.seeds import seeded_weights
 
 
@@ -41,7 +41,7 @@ class CommonGraphRecipe(CommonRecipe, GraphRecipe):  # type: ignore[misc]  # It 
         with seeded_weights(random.initial_seed()):
             return self.network(data, outputs, random)
 
-    def schedule(self, problem: Problem) -> Schedule:
+    def trainer(self, problem: Problem) -> TrainerConfig:
         epochs = max(self.epochs, self.epochs_for(self.min_steps, problem))
         return self.best_of(epochs, decay=0.1, weight_decay=self.weight_decay)
 
@@ -80,14 +80,14 @@ class HostedRecipe(LayeredRecipe):
 
     def network(self, data: Data, outputs: int, random: Generator) -> nn.Module:
         convs = [self.conv() for _ in range(self.layers)]
-        return GraphHost(convs, data.num_features, self.width, outputs, self.residual)
+        return GraphBackbone(convs, data.num_features, self.width, outputs, self.residual)
 
-    def feed(self, data: Data, seed: int) -> Feed:
+    def collate(self, data: Data, seed: int) -> Collate:
         graph_set = GraphSet(data)
 
-        def feed(graphs: Tensor) -> tuple[Any, ...]:
+        def collate(graphs: Tensor) -> tuple[Any, ...]:
             x, edge_index, _, batch = graph_set.take(graphs)
             operator = self.operator(adjacency(edge_index, len(x), dtype=x.dtype))
             return x, operator, batch, len(graphs)
 
-        return feed
+        return collate

@@ -9,18 +9,18 @@ from torch import Generator, Tensor, nn
 from torch_geometric.data import Data
 
 from reprolib.graph.features import quicker_form
+from reprolib.methods.backbones import NodeBackbone
 from reprolib.methods.chain import ConvChain
-from reprolib.methods.hosts import NodeHost
 from reprolib.protocol.common import DEPTHS, DROPOUTS, WIDTHS, CommonRecipe
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.tasks.nodes import CORA, adjacency_of, small_graph
 from reprolib.tasks.views import NodeGraph, Views, conv_learner
-from reprolib.training import Fitted, Learner, Patience, Problem, Schedule, generator, trace
+from reprolib.training import Fitted, Learner, Patience, Problem, TrainerConfig, generator, trace
 from reprolib.training.batches import with_rows
 from reprolib.training.metrics import class_scores
-from reprolib.training.schedule import BLOWN_UP, adam
 from reprolib.training.seeds import seeded_weights
+from reprolib.training.trainer import BLOWN_UP, adam
 
 CHECK_EVERY = 5
 
@@ -51,8 +51,8 @@ class CommonNodeRecipe(CommonRecipe):
         with seeded_weights(seed):
             return self.learner(problem, generator(seed, "training"))
 
-    def schedule(self, problem: Problem) -> Schedule:
-        return Schedule(
+    def trainer(self, problem: Problem) -> TrainerConfig:
+        return TrainerConfig(
             adam(self.learning_rate, self.weight_decay),
             self.epochs,
             check_every=CHECK_EVERY,
@@ -126,13 +126,13 @@ class HiddenRecipe(CommonNodeRecipe):
         def logits(x: Any, operator: Any, random: Generator, nodes: Tensor) -> Tensor:
             return model(x, operator, random)[nodes]
 
-        feed = with_rows(problem.prepared.features, self.operator(problem, random), random)
-        return Learner(model, problem, feed, logits)
+        collate = with_rows(problem.prepared.features, self.operator(problem, random), random)
+        return Learner(model, problem, collate, logits)
 
-    def host(self, problem: Problem) -> NodeHost:
+    def host(self, problem: Problem) -> NodeBackbone:
         convs = [self.conv() for _ in range(self.layers)]
         sizes = problem.num_features, self.hidden, problem.outputs
-        return NodeHost(convs, *sizes, self.dropout, self.residual, self.norm)
+        return NodeBackbone(convs, *sizes, self.dropout, self.residual, self.norm)
 
     def chain(self, conv: Callable[[int, int], nn.Module], problem: Problem) -> ConvChain:
         widths = [problem.num_features, *[self.hidden] * (self.layers - 1), problem.outputs]
@@ -142,7 +142,7 @@ class HiddenRecipe(CommonNodeRecipe):
         """For a chain of convolutions, which trains on its receptive field."""
         graph = NodeGraph(problem.prepared.features, self.operator(problem, random))
         views = Views(model, graph, random)
-        return conv_learner(model, problem, views.whole, training_feed=views.field)
+        return conv_learner(model, problem, views.whole, training_collate=views.field)
 
 
 def small_problem(recipe: CommonRecipe) -> Problem:

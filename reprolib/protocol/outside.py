@@ -10,12 +10,12 @@ from torch_geometric.data import Data
 
 from reprolib.errors import ReprolibError, unknown
 from reprolib.protocol.common import DEPTHS, DROPOUTS, WIDTHS, CommonRecipe
-from reprolib.protocol.controls import feed_edge_lists
+from reprolib.protocol.controls import collate_edge_lists
 from reprolib.protocol.graphs import CommonGraphRecipe
 from reprolib.protocol.makers import Maker
 from reprolib.protocol.nodes import CommonNodeRecipe
 from reprolib.study.settings import check_value
-from reprolib.training import Feed, Learner, Problem
+from reprolib.training import Collate, Learner, Problem
 from reprolib.training.batches import with_rows
 
 # For a network that takes them: the value if it has no default, and what tuning tries.
@@ -97,11 +97,11 @@ class OutsideOnGraphs(OutsideRecipe, CommonGraphRecipe):  # type: ignore[misc]  
     def network(self, data: Data, outputs: int, random: Generator) -> nn.Module:
         counted = _Counted(self, self.made(data.num_features, outputs), outputs)
         # A lazy layer has no weights until its first call.
-        counted.eval()(*feed_edge_lists(data)(data.batch[:1]))
+        counted.eval()(*collate_edge_lists(data)(data.batch[:1]))
         return counted
 
-    def feed(self, data: Data, seed: int) -> Feed:
-        return feed_edge_lists(data)
+    def collate(self, data: Data, seed: int) -> Collate:
+        return collate_edge_lists(data)
 
 
 class _Counted(nn.Module):

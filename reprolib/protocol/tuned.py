@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import torch
 
-from reprolib.datasets.own.request import as_own
 from reprolib.datasets.registry import SOURCES
+from reprolib.datasets.user.request import as_own
 from reprolib.protocol.common import CommonRecipe
 from reprolib.protocol.entrants import applicable, find_entrant, title_of
 from reprolib.protocol.own.checked import CheckedData

@@ -14,18 +14,18 @@ from reprolib.datasets.splits import Split, shuffled
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.training import (
+    Collate,
     Examples,
-    Feed,
     Fitted,
     Learner,
     Problem,
     Recipe,
-    Schedule,
+    TrainerConfig,
     generator,
     trace,
 )
 from reprolib.training.batches import fixed
-from reprolib.training.schedule import BLOWN_UP, adam, falling_to
+from reprolib.training.trainer import BLOWN_UP, adam, falling_to
 
 FREESOLV = "freesolv"
 EVALUATION_BATCH = 256
@@ -49,7 +49,7 @@ class GraphRecipe(Recipe):
     def model(self, data: Data, outputs: int, random: Generator) -> nn.Module:
         raise NotImplementedError
 
-    def feed(self, data: Data, seed: int) -> Feed:
+    def collate(self, data: Data, seed: int) -> Collate:
         raise NotImplementedError
 
     def load(self) -> Data:
@@ -63,15 +63,15 @@ class GraphRecipe(Recipe):
 
     def build(self, problem: Problem, seed: int) -> Learner:
         data, train = problem.data, problem.split.train
-        feed, order = self.feed(data, seed), generator(seed, "training")
+        collate, order = self.collate(data, seed), generator(seed, "training")
 
         def epoch() -> Iterator[Examples]:
             for graphs in shuffled(train, order).tensor_split(self.steps_an_epoch(problem)):
-                yield Examples.of(feed, data.y, graphs)
+                yield Examples.of(collate, data.y, graphs)
 
         model = self.model(data, problem.outputs, generator(seed, "weights"))
         batches = epoch if self.reshuffles else fixed(epoch())
-        return Learner(model, problem, feed, batches=batches, chunk=EVALUATION_BATCH)
+        return Learner(model, problem, collate, batches=batches, chunk=EVALUATION_BATCH)
 
     def steps_an_epoch(self, problem: Problem) -> int:
         return math.ceil(len(problem.split.train) / self.batch_size)
@@ -79,10 +79,10 @@ class GraphRecipe(Recipe):
     def epochs_for(self, steps: int, problem: Problem) -> int:
         return math.ceil(steps / self.steps_an_epoch(problem))
 
-    def best_of(self, epochs: int, decay: float = 1, weight_decay: float = 0) -> Schedule:
+    def best_of(self, epochs: int, decay: float = 1, weight_decay: float = 0) -> TrainerConfig:
         """Adam with a rate that falls by ``decay`` in all, and the epoch best on validation."""
         optimiser, rates = adam(self.learning_rate, weight_decay), falling_to(decay, epochs)
-        return Schedule(
+        return TrainerConfig(
             optimiser, epochs, rates, keep="best", loss_limit=BLOWN_UP, fresh_statistics=True
         )
 

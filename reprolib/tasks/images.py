@@ -14,7 +14,7 @@ from reprolib.datasets.splits import ImageSplit, Split
 from reprolib.graph import SparseMatrix
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
-from reprolib.training import Fitted, Learner, Problem, Recipe, Schedule, generator, trace
+from reprolib.training import Fitted, Learner, Problem, Recipe, TrainerConfig, generator, trace
 from reprolib.training.batches import minibatches, with_rows
 from reprolib.training.loop import train
 from reprolib.training.metrics import percent_right
@@ -54,15 +54,15 @@ class ImageLearner(Learner):
     ) -> None:
         images, self.classifier = problem.data.x, classifier.to(problem.data.x)
         model, pixels, operators = self.classifier
-        feed = with_rows(images, pixels, operators, generator(seed, "dropout"))
+        collate = with_rows(images, pixels, operators, generator(seed, "dropout"))
 
         def logits(
             images: Tensor, pixels: Tensor, operators: Any, random: Generator, rows: Tensor
         ) -> Tensor:
             return Classifier(model, pixels, operators)(images[rows], random)
 
-        batches = minibatches(feed, problem, batch_size, generator(seed, "training"))
-        super().__init__(model, problem, feed, logits, batches=batches, chunk=EVALUATION_BATCH)
+        batches = minibatches(collate, problem, batch_size, generator(seed, "training"))
+        super().__init__(model, problem, collate, logits, batches=batches, chunk=EVALUATION_BATCH)
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,8 @@ class PixelRecipe(ImageRecipe):
     def build(self, problem: Problem, seed: int) -> Learner:
         return ImageLearner(self.classifier(seed), problem, self.batch_size, seed)
 
-    def schedule(self, problem: Problem) -> Schedule:
-        return Schedule(self.optimiser, self.epochs, partial(ExponentialLR, gamma=self.decay))
+    def trainer(self, problem: Problem) -> TrainerConfig:
+        return TrainerConfig(self.optimiser, self.epochs, partial(ExponentialLR, gamma=self.decay))
 
     def score(self, fitted: Fitted, problem: Problem) -> Outcome:
         train, validation, test = problem.split

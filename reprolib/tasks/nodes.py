@@ -26,7 +26,7 @@ from reprolib.training import (
     Problem,
     Recipe,
     Scaling,
-    Schedule,
+    TrainerConfig,
     Window,
     generator,
     trace,
@@ -92,11 +92,11 @@ class FullBatchRecipe(NodeRecipe):
         views = Views(model, problem.prepared, random)
         return conv_learner(model, problem, views.field)
 
-    def schedule(self, problem: Problem) -> Schedule:
+    def trainer(self, problem: Problem) -> TrainerConfig:
         optimiser = partial(first_layer_adam, self.learning_rate, self.weight_decay)
         # The GCN authors' code waits one epoch longer than the window needs.
         stop = Window(self.window, earliest=self.window + 2) if self.window else None
-        return Schedule(optimiser, self.max_epochs, stop=stop)
+        return TrainerConfig(optimiser, self.max_epochs, stop=stop)
 
     def error(self, learner: Learner, examples: Examples) -> Tensor:
         """The loss with its penalty, as in the authors' code."""

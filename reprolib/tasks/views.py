@@ -11,7 +11,7 @@ from reprolib.graph.receptive_field import receptive_field
 from reprolib.graph.sparse import rows_of
 from reprolib.methods import ChebConv
 from reprolib.methods.chain import ConvChain
-from reprolib.training import Feed, Learner, Problem
+from reprolib.training import Collate, Learner, Problem
 from reprolib.training.batches import full_batch
 
 
@@ -64,10 +64,10 @@ class Views:
 
 
 def conv_learner(
-    model: ConvChain, problem: Problem, feed: Feed, training_feed: Feed | None = None
+    model: ConvChain, problem: Problem, collate: Collate, training_collate: Collate | None = None
 ) -> Learner:
-    batches = full_batch(training_feed or feed, problem)
-    return Learner(model, problem, feed, partial(_scores, model), batches=batches)
+    batches = full_batch(training_collate or collate, problem)
+    return Learner(model, problem, collate, partial(_scores, model), batches=batches)
 
 
 def _scores(model: ConvChain, *arguments: Any) -> Tensor:

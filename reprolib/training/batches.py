@@ -10,7 +10,7 @@ from reprolib.datasets.splits import shuffled
 from reprolib.training.problem import Problem
 
 # From the rows of some examples to the network's arguments. No weights are involved.
-Feed = Callable[[Tensor], tuple[Any, ...]]
+Collate = Callable[[Tensor], tuple[Any, ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +21,8 @@ class Examples:
     targets: Tensor
 
     @classmethod
-    def of(cls, feed: Feed, targets: Tensor, rows: Tensor, chunk: int | None = None) -> Self:
-        return cls([feed(part) for part in chunks(rows, chunk)], targets[rows])
+    def of(cls, collate: Collate, targets: Tensor, rows: Tensor, chunk: int | None = None) -> Self:
+        return cls([collate(part) for part in chunks(rows, chunk)], targets[rows])
 
 
 # Each call gives the batches of one epoch.
@@ -33,7 +33,7 @@ def chunks(rows: Tensor, size: int | None) -> tuple[Tensor, ...]:
     return rows.split(size) if size else (rows,)
 
 
-def with_rows(*shared: Any) -> Feed:
+def with_rows(*shared: Any) -> Collate:
     """The feed of a network that looks its examples up itself. The rows come last."""
     return lambda rows: (*shared, rows)
 
@@ -43,15 +43,15 @@ def fixed(batches: Iterable[Examples]) -> Batches:
     return list(batches).copy
 
 
-def full_batch(feed: Feed, problem: Problem, chunk: int | None = None) -> Batches:
-    return fixed([Examples.of(feed, problem.data.y, problem.split.train, chunk)])
+def full_batch(collate: Collate, problem: Problem, chunk: int | None = None) -> Batches:
+    return fixed([Examples.of(collate, problem.data.y, problem.split.train, chunk)])
 
 
-def minibatches(feed: Feed, problem: Problem, size: int, order: Generator) -> Batches:
+def minibatches(collate: Collate, problem: Problem, size: int, order: Generator) -> Batches:
     """The training examples in a new order for every epoch."""
 
     def epoch() -> Iterator[Examples]:
         for rows in shuffled(problem.split.train, order).split(size):
-            yield Examples.of(feed, problem.data.y, rows)
+            yield Examples.of(collate, problem.data.y, rows)
 
     return epoch

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from reprolib.errors import ReprolibError
-from reprolib.training.batches import Batches, Examples, Feed, chunks, full_batch
+from reprolib.training.batches import Batches, Collate, Examples, chunks, full_batch
 from reprolib.training.metrics import percent_right
 from reprolib.training.objectives import Objective
 from reprolib.training.problem import Problem
@@ -45,7 +45,7 @@ class Learner(nn.Module):
         self,
         model: nn.Module,
         problem: Problem,
-        feed: Feed,
+        collate: Collate,
         call: Callable[..., Tensor] | None = None,
         *,
         batches: Batches | None = None,
@@ -55,17 +55,17 @@ class Learner(nn.Module):
         super().__init__()
         self.send = Sender(torch.device(problem.device))
         self.model: Any = model.to(problem.device, problem.data.x.dtype)
-        self.feed, self._call, self.chunk = feed, call or model.__call__, chunk
+        self.collate, self._call, self.chunk = collate, call or model.__call__, chunk
         self.targets = problem.data.y
         self.objective = objective or problem.objective
-        self.batches = batches or full_batch(feed, problem)
+        self.batches = batches or full_batch(collate, problem)
         self.seen: dict[str, Tensor] = {}
 
     def forward(self, *arguments: Any) -> Tensor:
         return self._call(*arguments)
 
     def examples(self, rows: Tensor) -> Examples:
-        return Examples.of(self.feed, self.targets, rows, self.chunk)
+        return Examples.of(self.collate, self.targets, rows, self.chunk)
 
     def outputs(self, examples: Examples) -> Tensor:
         outputs = [self.forward(*part) for part in examples.parts]
@@ -82,7 +82,7 @@ class Learner(nn.Module):
     @torch.no_grad()
     def predict(self, rows: Tensor) -> Tensor:
         """These examples' outputs, on the CPU. ``fit`` leaves the learner in the mode for this."""
-        parts = (self.send(self.feed(part)) for part in chunks(rows, self.chunk))
+        parts = (self.send(self.collate(part)) for part in chunks(rows, self.chunk))
         outputs = torch.cat([self.forward(*part) for part in parts]).cpu()
         require_finite(outputs)
         return outputs

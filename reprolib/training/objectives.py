@@ -58,7 +58,7 @@ class Regression:
         return self.loss(output, y)
 
 
-class Measurements:
+class MultiRegression:
     """Several at once, each on its own scale. NaN marks one that was not taken."""
 
     def __init__(self, columns: list[Regression]) -> None:
@@ -80,7 +80,7 @@ class Measurements:
         return self.loss(output, y)
 
 
-class Assays:
+class MultiLabel:
     """Several yes-or-no tasks. NaN marks a label that was not measured."""
 
     def __init__(self, outputs: int) -> None:
@@ -141,4 +141,4 @@ def objective_for(y: Tensor, train: Tensor) -> Objective:
     """The objective that suits these targets. Only the training ones set a measurement's scale."""
     if not y.is_floating_point():
         return Classes.of(y)
-    return Regression.of(y[train]) if y.dim() == 1 else Assays(y.size(1))
+    return Regression.of(y[train]) if y.dim() == 1 else MultiLabel(y.size(1))

@@ -12,7 +12,7 @@ from torch import Tensor
 from reprolib.errors import ReprolibError
 from reprolib.training.learner import Learner
 from reprolib.training.rules import Errors
-from reprolib.training.schedule import Schedule
+from reprolib.training.trainer import TrainerConfig
 
 # Reading a number from a GPU waits for all the work before it, so we read once in these epochs.
 READ_EVERY = 10
@@ -34,10 +34,10 @@ class Progress:
         checked: The runs that were still going then.
     """
 
-    def __init__(self, learner: Learner, schedule: Schedule) -> None:
-        self.schedule, self.epoch = schedule, 0
+    def __init__(self, learner: Learner, trainer: TrainerConfig) -> None:
+        self.trainer, self.epoch = trainer, 0
         self._weights = [each.detach() for each in (*learner.parameters(), *learner.buffers())]
-        self._kept = [each.clone() for each in self._weights] if schedule.chooses else []
+        self._kept = [each.clone() for each in self._weights] if trainer.chooses else []
         device = self._weights[0].device
         self._reads_freely, self._read_at = device.type == "cpu", 0
         self._running = self.checked = torch.ones(learner.runs, dtype=torch.bool, device=device)
@@ -54,9 +54,9 @@ class Progress:
         if error is None:
             return
         self.errors.curve.append(error.double())
-        if self.schedule.keep == "best":
+        if self.trainer.keep == "best":
             self._keep(self.errors.rank(epoch, self.checked))
-        stops = self.schedule.stop(self.errors, epoch) if self.schedule.stop else None
+        stops = self.trainer.stop(self.errors, epoch) if self.trainer.stop else None
         if stops is not None and self.may_hold(stops):
             self._stop(self._running & stops)
 
@@ -82,7 +82,7 @@ class Progress:
     def _stop(self, runs: Tensor) -> None:
         self._running = self._running & ~runs
         self._last_epoch.masked_fill_(runs, self.epoch)
-        if self.schedule.keep == "last":
+        if self.trainer.keep == "last":
             self._keep(runs)
 
     def _keep(self, runs: Tensor) -> None:
@@ -93,7 +93,7 @@ class Progress:
 
     def _note(self, losses: list[Tensor]) -> None:
         if self._limit is None:
-            self._limit = self.schedule.loss_limit * losses[0].clamp(min=1)
+            self._limit = self.trainer.loss_limit * losses[0].clamp(min=1)
         loss = losses[0] if len(losses) == 1 else torch.stack(losses).mean(dim=0)
         self._unread.append((loss, self.checked))
 

@@ -15,12 +15,12 @@ from reprolib.datasets.splits import Split, make_split
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import Settings
 from reprolib.training.batches import Examples
+from reprolib.training.callbacks import Callback
 from reprolib.training.fitted import Fitted
 from reprolib.training.learner import Learner, Measure
-from reprolib.training.observers import Observer
 from reprolib.training.problem import Problem, Scaling
-from reprolib.training.schedule import Schedule
 from reprolib.training.seeds import generator
+from reprolib.training.trainer import TrainerConfig
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Recipe(Settings):
     def build(self, problem: Problem, seed: int) -> Learner:
         raise NotImplementedError
 
-    def schedule(self, problem: Problem) -> Schedule:
+    def trainer(self, problem: Problem) -> TrainerConfig:
         raise NotImplementedError
 
     def error(self, learner: Learner, examples: Examples) -> Tensor:
@@ -56,11 +56,11 @@ class Recipe(Settings):
         return learner.objective.error(learner.outputs(examples), examples.targets)
 
     def validation(self, learner: Learner, problem: Problem) -> Measure | None:
-        if not self.schedule(problem).chooses:
+        if not self.trainer(problem).chooses:
             return None
         return Measure(self.error, learner.examples(problem.split.validation))
 
-    def observers(self, learner: Learner, problem: Problem) -> dict[str, Observer]:
+    def callbacks(self, learner: Learner, problem: Problem) -> dict[str, Callback]:
         return {}
 
     def score(self, fitted: Fitted, problem: Problem) -> Outcome:

@@ -39,7 +39,7 @@ class Stack(Learner):
         first, batches = members[0], [only_batch(member) for member in members]
         each_weight = zip(*(member.parameters() for member in members), strict=True)
         weights = nn.ParameterList(torch.stack(own).detach() for own in each_weight)
-        super().__init__(weights, problem, first.feed, batches=list, objective=first.objective)
+        super().__init__(weights, problem, first.collate, batches=list, objective=first.objective)
         # Merging sends each thing once, and leaves the loop nothing to send.
         self._send_once, self.send = self.send, ON_THE_CPU
         self.runs, self.members = (len(members),), list(members)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Self
 
 from reprolib.study.experiment import Outcome, Stackable
 from reprolib.training import loop
+from reprolib.training.callbacks import Watch
 from reprolib.training.fitted import Fitted
 from reprolib.training.footprint import runs_that_fit
 from reprolib.training.learner import Learner, Measure
-from reprolib.training.observers import Watch
 from reprolib.training.problem import Problem
 from reprolib.training.recipe import Recipe
 from reprolib.training.stack import Stack
@@ -28,7 +28,7 @@ class Member(NamedTuple):
     @classmethod
     def of(cls, recipe: Recipe, problem: Problem, seed: int) -> Self:
         learner = recipe.build(problem, seed)
-        watches = recipe.observers(learner, problem)
+        watches = recipe.callbacks(learner, problem)
         return cls(seed, problem, learner, recipe.validation(learner, problem), watches)
 
     @property
@@ -70,7 +70,7 @@ def stacks(
 
 def train_together(recipe: Recipe, members: Sequence[Member], device: str) -> list[Fitted]:
     stack, validation, watches = stacked(members, device)
-    histories = loop.fit(stack, recipe.schedule(members[0].problem), validation, watches.values())
+    histories = loop.fit(stack, recipe.trainer(members[0].problem), validation, watches.values())
     stack.hand_back()
     return [
         Fitted(

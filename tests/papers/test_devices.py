@@ -10,7 +10,7 @@ from torch.testing import assert_close
 
 from reprolib.papers.lgcn.ppi import LgcnPpiRecipe
 from reprolib.study.short_runs import double_precision
-from reprolib.training import Observer, loop, stacking
+from reprolib.training import Callback, loop, stacking
 
 RECIPES = brief_recipes()
 # These run on MUTAG too, where a machine without RDKit can test them.
@@ -22,7 +22,7 @@ RECIPES |= {
 STACKABLE = {name: recipe for name, recipe in RECIPES.items() if recipe.stacks}
 
 
-class Waits(Observer):
+class Waits(Callback):
     """Those between the first step, which fills caches, and the last check."""
 
     def __init__(self, device):
@@ -58,8 +58,8 @@ def watching_waits(monkeypatch, device):
     """Adds an observer to whatever is fitted."""
     waits, checks = Waits(device), loop.checks
 
-    def watched(learner, schedule, validation, observers):
-        return checks(learner, schedule, validation, [*observers, waits])
+    def watched(learner, trainer, validation, callbacks):
+        return checks(learner, trainer, validation, [*callbacks, waits])
 
     monkeypatch.setattr(loop, "checks", watched)
     return waits

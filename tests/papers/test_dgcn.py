@@ -28,7 +28,7 @@ def test_the_means_take_the_step_of_the_authors_sums():
     loss = errors.square().sum() + weight * (local - partner).square().sum()
     gradients = torch.autograd.grad(loss, weights)
     expected = [w.detach() - 0.05 * slope for w, slope in zip(weights, gradients, strict=True)]
-    fit(learner, replace(recipe.schedule(problem), keep="last"))
+    fit(learner, replace(recipe.trainer(problem), keep="last"))
     assert_close(weights, expected)
 
 

@@ -55,13 +55,13 @@ def graphs():
 def test_a_digit_is_unaffected_by_its_batch_and_only_chebnet_is_blind_to_a_turn(name, graphs):
     recipe, some = SuperpixelRecipe("mnist-5k", filter=name), torch.tensor([3, 30, 7])
     model = superpixels.network(recipe, torch.Generator()).eval()
-    together = model(*recipe.feed(graphs, None, some))
-    alone = model(*recipe.feed(graphs, None, some[1:2]))
+    together = model(*recipe.collate(graphs, None, some))
+    alone = model(*recipe.collate(graphs, None, some[1:2]))
     assert_close(together[1:2], alone, atol=1e-4, rtol=1e-4)
     turned = graphs._replace(
         levels=[each._replace(places=27 - each.places) for each in graphs.levels]
     )
-    blind = torch.allclose(model(*recipe.feed(turned, None, some)), together)
+    blind = torch.allclose(model(*recipe.collate(turned, None, some)), together)
     assert blind == (name == "chebyshev")
 
 

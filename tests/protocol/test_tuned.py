@@ -67,7 +67,7 @@ def test_the_networks_for_nodes_try_the_same_values_of_the_shared_settings():
 def test_a_method_keeps_its_papers_network_while_that_can_take_the_settings(method, changes, own):
     recipe = common_recipes("nodes")[method]("sample-nodes", **changes)
     model = recipe.build(recipe.problem(0, "cpu"), 0).model
-    assert (type(model).__name__ != "NodeHost") == own
+    assert (type(model).__name__ != "NodeBackbone") == own
 
 
 @pytest.mark.parametrize("dataset", tuned.BENCHMARKS)

@@ -27,7 +27,7 @@ each_recipe = pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: type
 def test_odd_molecules_get_finite_outputs_and_gradients(recipe, graphs):
     data = from_smiles(["C", "[Na+].[Cl-]", "FS(F)(F)(F)(F)F"], torch.zeros(3))
     model = recipe.model(data, 1, torch.Generator()).eval()
-    output = model(*recipe.feed(data, 0)(torch.tensor(graphs)))
+    output = model(*recipe.collate(data, 0)(torch.tensor(graphs)))
     output.sum().backward()
     assert output.shape == (len(graphs), 1) and output.isfinite().all()
     assert all(weight.grad.isfinite().all() for weight in model.parameters())
@@ -62,7 +62,7 @@ def test_ecfp_counts_ethanols_six_fragments_and_beats_the_mean():
 
 def test_the_charges_baseline_sees_which_signs_occur():
     data = from_smiles(["CCO", "C[NH3+]", "[O-]C(=O)C(=O)[O-]", "[Na+].[Cl-]"], torch.zeros(4))
-    (seen,) = ChargesRecipe("clintox").feed(data, 0)(torch.arange(4))
+    (seen,) = ChargesRecipe("clintox").collate(data, 0)(torch.arange(4))
     assert seen.tolist() == [[0, 0], [1, 0], [0, 1], [1, 1]]
 
 

@@ -60,7 +60,7 @@ def test_an_epoch_is_adam_with_the_penalty_on_the_first_layer_only(data):
     problem = recipe.problem_on(data, SPLIT)
     learner = recipe.build(problem, 0)
     model, plain = learner.model, deepcopy(learner.model)
-    fit(learner, recipe.schedule(problem))
+    fit(learner, recipe.trainer(problem))
     optimiser = torch.optim.Adam(plain.parameters(), 0.01)
 
     def loss(part):

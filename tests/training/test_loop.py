@@ -10,15 +10,15 @@ from torch_geometric.data import Data
 
 from reprolib import ReprolibError
 from reprolib.datasets.splits import Split
-from reprolib.training import Learner, Measure, Patience, Problem, Schedule, Watch, Window
+from reprolib.training import Learner, Measure, Patience, Problem, TrainerConfig, Watch, Window
 from reprolib.training.batches import Examples, fixed, minibatches, with_rows
 from reprolib.training.loop import checks, fit
 from reprolib.training.recipe import unscaled
-from reprolib.training.schedule import falling_to
+from reprolib.training.trainer import falling_to
 
 X, Y = torch.linspace(-1, 1, 18).view(6, 3).double(), torch.arange(6) % 2
 PROBLEM = Problem(Data(x=X, y=Y), Split(*[torch.arange(6)] * 3), unscaled)
-DESCENT = Schedule(lambda model: torch.optim.SGD(model.parameters(), 1), epochs=6)
+DESCENT = TrainerConfig(lambda model: torch.optim.SGD(model.parameters(), 1), epochs=6)
 
 
 class Counter(Learner):
@@ -90,11 +90,11 @@ def test_a_watch_sees_test_scores_and_changes_no_choice(when, seen, device):
 
 
 def test_a_gpu_is_read_every_tenth_epoch_and_nothing_after_the_stop_counts():
-    schedule, errors = replace(DESCENT, epochs=100, stop=Window(1)), by_step(range(0, -23, -1))
+    trainer, errors = replace(DESCENT, epochs=100, stop=Window(1)), by_step(range(0, -23, -1))
     with pretend_gpu() as device:
         learner, watch = Counter([0] * 25 + [float("nan")], DEVICE), Watch(errors)
-        waits = [len(device.waits) for _ in checks(Counter(device=DEVICE), schedule, errors)]
-        (history,) = fit(learner, schedule, errors, [watch])
+        waits = [len(device.waits) for _ in checks(Counter(device=DEVICE), trainer, errors)]
+        (history,) = fit(learner, trainer, errors, [watch])
         assert (history.epochs, learner.steps, len(watch.values())) == (24, 24, 24)
     assert len(waits) == 30
     assert [epoch for epoch in range(1, 30) if waits[epoch] > waits[epoch - 1]] == [10, 20]
@@ -115,11 +115,11 @@ def test_divergence_is_reported(losses):
 
 def test_momentum_and_a_falling_rate_against_plain_arithmetic():
     model = torch.nn.Linear(3, 2).double()
-    plain, feed = deepcopy(model), lambda rows: (X[rows],)
-    batches = minibatches(feed, PROBLEM, 6, torch.Generator())
+    plain, collate = deepcopy(model), lambda rows: (X[rows],)
+    batches = minibatches(collate, PROBLEM, 6, torch.Generator())
     optimiser = partial(torch.optim.SGD, lr=0.1, momentum=0.9)
-    schedule = Schedule(lambda model: optimiser(model.parameters()), 3, falling_to(1 / 8, 3))
-    fit(Learner(model, PROBLEM, feed, batches=batches), schedule)
+    trainer = TrainerConfig(lambda model: optimiser(model.parameters()), 3, falling_to(1 / 8, 3))
+    fit(Learner(model, PROBLEM, collate, batches=batches), trainer)
     velocities = [torch.zeros_like(weight) for weight in plain.parameters()]
     for rate in (0.1, 0.05, 0.025):
         loss = torch.nn.functional.cross_entropy(plain(X), Y)
@@ -137,8 +137,8 @@ def test_fresh_statistics_are_those_of_the_kept_weights_on_the_training_batches(
     halves = [Examples([(X[rows],)], Y[rows]) for rows in torch.arange(6).split(3)]
     learner = Learner(model, PROBLEM, lambda rows: (X[rows],), batches=fixed(halves))
     errors = iter(torch.tensor([3.0, 2, 1, 4, 5, 6]))
-    schedule = replace(DESCENT, keep="best", fresh_statistics=fresh)
-    fit(learner, schedule, Measure(lambda *_: next(errors), None))
+    trainer = replace(DESCENT, keep="best", fresh_statistics=fresh)
+    fit(learner, trainer, Measure(lambda *_: next(errors), None))
     inputs, norm = model[0](X).view(2, 3, 2), model[2]
     expected = torch.stack([inputs.mean(dim=1), inputs.var(dim=1)]).mean(dim=1)
     assert torch.allclose(torch.stack([norm.running_mean, norm.running_var]), expected) == fresh

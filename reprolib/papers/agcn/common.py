@@ -14,7 +14,7 @@ from reprolib.protocol.common import DEPTHS, INSTEAD
 from reprolib.protocol.graphs import LayeredRecipe
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.settings import setting
-from reprolib.training import Feed, Problem
+from reprolib.training import Collate, Problem
 
 # Every step compares all pairs of nodes, so time binds before memory does.
 MOST_NODES = 2_000
@@ -56,5 +56,5 @@ class AgcnOnGraphs(LayeredRecipe):
         own = AgcnRecipe(self.dataset, width=self.width, layers=self.layers)
         return own.model(data, outputs, random)
 
-    def feed(self, data: Data, seed: int) -> Feed:
-        return AgcnRecipe(self.dataset).feed(data, seed)
+    def collate(self, data: Data, seed: int) -> Collate:
+        return AgcnRecipe(self.dataset).collate(data, seed)

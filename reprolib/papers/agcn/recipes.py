@@ -14,10 +14,10 @@ from reprolib.graph.batching import GraphSet, totals
 from reprolib.graph.buckets import Buckets
 from reprolib.methods import AGCN
 from reprolib.methods.agcn import Residual
-from reprolib.papers.neural_fp.recipes import feed_degree_groups, network_of_width
+from reprolib.papers.neural_fp.recipes import collate_degree_groups, network_of_width
 from reprolib.study.settings import setting
 from reprolib.tasks.graphs import GraphRecipe
-from reprolib.training import Feed, Fitted, Problem, Schedule, generator
+from reprolib.training import Collate, Fitted, Problem, TrainerConfig, generator
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class SharedRecipe(GraphRecipe):
     width: int = setting(64, "ours", "features of an atom in a hidden layer", 1)
     layers: int = setting(2, "ours", "graph convolutions", 1)
 
-    def schedule(self, problem: Problem) -> Schedule:
+    def trainer(self, problem: Problem) -> TrainerConfig:
         return self.best_of(self.epochs_for(self.steps, problem), self.decay)
 
     def extras(self, fitted: Fitted, problem: Problem) -> dict[str, Any]:
@@ -58,14 +58,14 @@ class AgcnRecipe(SharedRecipe):
         model.reset_parameters(random)
         return model
 
-    def feed(self, data: Data, seed: int) -> Feed:
+    def collate(self, data: Data, seed: int) -> Collate:
         graph_set = GraphSet(data)
 
-        def feed(graphs: Tensor) -> tuple[Tensor, PaddedGraphs]:
+        def collate(graphs: Tensor) -> tuple[Tensor, PaddedGraphs]:
             x, edge_index, _, batch = graph_set.take(graphs)
             return x, PaddedGraphs(x, edge_index, batch)
 
-        return feed
+        return collate
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,8 @@ class RivalRecipe(SharedRecipe):
     def model(self, data: Data, outputs: int, random: Generator) -> nn.Module:
         return network_of_width(data, outputs, random, self.width, 2 * self.layers)
 
-    def feed(self, data: Data, seed: int) -> Feed:
-        return feed_degree_groups(data)
+    def collate(self, data: Data, seed: int) -> Collate:
+        return collate_degree_groups(data)
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class ChargesRecipe(SharedRecipe):
             nn.init.zeros_(weight)
         return model
 
-    def feed(self, data: Data, seed: int) -> Feed:
+    def collate(self, data: Data, seed: int) -> Collate:
         charge = data.x[:, CHARGE]
         present = totals(torch.column_stack([charge, -charge]).relu(), data.batch).sign()
         return lambda graphs: (present[graphs],)

@@ -17,7 +17,7 @@ from reprolib.protocol.common import DEPTHS, DROPOUTS, INSTEAD
 from reprolib.protocol.graphs import CommonGraphRecipe
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.settings import setting
-from reprolib.training import Feed, Learner, Problem
+from reprolib.training import Collate, Learner, Problem
 from reprolib.training.batches import full_batch, with_rows
 
 MOST_VALUES = 150_000_000
@@ -70,9 +70,9 @@ class DcnnOnNodes(HiddenRecipe):
             z = model.conv.activate(diffused.index_select(0, nodes)).flatten(1)
             return model.dense(dropout(z, self.dropout * model.training, random))
 
-        feed = with_rows(diffused, random)
-        batches = full_batch(feed, problem, CHUNK)
-        return Learner(model, problem, feed, logits, batches=batches, chunk=CHUNK)
+        collate = with_rows(diffused, random)
+        batches = full_batch(collate, problem, CHUNK)
+        return Learner(model, problem, collate, logits, batches=batches, chunk=CHUNK)
 
 
 class _Diffused(nn.Module):
@@ -111,13 +111,13 @@ class DcnnOnGraphs(CommonGraphRecipe):
         nn.init.ones_(dcnn.conv.weight)
         return _Diffused(dcnn)
 
-    def feed(self, data: Data, seed: int) -> Feed:
+    def collate(self, data: Data, seed: int) -> Collate:
         p = random_walk(adjacency(data.edge_index, data.num_nodes, dtype=data.x.dtype))
         diffused = GraphDCNN(data.num_features, 1, self.hops).diffuse(data.x, p)
         groups = Groups(data.batch, len(data.y))
 
-        def feed(graphs: Tensor) -> tuple[Tensor, ...]:
+        def collate(graphs: Tensor) -> tuple[Tensor, ...]:
             nodes, batch = groups.members(graphs)
             return diffused.index_select(0, nodes), batch, groups.sizes[graphs]
 
-        return feed
+        return collate

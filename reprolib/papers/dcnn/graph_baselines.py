@@ -22,7 +22,7 @@ from reprolib.baselines.wl_kernel import wl_kernels
 from reprolib.datasets.splits import Split
 from reprolib.papers.dcnn.graphs import GraphProtocol
 from reprolib.papers.dcnn.hinge import CHUNK, all_scores
-from reprolib.protocol.controls import feed_edge_lists
+from reprolib.protocol.controls import collate_edge_lists
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.training import (
@@ -31,15 +31,15 @@ from reprolib.training import (
     Learner,
     Measure,
     Problem,
-    Schedule,
+    TrainerConfig,
     generator,
     trace,
 )
 from reprolib.training.batches import minibatches
 from reprolib.training.learner import negative_accuracy
 from reprolib.training.metrics import class_scores, norms
-from reprolib.training.schedule import adam
 from reprolib.training.seeds import seeded_weights, stream_seed
+from reprolib.training.trainer import adam
 
 GraphModel = Literal["majority", "size", "counts", "l1", "l2", "wl"]
 
@@ -105,16 +105,18 @@ class GinRecipe(GraphProtocol):
     def build(self, problem: Problem, seed: int) -> Learner:
         with seeded_weights(seed):
             model = GIN(problem.num_features, problem.outputs, self.width, self.layers)
-        feed = feed_edge_lists(problem.data)
-        batches = minibatches(feed, problem, self.batch_size, generator(seed, "training"))
-        return Learner(model, problem, feed, batches=batches, chunk=CHUNK)
+        collate = collate_edge_lists(problem.data)
+        batches = minibatches(collate, problem, self.batch_size, generator(seed, "training"))
+        return Learner(model, problem, collate, batches=batches, chunk=CHUNK)
 
-    def schedule(self, problem: Problem) -> Schedule:
+    def trainer(self, problem: Problem) -> TrainerConfig:
         halved = partial(StepLR, step_size=max(self.max_epochs // 2, 1), gamma=0.5)
-        return Schedule(adam(0.01), self.max_epochs, halved, keep="best", fresh_statistics=True)
+        return TrainerConfig(
+            adam(0.01), self.max_epochs, halved, keep="best", fresh_statistics=True
+        )
 
     def validation(self, learner: Learner, problem: Problem) -> Measure:
-        in_one_part = Examples.of(learner.feed, learner.targets, problem.split.validation)
+        in_one_part = Examples.of(learner.collate, learner.targets, problem.split.validation)
         return Measure(negative_accuracy, in_one_part)
 
     def score(self, fitted: Fitted, problem: Problem) -> Outcome:

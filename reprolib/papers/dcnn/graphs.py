@@ -21,7 +21,7 @@ from reprolib.methods.dcnn_graphs import Nonlinearity, Readout
 from reprolib.papers.dcnn.hinge import HingeLearner, HingeRecipe, all_scores
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
-from reprolib.training import Feed, Learner, Problem, Recipe, generator, trace
+from reprolib.training import Collate, Learner, Problem, Recipe, generator, trace
 from reprolib.training.loop import train
 from reprolib.training.metrics import class_scores, norms
 
@@ -96,8 +96,8 @@ class DcnnGraphRecipe(HingeRecipe, GraphProtocol):
             self.model(problem, seed),
             max(len(problem.split.train) // self.batches, 1),
         )
-        feed, scores = shortcut(model, problem.data)
-        return HingeLearner(model, problem, feed, scores, batch_size, seed)
+        collate, scores = shortcut(model, problem.data)
+        return HingeLearner(model, problem, collate, scores, batch_size, seed)
 
     def solve(self, problem: Problem, seed: int) -> Outcome | None:
         if self.optimiser == "adagrad":
@@ -114,7 +114,7 @@ class DcnnGraphRecipe(HingeRecipe, GraphProtocol):
         return trace(replace(self, batches=3), self.problem_on(data, few), epochs=1)
 
 
-def shortcut(model: GraphDCNN, data: Data) -> tuple[Feed, Callable[..., Tensor]]:
+def shortcut(model: GraphDCNN, data: Data) -> tuple[Collate, Callable[..., Tensor]]:
     """A feed and a function that together give rows of ``model(...)``, repeating no fixed work."""
     groups, diffused = Groups(data.batch, len(data.y)), model.diffuse(data.x, data.edge_index)
     if model.nonlinearity == "after" and model.readout != "attention":
@@ -126,7 +126,7 @@ def shortcut(model: GraphDCNN, data: Data) -> tuple[Feed, Callable[..., Tensor]]
     example = scatter(torch.arange(len(kind)), kind, reduce="min")
     kinds = diffused[example]
 
-    def feed(graphs: Tensor) -> tuple[Tensor, ...]:
+    def collate(graphs: Tensor) -> tuple[Tensor, ...]:
         nodes, batch = groups.members(graphs)
         present, place = kind[nodes].unique(return_inverse=True)
         return kinds.index_select(0, present), place, batch, groups.sizes[graphs]
@@ -135,7 +135,7 @@ def shortcut(model: GraphDCNN, data: Data) -> tuple[Feed, Callable[..., Tensor]]
         described = model.describe_nodes(present).index_select(0, place)
         return model.classify(model.read_out(described, batch, sizes), sizes)
 
-    return feed, scores
+    return collate, scores
 
 
 @torch.no_grad()

@@ -9,14 +9,14 @@ from torch import Tensor, nn
 from reprolib.study.experiment import Outcome, Predictions
 from reprolib.study.settings import setting
 from reprolib.training import (
+    Collate,
     Examples,
-    Feed,
     Fitted,
     Learner,
     Measure,
     Problem,
     Recipe,
-    Schedule,
+    TrainerConfig,
     Window,
     generator,
 )
@@ -39,13 +39,13 @@ class HingeLearner(Learner):
         self,
         model: nn.Module,
         problem: Problem,
-        feed: Feed,
+        collate: Collate,
         scores: Callable[..., Tensor],
         batch_size: int,
         seed: int,
     ) -> None:
-        batches = minibatches(feed, problem, batch_size, generator(seed, "training"))
-        super().__init__(model, problem, feed, scores, batches=batches, chunk=CHUNK)
+        batches = minibatches(collate, problem, batch_size, generator(seed, "training"))
+        super().__init__(model, problem, collate, scores, batches=batches, chunk=CHUNK)
         self.batch_size = batch_size
 
     def loss(self, batch: Examples, epoch: int) -> Tensor:
@@ -66,8 +66,8 @@ class HingeRecipe(Recipe):
     window: int = setting(5, "authors' code", "epochs that early stopping averages", 1)
     validation_step: bool = setting(False, "paper", "also update on the validation set")
 
-    def schedule(self, problem: Problem) -> Schedule:
-        return Schedule(
+    def trainer(self, problem: Problem) -> TrainerConfig:
+        return TrainerConfig(
             self.adagrad,
             self.max_epochs,
             stop=Window(self.window),
@@ -83,7 +83,7 @@ class HingeRecipe(Recipe):
     def validation(self, learner: Learner, problem: Problem) -> Measure:
         assert isinstance(learner, HingeLearner)
         chunk = max(learner.batch_size, CHUNK)
-        examples = Examples.of(learner.feed, learner.targets, problem.split.validation, chunk)
+        examples = Examples.of(learner.collate, learner.targets, problem.split.validation, chunk)
         return Measure(HingeLearner.mean_loss, examples)
 
     def score(self, fitted: Fitted, problem: Problem) -> Outcome:

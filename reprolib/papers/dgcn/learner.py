@@ -7,7 +7,7 @@ from torch import Generator, Tensor
 
 from reprolib.graph import SparseMatrix
 from reprolib.methods import DGCN
-from reprolib.methods.hosts import NodeHost
+from reprolib.methods.backbones import NodeBackbone
 from reprolib.training import Examples, Learner, Problem
 from reprolib.training.batches import full_batch, with_rows
 from reprolib.training.metrics import percent_right
@@ -31,7 +31,7 @@ class DualLearner(Learner):
 
     def __init__(
         self,
-        model: DGCN | NodeHost,
+        model: DGCN | NodeBackbone,
         problem: Problem,
         operators: list[SparseMatrix],
         weight_at: Callable[[int], float],
@@ -40,8 +40,8 @@ class DualLearner(Learner):
     ) -> None:
         features = problem.prepared.features
         batches = full_batch(with_rows(features, operators, random), problem)
-        feed = with_rows(features, operators[:1], None)
-        super().__init__(model, problem, feed, batches=batches, objective=objective)
+        collate = with_rows(features, operators[:1], None)
+        super().__init__(model, problem, collate, batches=batches, objective=objective)
         self.operators, self.weight_at = operators, weight_at
 
     def loss(self, batch: Examples, epoch: int) -> Tensor:

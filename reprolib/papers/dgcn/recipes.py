@@ -25,13 +25,13 @@ from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.tasks.nodes import NodeRecipe
 from reprolib.training import (
+    Callback,
     Fitted,
     Learner,
     Measure,
-    Observer,
     Problem,
     Scaling,
-    Schedule,
+    TrainerConfig,
     Watch,
     generator,
 )
@@ -98,14 +98,14 @@ class DgcnRecipe(NodeRecipe):
             model, problem, operators, self.weight_at, random, objective(problem.outputs)
         )
 
-    def schedule(self, problem: Problem) -> Schedule:
+    def trainer(self, problem: Problem) -> TrainerConfig:
         # The authors sum their losses, which comes to this for means.
         rate = self.learning_rate * len(problem.split.train)
-        return Schedule(
+        return TrainerConfig(
             lambda model: torch.optim.SGD(model.parameters(), rate), self.epochs, keep="best"
         )
 
-    def observers(self, learner: Learner, problem: Problem) -> dict[str, Observer]:
+    def callbacks(self, learner: Learner, problem: Problem) -> dict[str, Callback]:
         test = learner.examples(problem.split.test)
         return {
             "clean": Watch(Measure(partial(accuracy_seen, "clean"), test)),

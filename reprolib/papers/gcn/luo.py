@@ -16,11 +16,11 @@ from reprolib.protocol.nodes import CommonNodeRecipe
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.tasks.nodes import CORA
-from reprolib.training import Examples, Fitted, Learner, Problem, Scaling, Schedule
+from reprolib.training import Examples, Fitted, Learner, Problem, Scaling, TrainerConfig
 from reprolib.training.batches import with_rows
 from reprolib.training.criteria import by_target
 from reprolib.training.recipe import unscaled
-from reprolib.training.schedule import adam
+from reprolib.training.trainer import adam
 
 
 class LuoLayer(nn.Module):
@@ -82,8 +82,8 @@ class LuoRecipe(CommonNodeRecipe):
         features, a = problem.prepared
         return Learner(model, problem, with_rows(features, renormalized_adjacency(a), random))
 
-    def schedule(self, problem: Problem) -> Schedule:
-        return Schedule(adam(self.learning_rate, self.weight_decay), self.epochs, keep="best")
+    def trainer(self, problem: Problem) -> TrainerConfig:
+        return TrainerConfig(adam(self.learning_rate, self.weight_decay), self.epochs, keep="best")
 
     def error(self, learner: Learner, examples: Examples) -> Tensor:
         probabilities = learner.outputs(examples).softmax(dim=1)

@@ -34,19 +34,19 @@ from reprolib.study.settings import setting
 from reprolib.tasks.labels import small_labelled_graph
 from reprolib.tasks.nodes import CORA, NodeRecipe
 from reprolib.training import (
+    Callback,
     Examples,
     Fitted,
     Learner,
-    Observer,
     Problem,
     Recipe,
-    Schedule,
+    TrainerConfig,
     generator,
     trace,
 )
 from reprolib.training.batches import minibatches, with_rows
-from reprolib.training.observers import Stopwatch
-from reprolib.training.schedule import adam
+from reprolib.training.callbacks import Stopwatch
+from reprolib.training.trainer import adam
 
 SageSplit = Literal[GraphwiseSplit, NodeSplit]
 
@@ -115,11 +115,13 @@ class SageRecipe(Recipe):
         walks = partial(sampling.walks, self.batch_size, self.steps)
         return UnsupervisedSage(model, problem, sampling, walks, seed)
 
-    def schedule(self, problem: Problem) -> Schedule:
+    def trainer(self, problem: Problem) -> TrainerConfig:
         """Without labels, all the steps are one epoch."""
-        return Schedule(adam(self.learning_rate), self.epochs if self.supervised else 1, clip=CLIP)
+        return TrainerConfig(
+            adam(self.learning_rate), self.epochs if self.supervised else 1, clip=CLIP
+        )
 
-    def observers(self, learner: Learner, problem: Problem) -> dict[str, Observer]:
+    def callbacks(self, learner: Learner, problem: Problem) -> dict[str, Callback]:
         # Processor time, which another process on the same core does not lengthen.
         return {"step_ms": Stopwatch(time.process_time)}
 
@@ -185,8 +187,8 @@ class SageOnNodes(HiddenRecipe):
             inputs, blocks = sample_blocks(sampler, nodes, sizes, random)
             return [Examples([(x, inputs, blocks, random, None)], labels[nodes])]
 
-        feed = with_rows(x, None, everywhere, random)
-        return Learner(model, problem, feed, logits, batches=one_sample)
+        collate = with_rows(x, None, everywhere, random)
+        return Learner(model, problem, collate, logits, batches=one_sample)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from reprolib.graph.subgraphs import among, grow
 from reprolib.methods import LGCN
 from reprolib.methods.lgcn import Operators
 from reprolib.tasks.views import NodeGraph
-from reprolib.training import Batches, Feed, Learner, Problem
+from reprolib.training import Batches, Collate, Learner, Problem
 from reprolib.training.objectives import Objective
 
 
@@ -56,11 +56,11 @@ class CutLearner(Learner):
         self,
         model: LGCN,
         problem: Problem,
-        feed: Feed,
+        collate: Collate,
         batches: Batches | None,
         objective: Objective | None = None,
     ) -> None:
-        super().__init__(model, problem, feed, batches=batches, objective=objective)
+        super().__init__(model, problem, collate, batches=batches, objective=objective)
         self.trained_nodes = 0
 
     def forward(self, *arguments: Any) -> Tensor:

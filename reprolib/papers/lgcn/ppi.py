@@ -22,7 +22,16 @@ from reprolib.study.settings import setting
 from reprolib.tasks.labels import Labels, small_labelled_graph
 from reprolib.tasks.nodes import CORA, adjacency_of
 from reprolib.tasks.views import NodeGraph
-from reprolib.training import Examples, Fitted, Learner, Problem, Recipe, Schedule, generator, trace
+from reprolib.training import (
+    Examples,
+    Fitted,
+    Learner,
+    Problem,
+    Recipe,
+    TrainerConfig,
+    generator,
+    trace,
+)
 from reprolib.training.metrics import accuracy, micro_f1
 
 
@@ -85,8 +94,8 @@ class LgcnPpiRecipe(Recipe):
 
         return CutLearner(model, problem, whole_tissues, one_subgraph, SummedLabels(data.y))
 
-    def schedule(self, problem: Problem) -> Schedule:
-        return Schedule(partial(nadam, self.learning_rate, self.weight_decay), self.steps)
+    def trainer(self, problem: Problem) -> TrainerConfig:
+        return TrainerConfig(partial(nadam, self.learning_rate, self.weight_decay), self.steps)
 
     def score(self, fitted: Fitted, problem: Problem) -> Outcome:
         """``label_accuracy`` is the share of all labels, present or absent, that are right."""

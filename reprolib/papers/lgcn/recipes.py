@@ -23,23 +23,23 @@ from reprolib.study.settings import setting
 from reprolib.tasks.nodes import NodeRecipe, small_graph
 from reprolib.tasks.views import NodeGraph
 from reprolib.training import (
+    Callback,
     Examples,
     Fitted,
     Learner,
     Measure,
-    Observer,
     Patience,
     Problem,
-    Schedule,
+    TrainerConfig,
     Watch,
     generator,
     trace,
 )
 from reprolib.training.batches import full_batch
+from reprolib.training.callbacks import Stopwatch
 from reprolib.training.learner import negative_accuracy, percent_correct
 from reprolib.training.loop import fit
 from reprolib.training.metrics import percent_right
-from reprolib.training.observers import Stopwatch
 
 Subgraph = Literal["one-hop", "algorithm-1", "whole"]
 
@@ -83,7 +83,7 @@ class LgcnRecipe(NodeRecipe):
         )
         model.reset_parameters(generator(seed, "weights"))
         cuts = Cuts(model, problem.prepared, generator(seed, "training"))
-        feed = cuts.whole if self.subgraph == "whole" else partial(cuts.grown, rounds=1)
+        collate = cuts.whole if self.subgraph == "whole" else partial(cuts.grown, rounds=1)
 
         def grown_anew() -> list[Examples]:
             return [
@@ -93,20 +93,20 @@ class LgcnRecipe(NodeRecipe):
             ]
 
         batches = grown_anew if self.subgraph == "algorithm-1" else None
-        return CutLearner(model, problem, feed, batches)
+        return CutLearner(model, problem, collate, batches)
 
-    def schedule(self, problem: Problem) -> Schedule:
+    def trainer(self, problem: Problem) -> TrainerConfig:
         # The authors' code stops once it has waited longer than its patience.
         stop = Patience(self.patience + 1, tie_restarts=True)
         optimiser = nadam if self.optimiser == "pytorch" else TensorFlowNadam
-        return Schedule(
+        return TrainerConfig(
             partial(optimiser, self.learning_rate, self.weight_decay),
             self.max_epochs,
             stop=stop,
             keep="best",
         )
 
-    def observers(self, learner: Learner, problem: Problem) -> dict[str, Observer]:
+    def callbacks(self, learner: Learner, problem: Problem) -> dict[str, Callback]:
         test = Measure(percent_correct, learner.examples(problem.split.test))
         return {"test": Watch(test, when="record"), "step_ms": Stopwatch(time.perf_counter)}
 
@@ -136,9 +136,9 @@ def run_watching_test(recipe: LgcnRecipe, seed: int, device: str) -> Outcome:
     """What one revision of the authors' code prints. The test set also decides when to stop."""
     problem = recipe.problem(seed, device)
     learner = recipe.build(problem, seed)
-    schedule = replace(recipe.schedule(problem), stop=Patience(recipe.patience + 1))
+    trainer = replace(recipe.trainer(problem), stop=Patience(recipe.patience + 1))
     (history,) = fit(
-        learner, schedule, Measure(negative_accuracy, learner.examples(problem.split.test))
+        learner, trainer, Measure(negative_accuracy, learner.examples(problem.split.test))
     )
     return Outcome({"best_test": -history.lowest_error}, history.epochs)
 
@@ -173,7 +173,7 @@ class LgcnOnNodes(HiddenRecipe):
 
     def settle(self, learner: Learner) -> None:
         if self.in_own_network:
-            features, operators, *_ = learner.send(learner.feed(torch.arange(1)))
+            features, operators, *_ = learner.send(learner.collate(torch.arange(1)))
             keep_statistics(learner.model, features, operators)
 
 

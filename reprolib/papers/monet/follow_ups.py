@@ -13,14 +13,14 @@ from reprolib.papers.monet.recipes import MonetRecipe
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.training import (
+    Callback,
     Examples,
     Fitted,
     Learner,
     Measure,
-    Observer,
     Problem,
     Scaling,
-    Schedule,
+    TrainerConfig,
     Watch,
 )
 from reprolib.training.learner import percent_correct
@@ -41,13 +41,13 @@ class MonetFollowUp(MonetRecipe):
     def scaling(self, data: Data) -> Scaling:
         return unscaled if self.raw_features else super().scaling(data)
 
-    def schedule(self, problem: Problem) -> Schedule:
-        plain = super().schedule(problem)
+    def trainer(self, problem: Problem) -> TrainerConfig:
+        plain = super().trainer(problem)
         if not self.turn:
             return plain
         return replace(plain, optimiser=lambda model: self._in_turns(plain.optimiser(model), model))
 
-    def observers(self, learner: Learner, problem: Problem) -> dict[str, Observer]:
+    def callbacks(self, learner: Learner, problem: Problem) -> dict[str, Callback]:
         _, validation, test = problem.split
         return {
             "test": Watch(Measure(percent_correct, learner.examples(test))),

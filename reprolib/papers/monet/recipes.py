@@ -22,12 +22,12 @@ from reprolib.study.settings import setting
 from reprolib.tasks.nodes import NodeRecipe, first_layer_adam
 from reprolib.tasks.views import NodeGraph, View, Views, conv_learner
 from reprolib.training import (
+    Callback,
     Fitted,
     Learner,
     Measure,
-    Observer,
     Problem,
-    Schedule,
+    TrainerConfig,
     Watch,
     generator,
 )
@@ -94,12 +94,12 @@ class MonetRecipe(NodeRecipe):
         build = {"monet": self._monet, "gcn": self._gcn, "dcnn": self._dcnn}[self.model]
         return build(problem, generator(seed, "weights"), generator(seed, "training"))
 
-    def schedule(self, problem: Problem) -> Schedule:
+    def trainer(self, problem: Problem) -> TrainerConfig:
         optimiser = partial(first_layer_adam, self.learning_rate, self.weight_decay)
         rates = partial(MultiStepLR, milestones=MILESTONES)
-        return Schedule(optimiser, self.epochs, rates, self.check_every, keep="best")
+        return TrainerConfig(optimiser, self.epochs, rates, self.check_every, keep="best")
 
-    def observers(self, learner: Learner, problem: Problem) -> dict[str, Observer]:
+    def callbacks(self, learner: Learner, problem: Problem) -> dict[str, Callback]:
         return {
             "test": Watch(Measure(percent_correct, learner.examples(problem.split.test)), "end")
         }
@@ -159,7 +159,7 @@ class MonetOnNodes(HiddenRecipe):
         conv = partial(PatchConv, weigh=shared, kernels=self.kernels, normalized=True)
         model = self.chain(conv, problem)
         views = patch_views(model, problem.prepared, random)
-        return conv_learner(model, problem, views.whole, training_feed=views.field)
+        return conv_learner(model, problem, views.whole, training_collate=views.field)
 
 
 @dataclass(frozen=True)

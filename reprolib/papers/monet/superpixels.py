@@ -22,10 +22,10 @@ from reprolib.methods.superpixel_network import SuperpixelNetwork
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
 from reprolib.tasks.images import CLASSES, EVALUATION_BATCH, SIDE, ImageRecipe
-from reprolib.training import Examples, Fitted, Learner, Problem, Schedule, generator, trace
+from reprolib.training import Examples, Fitted, Learner, Problem, TrainerConfig, generator, trace
 from reprolib.training.batches import minibatches
 from reprolib.training.learner import negative_accuracy
-from reprolib.training.schedule import BLOWN_UP, adam, falling_to
+from reprolib.training.trainer import BLOWN_UP, adam, falling_to
 
 Filter = Literal["monet", "chebyshev"]
 
@@ -61,7 +61,7 @@ class SuperpixelRecipe(ImageRecipe):
         intensities, levels = as_graphs(data.x)
         return Digits(intensities.to(data.x), levels)
 
-    def feed(self, digits: Digits, random: Generator | None, images: Tensor) -> tuple[Any, ...]:
+    def collate(self, digits: Digits, random: Generator | None, images: Tensor) -> tuple[Any, ...]:
         levels, like = unions(digits.levels, images), digits.intensities
         x = digits.intensities.flatten()[levels[0].children]
         operators = [self._operator(level, depth, like) for depth, level in enumerate(levels)]
@@ -72,14 +72,14 @@ class SuperpixelRecipe(ImageRecipe):
             raise ReprolibError(
                 "This recipe chooses its epoch on validation. Use the split holdout."
             )
-        feed = partial(self.feed, problem.prepared, generator(seed, "dropout"))
-        batches = minibatches(feed, problem, self.batch_size, generator(seed, "training"))
+        collate = partial(self.collate, problem.prepared, generator(seed, "dropout"))
+        batches = minibatches(collate, problem, self.batch_size, generator(seed, "training"))
         model = network(self, generator(seed, "weights"))
-        return Learner(model, problem, feed, batches=batches, chunk=EVALUATION_BATCH)
+        return Learner(model, problem, collate, batches=batches, chunk=EVALUATION_BATCH)
 
-    def schedule(self, problem: Problem) -> Schedule:
+    def trainer(self, problem: Problem) -> TrainerConfig:
         optimiser, rates = adam(self.learning_rate, self.weight_decay), falling_to(0.1, self.epochs)
-        return Schedule(
+        return TrainerConfig(
             optimiser, self.epochs, rates, keep="best", loss_limit=BLOWN_UP, fresh_statistics=True
         )
 

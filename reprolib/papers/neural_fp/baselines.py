@@ -13,7 +13,7 @@ from reprolib.methods.neural_fp import head
 from reprolib.papers.neural_fp.recipes import FingerprintRecipe
 from reprolib.study.experiment import Outcome
 from reprolib.study.settings import setting
-from reprolib.training import Feed, Fitted, Problem
+from reprolib.training import Collate, Fitted, Problem
 from reprolib.training.loop import train
 from reprolib.training.objectives import Regression
 
@@ -60,7 +60,7 @@ class EcfpTrial(FingerprintRecipe):
     def model(self, data: Data, outputs: int, random: Generator) -> nn.Module:
         return self.initialised(nn.Sequential(head(self.length, self.hidden, outputs)), random)
 
-    def feed(self, data: Data, seed: int) -> Feed:
+    def collate(self, data: Data, seed: int) -> Collate:
         bits = ecfp_counts(data.smiles, self.radius, self.length) > 0
         return lambda graphs: (bits[graphs].to(data.x),)
 

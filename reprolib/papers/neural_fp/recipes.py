@@ -17,8 +17,8 @@ from reprolib.protocol.graphs import LayeredRecipe
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.settings import setting
 from reprolib.tasks.graphs import GraphRecipe
-from reprolib.training import Feed, Fitted, Patience, Problem, Schedule
-from reprolib.training.schedule import BLOWN_UP
+from reprolib.training import Collate, Fitted, Patience, Problem, TrainerConfig
+from reprolib.training.trainer import BLOWN_UP
 
 DATASETS = ("esol", "malaria", "cep")
 
@@ -44,10 +44,10 @@ class FingerprintRecipe(GraphRecipe):
         """The paper's files are shuffled. Others may be sorted, so their folds are random."""
         return cls(name, "5-fold-in-order" if name in DATASETS else "5-fold")
 
-    def schedule(self, problem: Problem) -> Schedule:
+    def trainer(self, problem: Problem) -> TrainerConfig:
         stop = Patience(self.epochs_for(self.patience, problem)) if self.patience else None
         epochs = self.epochs_for(self.steps, problem)
-        return Schedule(
+        return TrainerConfig(
             self.optimiser,
             epochs,
             check_every=1 if self.keep == "best" else epochs,
@@ -97,12 +97,12 @@ class NeuralFpRecipe(FingerprintRecipe):
         )
         return self.initialised(NeuralFP(fingerprint, outputs, self.hidden), random)
 
-    def feed(self, data: Data, seed: int) -> Feed:
-        return feed_degree_groups(data)
+    def collate(self, data: Data, seed: int) -> Collate:
+        return collate_degree_groups(data)
 
     def extras(self, fitted: Fitted, problem: Problem) -> dict[str, Any]:
         """The training atoms of each degree."""
-        _, groups, *_ = fitted.learner.feed(problem.split.train)
+        _, groups, *_ = fitted.learner.collate(problem.split.train)
         return {"atoms_by_degree": groups.counts}
 
 
@@ -126,8 +126,8 @@ class NeuralFpOnGraphs(LayeredRecipe):
     def network(self, data: Data, outputs: int, random: Generator) -> nn.Module:
         return network_of_width(data, outputs, random, self.width, self.layers)
 
-    def feed(self, data: Data, seed: int) -> Feed:
-        return feed_degree_groups(data)
+    def collate(self, data: Data, seed: int) -> Collate:
+        return collate_degree_groups(data)
 
 
 def network_of_width(
@@ -147,11 +147,11 @@ def network_of_width(
     return model
 
 
-def feed_degree_groups(data: Data) -> Feed:
+def collate_degree_groups(data: Data) -> Collate:
     graph_set = GraphSet(data)
 
-    def feed(graphs: Tensor) -> tuple[Tensor, DegreeGroups, None, Tensor, int]:
+    def collate(graphs: Tensor) -> tuple[Tensor, DegreeGroups, None, Tensor, int]:
         x, edge_index, edge_attr, batch = by_degree(graph_set.take(graphs))
         return x, DegreeGroups(x, edge_index, edge_attr), None, batch, len(graphs)
 
-    return feed
+    return collate

@@ -23,18 +23,18 @@ from reprolib.protocol.graphs import CommonGraphRecipe
 from reprolib.study.settings import setting
 from reprolib.tasks.graphs import GraphRecipe
 from reprolib.training import (
-    Feed,
+    Callback,
+    Collate,
     Fitted,
     Learner,
     Measure,
-    Observer,
     Problem,
-    Schedule,
+    TrainerConfig,
     Watch,
     generator,
 )
 from reprolib.training.learner import percent_correct
-from reprolib.training.schedule import BLOWN_UP
+from reprolib.training.trainer import BLOWN_UP
 
 SOCIAL = ("imdb-binary", "imdb-multi")
 
@@ -103,19 +103,19 @@ class PatchyRecipe(GraphRecipe):
                 nn.init.xavier_uniform_(weight, generator=random)
         return model
 
-    def feed(self, data: Data, seed: int) -> Feed:
+    def collate(self, data: Data, seed: int) -> Collate:
         built, random = self.fields(data), generator(seed, "dropout")
         return lambda graphs: (data.x, built.take(graphs), data.edge_attr, None, random)
 
-    def schedule(self, problem: Problem) -> Schedule:
+    def trainer(self, problem: Problem) -> TrainerConfig:
         keep: Literal["last", "best"] = "best" if self.holdout else "last"
-        return Schedule(self.optimiser, self.epochs, keep=keep, loss_limit=BLOWN_UP)
+        return TrainerConfig(self.optimiser, self.epochs, keep=keep, loss_limit=BLOWN_UP)
 
     def optimiser(self, model: nn.Module) -> torch.optim.Optimizer:
         # Keras, which the paper used, averages squared gradients with 0.9.
         return torch.optim.RMSprop(model.parameters(), self.learning_rate, 0.9, 1e-6, foreach=True)
 
-    def observers(self, learner: Learner, problem: Problem) -> dict[str, Observer]:
+    def callbacks(self, learner: Learner, problem: Problem) -> dict[str, Callback]:
         if problem.data.y.is_floating_point():
             return {}
         return {"test": Watch(Measure(percent_correct, learner.examples(problem.split.test)))}
@@ -141,10 +141,10 @@ class PatchyOnGraphs(CommonGraphRecipe):
     def network(self, data: Data, outputs: int, random: Generator) -> nn.Module:
         return self._own().model(data, outputs, random)
 
-    def feed(self, data: Data, seed: int) -> Feed:
+    def collate(self, data: Data, seed: int) -> Collate:
         nodes_only = data.clone()
         nodes_only.edge_attr = None
-        return self._own().feed(nodes_only, seed)
+        return self._own().collate(nodes_only, seed)
 
     def _own(self) -> PatchyRecipe:
         return PatchyRecipe(self.dataset, size=self.size, width=self.roots)

@@ -73,5 +73,5 @@ class SpectralOnNodes(HiddenRecipe):
 
     def settle(self, learner: Learner) -> None:
         """Where an eigenvalue repeats, another machine might choose other eigenvectors."""
-        _, basis, *_ = learner.feed(torch.arange(1))
+        _, basis, *_ = learner.collate(torch.arange(1))
         learner.model.register_buffer("basis", basis.vectors)

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
-from reprolib.datasets.own.columns import Feature, some
 from reprolib.datasets.partial_labels import MASKS, labelled
 from reprolib.datasets.splits import Split
+from reprolib.datasets.user.columns import Feature, some
 from reprolib.protocol.own.goal import Goal
 
 # In fewer rows, whole numbers may all differ by chance.

@@ -8,10 +8,10 @@ from typing import Any, Self
 import torch
 
 from reprolib.datasets.molecule_groups import identities
-from reprolib.datasets.own.columns import OwnData
-from reprolib.datasets.own.tidy import tidy
 from reprolib.datasets.registry import count
 from reprolib.datasets.splits import Split
+from reprolib.datasets.user.columns import RawData
+from reprolib.datasets.validation import validate
 from reprolib.errors import ReprolibError
 from reprolib.protocol.common import CommonRecipe
 from reprolib.protocol.own import cautions
@@ -28,10 +28,10 @@ from reprolib.training.stacking import run_together_on
 class CheckedData:
     """It takes over ``own``, whose ``data`` becomes the checked one. The first is not changed."""
 
-    def __init__(self, own: OwnData, task: str | None = None, metric: str | None = None) -> None:
+    def __init__(self, own: RawData, task: str | None = None, metric: str | None = None) -> None:
         self.own, self.notes = own, own.notes
         # The features as they were read are large, and no longer needed.
-        self.data = own.data = data = tidy(own.data, self.notes)
+        self.data = own.data = data = validate(own.data, self.notes)
         self.examples = "graphs" if "batch" in data else "nodes"
         self.goal, data.y = Goal.of(data.y, own.targets, task, metric)
         if not own.targets:
@@ -80,7 +80,7 @@ class CheckedData:
         """A stack has one objective, and each run scales a measurement by its own training set."""
         light = copy(self)
         # A worker needs no ids.
-        light.own = OwnData(self.own.name, self.data)
+        light.own = RawData(self.own.name, self.data)
         if self.goal.kind == "measurements":
             return light._run_alone
         return Stackable(light._run_alone, light._run_together)

@@ -6,11 +6,11 @@ from typing import Literal, Self
 import torch
 from torch import Tensor
 
-from reprolib.datasets.own.columns import TASKS, Target
 from reprolib.datasets.partial_labels import labelled
+from reprolib.datasets.user.columns import TASKS, Target
 from reprolib.errors import ReprolibError, unknown
 from reprolib.training.criteria import OF_CLASSES, OF_MEASUREMENTS, ChosenBy, by_target
-from reprolib.training.objectives import Assays, Classes, Measurements, Objective, Regression
+from reprolib.training.objectives import Classes, MultiLabel, MultiRegression, Objective, Regression
 
 Kind = Literal["classes", "assays", "measurements"]
 
@@ -79,10 +79,12 @@ class Goal:
 
     def objective(self, scales: list[Regression]) -> Objective:
         if self.kind == "measurements":
-            plain: Objective = Measurements(scales) if scales[1:] else scales[0]
+            plain: Objective = MultiRegression(scales) if scales[1:] else scales[0]
         else:
             plain = (
-                Assays(len(self.targets)) if self.kind == "assays" else Classes(len(self.labels))
+                MultiLabel(len(self.targets))
+                if self.kind == "assays"
+                else Classes(len(self.labels))
             )
         return plain if self.metric == DEFAULT_METRICS[self.kind] else ChosenBy(plain, self.metric)
 

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
-from reprolib.datasets.own.columns import Columns, Feature, OwnData
-from reprolib.datasets.own.tidy import tidy
 from reprolib.datasets.splits import Split
+from reprolib.datasets.user.columns import Columns, Feature, RawData
+from reprolib.datasets.validation import validate
 from reprolib.errors import ReprolibError
 from reprolib.protocol.common import INSTEAD, CommonRecipe, Weights
 from reprolib.protocol.own.goal import Goal
@@ -32,7 +32,7 @@ class Learned(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """How the training data was read. See :class:`OwnData`."""
+    """How the training data was read. See :class:`RawData`."""
 
     examples: str
     origin: str
@@ -80,13 +80,13 @@ class Ensemble:
             training.by_target("rmse", "validation") if goal.kind == "measurements" else [],
         )
 
-    def table(self, values: Tensor, own: OwnData) -> pd.DataFrame:
+    def table(self, values: Tensor, own: RawData) -> pd.DataFrame:
         every = Predictions(torch.arange(len(values)), values)
         return predictions_table(every, own, self.goal.targets, self.errors)
 
-    def predict(self, own: OwnData, device: str = "cpu") -> Tensor:
+    def predict(self, own: RawData, device: str = "cpu") -> Tensor:
         """The runs' mean probabilities or measurements. It takes over ``own``, as training does."""
-        data = own.data = tidy(own.data, own.notes, trains=False)
+        data = own.data = validate(own.data, own.notes, trains=False)
         if ("batch" in data) != (self.layout.examples == "graphs"):
             wanted = "the nodes of one graph" if "batch" in data else "a Batch of graphs"
             raise ReprolibError(f"This model is for {wanted}.")

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from reprolib import __version__
-from reprolib.datasets.own.columns import Columns, Feature, Target
+from reprolib.datasets.user.columns import Columns, Feature, Target
 from reprolib.errors import ReprolibError
 from reprolib.protocol.entrants import Choice, find_entrant, is_the_books
 from reprolib.protocol.own.goal import Goal

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from torch import Tensor
 
-from reprolib.datasets.own.columns import OwnData, Target
+from reprolib.datasets.user.columns import RawData, Target
 from reprolib.study.experiment import Predictions
 from reprolib.writing import whole
 
@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 
 
 def predictions_table(
-    predictions: Predictions, own: OwnData, targets: list[Target], errors: list[float]
+    predictions: Predictions, own: RawData, targets: list[Target], errors: list[float]
 ) -> pd.DataFrame:
     """``errors`` has each measurement's. A row that could not be read keeps its place."""
     (rows, values), columns = predictions, dict[str, Any]()

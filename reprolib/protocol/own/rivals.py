@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from reprolib.datasets.own.columns import OwnData
+from reprolib.datasets.user.columns import RawData
 from reprolib.protocol.own.checked import CheckedData
 from reprolib.protocol.own.training import OwnTraining
 from reprolib.protocol.tuned import BENCHMARKS, SPLITS, Benchmark, Entry, tuned_runs
 
 
-def benchmark_of(own: OwnData) -> Benchmark | None:
+def benchmark_of(own: RawData) -> Benchmark | None:
     """A user's files are not the book's data, whatever they are called."""
     return BENCHMARKS.get(own.name) if own.origin == "tensors" else None
 
 
-def checked_for_contest(own: OwnData, task: str | None, metric: str | None) -> CheckedData:
+def checked_for_contest(own: RawData, task: str | None, metric: str | None) -> CheckedData:
     """By default with the metric of the book's comparison."""
     benchmark = None if task else benchmark_of(own)
     return CheckedData(own, task, metric or (benchmark.metric if benchmark else None))

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.dtypes import StringDType
 
-from reprolib.datasets.own.formats import read_text
+from reprolib.datasets.user.formats import read_text
 from reprolib.errors import ReprolibError
 
 DELIMITERS = ",;\t"

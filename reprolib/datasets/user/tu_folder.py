@@ -8,18 +8,18 @@ from numpy.dtypes import StringDType
 from torch import Tensor
 from torch_geometric.data import Data
 
-from reprolib.datasets.own.columns import Feature, OwnData, Reading, by_meaning
-from reprolib.datasets.own.features import encode
-from reprolib.datasets.own.formats import read_text
-from reprolib.datasets.own.numbers import read_numbers
-from reprolib.datasets.own.sheet import Sheet
-from reprolib.datasets.own.targets import read_targets
+from reprolib.datasets.user.columns import Feature, RawData, Reading, by_meaning
+from reprolib.datasets.user.features import encode
+from reprolib.datasets.user.formats import read_text
+from reprolib.datasets.user.numbers import read_numbers
+from reprolib.datasets.user.sheet import Sheet
+from reprolib.datasets.user.targets import read_targets
 from reprolib.errors import ReprolibError
 
 NUMBERING = "Nodes must be numbered through the whole set, and not from 1 in each graph."
 
 
-def read_tu(folder: Path, reading: Reading) -> OwnData:
+def read_tu(folder: Path, reading: Reading) -> RawData:
     """A graph's id is its number. Without ``graph_labels``, ``graph_attributes`` is measured."""
     files = _Files(folder, reading.encoding)
     indicator = files.sheet("graph_indicator", ["graph"])
@@ -30,7 +30,7 @@ def read_tu(folder: Path, reading: Reading) -> OwnData:
     edges.refuse(across, "target", f"is in another graph than the source. {NUMBERING}")
 
     data = Data(edge_index=edge_index, batch=batch, num_nodes=len(batch))
-    own, graphs = OwnData(files.name, data, kept=kept, origin="tu"), int(kept[-1]) + 1
+    own, graphs = RawData(files.name, data, kept=kept, origin="tu"), int(kept[-1]) + 1
     if reading.trains:
         measured = files.has("graph_attributes") and (
             reading.task == "regression" or not files.has("graph_labels")
@@ -84,7 +84,7 @@ class _Files:
         cells = np.strings.strip(np.array(list(rows.values()), StringDType()))
         return Sheet(path, names, cells, np.array(list(rows)))
 
-    def features(self, kind: str, count: int, reading: Reading, own: OwnData) -> Tensor | None:
+    def features(self, kind: str, count: int, reading: Reading, own: RawData) -> Tensor | None:
         """The labels, one-hot, beside the attributes."""
         parts = []
         for table in (f"{kind}_labels", f"{kind}_attributes"):

@@ -10,7 +10,7 @@ from reprolib.training.learner import Learner, Measure
 from reprolib.training.progress import Progress
 
 
-class Observer:
+class Callback:
     """The loop calls the first four methods. The last gives what was seen, once it is over."""
 
     def before_epoch(self) -> None: ...
@@ -25,7 +25,7 @@ class Observer:
         raise NotImplementedError
 
 
-class Trace(Observer):
+class Trace(Callback):
     """The loss and the gradient norm of each step. ``reprolib verify`` compares these."""
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class Trace(Observer):
         return [each.item() for each in self._seen]
 
 
-class Stopwatch(Observer):
+class Stopwatch(Callback):
     """The milliseconds that a step takes in each epoch, with the drawing of its batch.
 
     It does not wait for a GPU, so there it times how fast the steps are queued.
@@ -61,7 +61,7 @@ class Stopwatch(Observer):
         return self._times
 
 
-class Watch(Observer):
+class Watch(Callback):
     """A measure, such as the test score, at every check or only at some.
 
     Args:
@@ -75,7 +75,7 @@ class Watch(Observer):
         self._seen: list[tuple[Tensor, Tensor]] = []
 
     def after_check(self, learner: Learner, progress: Progress) -> None:
-        if self.when == "end" and progress.epoch < progress.schedule.epochs:
+        if self.when == "end" and progress.epoch < progress.trainer.epochs:
             return
         due = progress.checked
         if self.when == "record":

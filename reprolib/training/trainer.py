@@ -18,7 +18,7 @@ BLOWN_UP = 1000
 
 
 @dataclass(frozen=True)
-class Schedule:
+class TrainerConfig:
     """The optimiser, and the rules for when to stop and which weights to keep.
 
     Attributes:

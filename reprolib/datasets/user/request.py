@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from reprolib.datasets.own.columns import TASKS, OwnData, Reading, Target
-from reprolib.datasets.own.graph import read_graph
-from reprolib.datasets.own.smiles import read_smiles
-from reprolib.datasets.own.tu_folder import read_tu
 from reprolib.datasets.registry import SOURCES, canonical, load
+from reprolib.datasets.user.columns import TASKS, RawData, Reading, Target
+from reprolib.datasets.user.graph import read_graph
+from reprolib.datasets.user.smiles import read_smiles
+from reprolib.datasets.user.tu_folder import read_tu
 from reprolib.errors import ReprolibError, unknown
 
 COMMON_TASKS = ("nodes", "graphs", "molecules", "assays")
@@ -31,7 +31,7 @@ class Request(NamedTuple):
 
     @property
     def origin(self) -> str:
-        """As for :class:`OwnData`."""
+        """As for :class:`RawData`."""
         given = [bool(each) for each in self[:5]]
         if self.dataset and sum(given) == 1 and self.reading._replace(task=None) == Reading():
             return "tensors"
@@ -43,7 +43,7 @@ class Request(NamedTuple):
             return "smiles"
         raise ReprolibError(ONE_KIND)
 
-    def read(self) -> OwnData:
+    def read(self) -> RawData:
         if self.reading.task not in (None, *TASKS):
             raise unknown("task", self.reading.task, TASKS)
         match self.origin, self:
@@ -56,7 +56,7 @@ class Request(NamedTuple):
         return as_own(str(self.dataset))
 
 
-def as_own(dataset: str) -> OwnData:
+def as_own(dataset: str) -> RawData:
     """A named data set, in which an example's id is its row, from 0."""
     name = canonical(dataset)
     if SOURCES[name].task not in COMMON_TASKS:
@@ -64,7 +64,7 @@ def as_own(dataset: str) -> OwnData:
             f"The common protocol is for nodes, graphs and molecules, not for {name}."
         )
     data = load(name)
-    own = OwnData(name, data, list(map(str, range(len(data.y)))))
+    own = RawData(name, data, list(map(str, range(len(data.y)))))
     if classes := data.pop("classes", None):
         own.targets = [Target("y", list(map(str, classes)))]
     if rows := data.pop("rejected", None):

@@ -9,8 +9,8 @@ from torch import Tensor
 from torch_geometric.data import Data
 from torch_geometric.utils import coalesce
 
-from reprolib.datasets.own.columns import some
 from reprolib.datasets.partial_labels import MASKS, labelled
+from reprolib.datasets.user.columns import some
 from reprolib.errors import ReprolibError
 from reprolib.graph import adjacency
 
@@ -18,7 +18,7 @@ STRUCTURE = ("x", "edge_index", "edge_weight", "edge_attr", "batch")
 UNDERSTOOD = {*STRUCTURE, *MASKS, "y", "smiles", "num_nodes", "ptr", "classes"}
 
 
-def tidy(data: Data, notes: list[str], trains: bool = True) -> Data:
+def validate(data: Data, notes: list[str], trains: bool = True) -> Data:
     """A new ``Data``. What had to be changed or left out is added to ``notes``.
 
     Unless it ``trains``, its ``y`` and its masks are not read, and no example has a label.

@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from reprolib import ReprolibError
-from reprolib.datasets.own.columns import Columns, Feature, Reading
-from reprolib.datasets.own.graph import read_graph
+from reprolib.datasets.user.columns import Columns, Feature, Reading
+from reprolib.datasets.user.graph import read_graph
 
 NODES = "id,label,size,age\n007,cat,0.5,1\nNA,dog,1.25,2\n7,,-3,3\nd,cat,1e3,4\n"
 EDGES = "source,target,weight\n007,NA,1.5\nNA,7,2\n"

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from reprolib.datasets.own.columns import PLACEHOLDERS, Feature, by_meaning, places_among, some
-from reprolib.datasets.own.numbers import GROUPED, as_number, read_numbers
-from reprolib.datasets.own.sheet import Sheet
+from reprolib.datasets.user.columns import PLACEHOLDERS, Feature, by_meaning, places_among, some
+from reprolib.datasets.user.numbers import GROUPED, as_number, read_numbers
+from reprolib.datasets.user.sheet import Sheet
 
 TRUTH = {"true": 1.0, "false": 0.0}
 WORDS = TRUTH | dict.fromkeys({"", *PLACEHOLDERS}, math.nan)

@@ -1,9 +1,9 @@
 import pytest
 
 from reprolib import ReprolibError
-from reprolib.datasets.own.columns import Reading
-from reprolib.datasets.own.smiles import read_smiles
-from reprolib.datasets.own.tu_folder import read_tu
+from reprolib.datasets.user.columns import Reading
+from reprolib.datasets.user.smiles import read_smiles
+from reprolib.datasets.user.tu_folder import read_tu
 
 TU = {"A": "1, 2\n", "graph_indicator": "1\n1\n1\n2\n", "graph_labels": "1\n-1\n"}
 

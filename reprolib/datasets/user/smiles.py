@@ -10,9 +10,9 @@ from torch import Tensor
 from torch_geometric.data import Data
 
 from reprolib.datasets.molecules import from_smiles
-from reprolib.datasets.own.columns import OwnData, Reading, one_line, read_ids, read_masks
-from reprolib.datasets.own.sheet import read_sheet
-from reprolib.datasets.own.targets import read_targets
+from reprolib.datasets.user.columns import RawData, Reading, one_line, read_ids, read_masks
+from reprolib.datasets.user.sheet import read_sheet
+from reprolib.datasets.user.targets import read_targets
 from reprolib.errors import ReprolibError
 
 NAMED_ROWS = 20
@@ -21,7 +21,7 @@ NAMED_ROWS = 20
 WHOLE = re.compile(r"[!-~]+( \|[ -~]*\|)?")
 
 
-def read_smiles(path: Path, reading: Reading) -> OwnData:
+def read_smiles(path: Path, reading: Reading) -> RawData:
     """Without a column of ids, a molecule's id is its string."""
     columns = reading.columns
     required = [*reading.targets, *columns.renamed("id", "split")] if reading.trains else []
@@ -32,7 +32,7 @@ def read_smiles(path: Path, reading: Reading) -> OwnData:
         data, kept = molecules_of(smiles)
     except ReprolibError as error:
         raise sheet.fault(0, str(error)) from None
-    own = OwnData(path.stem, data, ids, kept=kept, origin="smiles", columns=columns)
+    own = RawData(path.stem, data, ids, kept=kept, origin="smiles", columns=columns)
     if len(bad := np.setdiff1d(np.arange(len(smiles)), kept)):
         rows = [f"line {sheet.lines[row]}: {smiles[row]!r}" for row in bad[:NAMED_ROWS]]
         heading = f"Left out {len(bad):,} rows of {path} that RDKit cannot read as one molecule:"

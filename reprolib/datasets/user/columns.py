@@ -10,10 +10,10 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
-from reprolib.datasets.own.formats import UTF_8
-from reprolib.datasets.own.numbers import as_number
-from reprolib.datasets.own.sheet import Sheet, key
 from reprolib.datasets.partial_labels import MASKS
+from reprolib.datasets.user.formats import UTF_8
+from reprolib.datasets.user.numbers import as_number
+from reprolib.datasets.user.sheet import Sheet, key
 
 TASKS = ("classification", "regression")
 PARTS = {"train": 0, "training": 0, "val": 1, "valid": 1, "validation": 1, "test": 2, "": -1}
@@ -73,7 +73,7 @@ class Reading(NamedTuple):
 
 
 @dataclass
-class OwnData:
+class RawData:
     """``data`` has a row for each of ``ids`` that is ``kept``. Tensors have neither.
 
     Attributes:

@@ -4,7 +4,7 @@ from helpers import dense_adjacency
 from torch_geometric.data import Data
 
 from reprolib import ReprolibError
-from reprolib.datasets.own.tidy import tidy
+from reprolib.datasets.validation import validate
 
 
 def graph(**changes):
@@ -15,7 +15,7 @@ def graph(**changes):
 def test_one_way_edges_duplicates_loops_and_zero_weights_follow_one_rule():
     edges = torch.tensor([(0, 1), (1, 2), (1, 2), (2, 1), (3, 3), (0, 3)]).T
     notes, weights = [], torch.tensor([10.0, 30, 30, 20, 5, 0])
-    data = tidy(graph(edge_index=edges, edge_weight=weights), notes)
+    data = validate(graph(edge_index=edges, edge_weight=weights), notes)
     a = dense_adjacency(data.edge_index, 4, data.edge_weight)
     assert a.tolist() == [[0, 10, 0, 0], [10, 0, 30, 0], [0, 30, 0, 0], [0, 0, 0, 0]]
     assert ["itself" in notes[0], "largest" in notes[1]] == [True, True]
@@ -23,7 +23,7 @@ def test_one_way_edges_duplicates_loops_and_zero_weights_follow_one_rule():
 
 def test_the_nodes_of_a_set_are_put_in_the_order_of_their_graphs():
     mixed = {"batch": torch.tensor([1, 0, 1, 0]), "x": torch.arange(4), "y": torch.tensor([0, 1])}
-    data = tidy(graph(**mixed, edge_index=torch.tensor([[0], [2]])), [])
+    data = validate(graph(**mixed, edge_index=torch.tensor([[0], [2]])), [])
     assert data.batch.tolist() == [0, 0, 1, 1]
     assert data.x[data.edge_index[0], 0].tolist() == [0, 2]
 
@@ -46,4 +46,4 @@ def test_the_nodes_of_a_set_are_put_in_the_order_of_their_graphs():
 )
 def test_faulty_data_gets_a_message(changes, message):
     with pytest.raises(ReprolibError, match=message):
-        tidy(graph(**changes), [])
+        validate(graph(**changes), [])

@@ -7,16 +7,16 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
-from reprolib.datasets.own.columns import OwnData, Reading, read_ids, read_masks, some
-from reprolib.datasets.own.edges import read_edges
-from reprolib.datasets.own.features import describe, encode
-from reprolib.datasets.own.sheet import key, read_sheet
-from reprolib.datasets.own.targets import read_targets
+from reprolib.datasets.user.columns import RawData, Reading, read_ids, read_masks, some
+from reprolib.datasets.user.edges import read_edges
+from reprolib.datasets.user.features import describe, encode
+from reprolib.datasets.user.sheet import key, read_sheet
+from reprolib.datasets.user.targets import read_targets
 
 TOTALS = {"total", "totals", "grand total", "sum"}
 
 
-def read_graph(nodes: Path, edges: Path, reading: Reading) -> OwnData:
+def read_graph(nodes: Path, edges: Path, reading: Reading) -> RawData:
     """Without features, a node need only be named by an edge."""
     own, ids = _read_nodes(nodes, reading._replace(targets=reading.targets or ("label",)))
     data = own.data
@@ -29,10 +29,10 @@ def read_graph(nodes: Path, edges: Path, reading: Reading) -> OwnData:
     return own
 
 
-def _read_nodes(path: Path, reading: Reading) -> tuple[OwnData, pd.Index]:
+def _read_nodes(path: Path, reading: Reading) -> tuple[RawData, pd.Index]:
     """Every column that has no other part is a feature."""
     columns, features = reading.columns, list(reading.known or [])
-    own = OwnData(path.stem, Data(), origin="graph", columns=columns)
+    own = RawData(path.stem, Data(), origin="graph", columns=columns)
     if reading.trains:
         named = [columns.id, *reading.targets, *columns.renamed("split"), *reading.ignore]
         sheet = read_sheet(path, named, reading.encoding)

@@ -9,10 +9,10 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from reprolib.datasets.own.columns import Columns, Reading, meaning, some
-from reprolib.datasets.own.formats import read_text
-from reprolib.datasets.own.numbers import as_number, read_numbers
-from reprolib.datasets.own.sheet import DELIMITERS, NoHeaderError, Sheet, key, parse, parse_rows
+from reprolib.datasets.user.columns import Columns, Reading, meaning, some
+from reprolib.datasets.user.formats import read_text
+from reprolib.datasets.user.numbers import as_number, read_numbers
+from reprolib.datasets.user.sheet import DELIMITERS, NoHeaderError, Sheet, key, parse, parse_rows
 
 COMMENTS = re.compile(r"^[#%].*", re.MULTILINE)
 # networkx ends a line with the edge's attributes.

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from reprolib.datasets.own.columns import (
+from reprolib.datasets.user.columns import (
     PLACEHOLDERS,
     Reading,
     Target,
@@ -18,8 +18,8 @@ from reprolib.datasets.own.columns import (
     places_among,
     some,
 )
-from reprolib.datasets.own.numbers import as_number, read_numbers
-from reprolib.datasets.own.sheet import Sheet, key
+from reprolib.datasets.user.numbers import as_number, read_numbers
+from reprolib.datasets.user.sheet import Sheet, key
 from reprolib.errors import ReprolibError
 
 SPREADSHEET_ERRORS = {"#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}

@@ -4,14 +4,14 @@ from helpers import dense_adjacency, dense_normalized, random_graph
 from torch.testing import assert_close
 
 from reprolib.methods import GCNConv
-from reprolib.methods.hosts import NodeHost
+from reprolib.methods.backbones import NodeBackbone
 
 
 @pytest.mark.parametrize("norm", [False, True])
 @pytest.mark.parametrize("residual", [False, True])
 def test_the_shared_network_is_its_formula(residual, norm):
     x, edge_index = random_graph(0)
-    host = NodeHost([GCNConv(4, 4), GCNConv(4, 4)], 3, 4, 2, 0, residual, norm).double()
+    host = NodeBackbone([GCNConv(4, 4), GCNConv(4, 4)], 3, 4, 2, 0, residual, norm).double()
     a_hat = dense_normalized(dense_adjacency(edge_index, 9) + torch.eye(9))
     h = host.embed(x).relu()
     for layer in range(2):

@@ -10,7 +10,7 @@ from reprolib.graph.batching import totals
 from reprolib.graph.dropout import checked_rate, dropout
 
 
-class _Host(nn.Module):
+class _Backbone(nn.Module):
     """Convolutions that keep their width. A residual adds a learned linear map of the input."""
 
     def __init__(
@@ -32,7 +32,7 @@ class _Host(nn.Module):
         return h
 
 
-class NodeHost(_Host):
+class NodeBackbone(_Backbone):
     """A dense layer, the convolutions and a linear classifier, with dropout at both ends."""
 
     def __init__(
@@ -62,7 +62,7 @@ class NodeHost(_Host):
         return [self.classify(dropout(self.convolve(h, op), rate, generator)) for op in operators]
 
 
-class GraphHost(_Host):
+class GraphBackbone(_Backbone):
     """A dense layer, the convolutions with batch normalisation, a sum over nodes, and a head."""
 
     def __init__(
