@@ -46,7 +46,7 @@ def on_nodes(name: str, device: str) -> Iterator[Row]:
         if "nodes" not in method.recipes or not wanted:
             continue
         print(f"{device}: {method.title} on {name}", file=sys.stderr)
-        recipe, data = method.recipes["nodes"].for_dataset(name), load(name)
+        recipe, data = method.recipes["nodes"](name), load(name)
         problem = recipe.problem_on(data, recipe.draw_split(data, 0), device)
         built = {path: build(recipe, problem) for path, build in wanted.items()}
         for row in side_by_side(built, device):
@@ -61,7 +61,7 @@ def in_stacks(name: str, device: str) -> Iterator[Row]:
     """``ms`` is for each seed."""
     for method, rivals in ((find_method(each), STACKED[each]) for each in STACKED):
         print(f"{device}: stacks of {method.title} on {name}", file=sys.stderr)
-        recipe, data = method.recipes["nodes"].for_dataset(name), load(name)
+        recipe, data = method.recipes["nodes"](name), load(name)
         problem = recipe.problem_on(data, recipe.draw_split(data, 0), device)
         built = {path: build(recipe, problem) for path, build in rivals.items()}
         built |= {str(seeds): ours.stacked_epoch(recipe, problem, seeds) for seeds in SEEDS}
@@ -74,7 +74,7 @@ def in_stacks(name: str, device: str) -> Iterator[Row]:
 def on_molecules(device: str) -> Iterator[Row]:
     for method, rivals in ((find_method(each), ON_MOLECULES[each]) for each in ON_MOLECULES):
         print(f"{device}: {method.title} on {MOLECULES}", file=sys.stderr)
-        recipe = method.recipes["graphs"].for_dataset(MOLECULES)
+        recipe = method.recipes["graphs"](MOLECULES)
         problem = recipe.problem(0, device)
         built = {path: build(recipe, problem) for path, build in rivals.items()}
         for row in side_by_side(built | {"ours": ours.epoch(recipe, problem)}, device):

@@ -10,11 +10,11 @@ from benchmarks.timing import Epoch
 from reprolib.datasets.splits import Split
 from reprolib.graph import FourierBasis, SparseMatrix, scaled_laplacian
 from reprolib.methods import ChebConv, SpectralConv
-from reprolib.papers.chebnet.images import ChebRecipe
-from reprolib.tasks.images import MNIST_5K, SIDE, Classifier, ImageLearner
+from reprolib.papers.chebnet.images import CHEBNET_IMAGES
+from reprolib.protocols.images import MNIST_5K, SIDE, Classifier, ImageLearner
 
 BATCH = 100
-RECIPE = ChebRecipe(MNIST_5K, learning_rate=1e-4, decay=1.0, weight_decay=0.0)
+RECIPE = CHEBNET_IMAGES(MNIST_5K, learning_rate=1e-4, decay=1.0, weight_decay=0.0)
 
 
 class _StockChebConv(nn.Module):
@@ -39,7 +39,7 @@ def deep_networks(device: str) -> dict[str, Epoch]:
         "stock": stock._replace(operators=graphs),
         "recurrence": recurrence._replace(operators=[scaled_laplacian(a, 2) for a in graphs]),
         "eigenbasis": RECIPE.classifier(0),
-        "classical CNN": RECIPE.changed({"network": "cnn"}).classifier(0),
+        "classical CNN": RECIPE.override({"network": "cnn"}).classifier(0),
     }
     return {name: _step(classifier, device) for name, classifier in classifiers.items()}
 

@@ -48,7 +48,7 @@ def one_of_each_recipe() -> list[tuple[Experiment, Recipe]]:
         for recipe, result in short_runs.stored(experiment).items():
             changes = {"dataset": "sample-graphs"} if experiment.name in ON_MUTAG else {}
             if result["steps"]:
-                found.setdefault(type(recipe), (experiment, recipe.changed(changes)))
+                found.setdefault(type(recipe), (experiment, recipe.override(changes)))
     return list(found.values())
 
 

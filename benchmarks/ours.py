@@ -13,8 +13,8 @@ from benchmarks.timing import Epoch
 from reprolib.datasets.splits import Split
 from reprolib.graph import SparseMatrix, adjacency, renormalized_adjacency
 from reprolib.methods import GCN
-from reprolib.tasks.nodes import FullBatchRecipe
-from reprolib.tasks.views import Views, conv_learner
+from reprolib.protocols.planetoid import FullBatchRecipe
+from reprolib.protocols.views import Views, conv_learner
 from reprolib.training import Learner, Measure, Problem, Recipe, TrainerConfig
 from reprolib.training.loop import checks
 from reprolib.training.recipe import unscaled
@@ -61,7 +61,7 @@ def whole_graph(recipe: FullBatchRecipe, problem: Problem) -> Epoch:
 
 
 def changed(recipe: Recipe, problem: Problem, **changes: str) -> Epoch:
-    return epoch(recipe.changed(changes), problem)
+    return epoch(recipe.override(changes), problem)
 
 
 def on_random_graph(nodes: int, device: str) -> Epoch:

@@ -17,11 +17,11 @@ from benchmarks.timing import Epoch
 from reprolib.graph import DegreeGroups, random_walk
 from reprolib.methods import DCNN, NeuralFPConv
 from reprolib.methods.dcnn import with_constant
-from reprolib.papers.chebnet.recipes import ChebNodeRecipe
+from reprolib.papers.chebnet import CHEBNET_NODES
 from reprolib.papers.dcnn.hinge import HingeLearner
-from reprolib.papers.dcnn.nodes import DcnnNodeRecipe
-from reprolib.papers.neural_fp.recipes import NeuralFpRecipe
-from reprolib.tasks.nodes import FullBatchRecipe, adjacency_of
+from reprolib.papers.dcnn.nodes import DCNN_NODES
+from reprolib.papers.neural_fp.protocols import NEURAL_FP_GRAPHS
+from reprolib.protocols.planetoid import FullBatchRecipe, adjacency_of
 from reprolib.training import Problem
 from reprolib.training.batches import with_rows
 
@@ -32,7 +32,7 @@ def stock(recipe: FullBatchRecipe, problem: Problem) -> Epoch:
     """torch-geometric as its examples use it: dense features and an edge list."""
     data = _on_device(problem)
     widths = [(problem.num_features, recipe.hidden), (recipe.hidden, problem.outputs)]
-    if isinstance(recipe, ChebNodeRecipe):
+    if isinstance(recipe, CHEBNET_NODES):
         convs = [ChebConv(*width, K=recipe.degree + 1, bias=False) for width in widths]
     else:
         convs = [GCNConv(*width, bias=False, cached=True) for width in widths]
@@ -54,7 +54,7 @@ def tuned(recipe: FullBatchRecipe, problem: Problem) -> Epoch:
     return _epoch(convs, features, a_hat, problem)
 
 
-def dense_diffusion(recipe: DcnnNodeRecipe, problem: Problem) -> Epoch:
+def dense_diffusion(recipe: DCNN_NODES, problem: Problem) -> Epoch:
     """DCNN the paper's way, in PyTorch: each minibatch multiplies its rows of a dense P* by X."""
     data, model = problem.data, DCNN(problem.num_features, problem.outputs)
     identity, x = torch.eye(data.num_nodes), with_constant(data.x)
@@ -79,7 +79,7 @@ class _StockFingerprintConv(nn.Module):
         return self.conv(x, torch.stack([pattern.columns, pattern.rows]))
 
 
-def stock_fingerprint(recipe: NeuralFpRecipe, problem: Problem) -> Epoch:
+def stock_fingerprint(recipe: NEURAL_FP_GRAPHS, problem: Problem) -> Epoch:
     """Our network and our minibatches, with only the layers swapped."""
     learner = recipe.build(problem, 0)
     fingerprint = learner.model.fingerprint

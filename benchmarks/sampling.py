@@ -10,7 +10,7 @@ from benchmarks import ours
 from benchmarks.timing import Epoch
 from reprolib.datasets.splits import Split
 from reprolib.graph import Block, Sampler, adjacency
-from reprolib.papers.graphsage.recipes import SageRecipe
+from reprolib.papers.graphsage.protocols import SAGE_NODES
 from reprolib.training import Learner
 
 MEAN_DEGREE = 20
@@ -23,7 +23,7 @@ def steps(nodes: int, device: str) -> dict[str, Epoch]:
     """A step on 512 sampled targets and, if the graph is small enough, one on all of it."""
     edge_index = to_undirected(torch.randint(nodes, (2, MEAN_DEGREE * nodes // 2)))
     x, everyone = torch.randn(nodes, FEATURES), torch.arange(nodes)
-    data, recipe = Data(x, edge_index, y=everyone % 2), SageRecipe("random", inductive=False)
+    data, recipe = Data(x, edge_index, y=everyone % 2), SAGE_NODES("random", inductive=False)
     targets = everyone[: max(nodes // recipe.batch_size, 1) * recipe.batch_size]
     problem = recipe.problem_on(data, Split(targets, everyone[:0], everyone[:0]), device)
     learner, trainer = recipe.build(problem, 0), recipe.trainer(problem)

@@ -45,7 +45,7 @@ from reprolib.graph import PaddedGraphs, adjacency, normalized_laplacian
 from reprolib.methods import AGCNConv
 from reprolib.methods.agcn import neighbourhood_max
 from reprolib.papers.agcn.plans import ASSAYS, REGRESSION, RUNS, SMALL
-from reprolib.papers.agcn.recipes import AgcnRecipe
+from reprolib.papers.agcn.protocols import AGCN_GRAPHS
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare, compare_effects
 from reprolib.training.loop import train
@@ -239,7 +239,7 @@ tables.table(
 # Labels that were not measured count in neither the loss nor the score. A few rows that RDKit cannot read are left out.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(AgcnRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(AGCN_GRAPHS, "The recipe, with the source of each setting.")
 
 # %% [markdown]
 # ### Six sets of molecules
@@ -416,7 +416,7 @@ assert (
 # What links does it learn? This cell trains the network now, on {glue:text}`live_data`.
 
 # %%
-recipe, fits, errors = AgcnRecipe(LIVE, steps=300), [], []
+recipe, fits, errors = AGCN_GRAPHS(LIVE, steps=300), [], []
 for seed in range(seeds):
     problem = recipe.problem(seed, compute.local_device)
     fits.append(train(recipe, problem, seed))

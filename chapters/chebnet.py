@@ -60,12 +60,12 @@ from reprolib.graph.chebyshev import chebyshev_terms
 from reprolib.graph.coarsening import FAKE, coarsen
 from reprolib.graph.neighbours import lattice
 from reprolib.methods.signals import pool_nodes
-from reprolib.papers.chebnet.images import ChebRecipe
+from reprolib.papers.chebnet.images import CHEBNET_IMAGES
 from reprolib.papers.chebnet.plans import EARLY_LAMBDA, GC10, SHORT
-from reprolib.papers.spectral_network.images import SpectralRecipe
+from reprolib.papers.spectral_network.images import SPECTRAL_IMAGES
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare
-from reprolib.tasks.images import accuracy_under, trained
+from reprolib.protocols.images import accuracy_under, trained
 from reprolib.training.loop import run
 
 compute = start(
@@ -362,8 +362,8 @@ train_network(network, LIVE, compute, W=(5, "F", 4), W_out=(14 * 14 * 4, "C"))
 
 # %%
 brief = {"dataset": LIVE, "epochs": 2}
-recipes = [GC10.changed(brief | {"filter": name}) for name in ("chebyshev", "spline", "non-param")]
-fresh = live(run, [*recipes, SHORT.changed(brief)], seeds, compute)
+recipes = [GC10.override(brief | {"filter": name}) for name in ("chebyshev", "spline", "non-param")]
+fresh = live(run, [*recipes, SHORT.override(brief)], seeds, compute)
 
 # %% tags=["hide-input"]
 FILTERS = {"chebyshev": "Chebyshev", "spline": "Spline", "non-param": "Non-Param"}
@@ -388,7 +388,7 @@ tables.table(by_seed.reset_index(), f"Trained in this build: test accuracy (%) o
 
 # %% tags=["hide-input", "side"]
 tables.settings_table(
-    ChebRecipe, "The recipe of the deep network, with the source of each setting."
+    CHEBNET_IMAGES, "The recipe of the deep network, with the source of each setting."
 )
 
 # %% [markdown]
@@ -673,7 +673,7 @@ tables.table(pd.DataFrame(rows), "The filter's error, in percent of the true mat
 # %% tags=["hide-input"]
 def moved(recipe):
     classifier, outcome = trained(recipe, 0, compute.local_device)
-    denser = recipe.operator(recipe.changed({"neighbours": 10}).graph(0))
+    denser = recipe.operator(recipe.override({"neighbours": 10}).graph(0))
     return {
         "Own graph": outcome.scores["accuracy"],
         "Denser graph": accuracy_under(recipe, classifier, denser),
@@ -682,7 +682,7 @@ def moved(recipe):
 
 kinds = {"free multipliers": {"splines": 0}, "Chebyshev, K = 4": {"network": "polynomial"}}
 rows = [
-    {"Filter": name} | moved(SpectralRecipe(LIVE, epochs=5, **kind)) for name, kind in kinds.items()
+    {"Filter": name} | moved(SPECTRAL_IMAGES(LIVE, epochs=5, **kind)) for name, kind in kinds.items()
 ]
 tables.table(pd.DataFrame(rows), f"Trained in this build: test accuracy (%) on {LIVE_TITLE}.")
 

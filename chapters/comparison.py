@@ -40,8 +40,8 @@ from reprolib.book.standings import TITLES, against, standings_table
 from reprolib.figures import graphs, tables
 from reprolib.figures.standings import draw_costs, draw_differences
 from reprolib.methods import GCNConv, LGCNConv, NeuralFPConv, SAGEConv
-from reprolib.papers.dgcn.recipes import DgcnOnNodes
-from reprolib.papers.gcn.recipes import GcnOnNodes
+from reprolib.papers.dgcn.protocols import DgcnOnNodes
+from reprolib.papers.gcn.protocols import GcnOnNodes
 from reprolib.protocol import comparison, tuned
 from reprolib.protocol.controls import Mlp
 from reprolib.protocol.graphs import LayeredRecipe
@@ -49,7 +49,7 @@ from reprolib.protocol.method import methods
 from reprolib.protocol.nodes import HiddenRecipe
 from reprolib.study.claims import read_papers, read_quoted
 from reprolib.study.statistics import compare
-from reprolib.tasks.nodes import PLANETOID
+from reprolib.protocols.planetoid import PLANETOID
 from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)

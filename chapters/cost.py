@@ -43,7 +43,7 @@ from reprolib.datasets import load
 from reprolib.figures import tables
 from reprolib.figures.style import BLUE, GREY, ORANGE, PINK, SKY, panels, shared_legend
 from reprolib.graph.receptive_field import receptive_field
-from reprolib.papers.gcn.recipes import GcnRecipe
+from reprolib.papers.gcn.protocols import GCN_NODES
 from reprolib.training.loop import run_on
 from reprolib.training.stacking import run_together_on
 
@@ -191,7 +191,7 @@ quote(
 # %%
 cora = load("cora-linqs")
 cora.x = cora.x.double()
-recipe = GcnRecipe("cora-linqs", "planetoid-random")
+recipe = GCN_NODES("cora-linqs", "planetoid-random")
 problem = recipe.problem_on(cora, recipe.draw_split(cora, 0), compute.local_device)
 train, operator = problem.split.train, problem.prepared.operator
 A_hat, X = operator.to_dense().to(problem.device), problem.data.x.to(problem.device)
@@ -280,7 +280,7 @@ def problem_of(seed):
     return problem._replace(split=recipe.draw_split(cora, seed), device="cpu")
 
 
-brief = recipe.changed({"max_epochs": 10})
+brief = recipe.override({"epochs": 10})
 together = run_together_on(brief, problem_of, range(seeds), problem.device)
 for seed, stacked in enumerate(together):
     alone = run_on(brief, problem_of(seed)._replace(device=problem.device), seed)

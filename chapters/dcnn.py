@@ -49,7 +49,7 @@ from reprolib.figures.slider import graph_slider
 from reprolib.figures.style import BLACK, BLUE, GREY, RED, SKY, look, panels, shared_legend
 from reprolib.graph import adjacency, diffuse, random_walk
 from reprolib.methods import DCNN, DiffusionConv
-from reprolib.papers.dcnn.nodes import DcnnNodeRecipe
+from reprolib.papers.dcnn.nodes import DCNN_NODES
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare
 from reprolib.training.loop import run
@@ -304,7 +304,7 @@ train_network(network, LIVE, compute, W_c=(3, "F"), W_d=(3, "F", "C"))
 # loss is no lower than its mean over the previous few epochs, and the last weights are tested.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(DcnnNodeRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(DCNN_NODES, "The recipe, with the source of each setting.")
 
 # %% [markdown]
 # Where the paper is silent or differs from its code, the repository `jcatw/scnn`, we follow the code
@@ -381,7 +381,7 @@ tables.comparison_table(compare(leads), "DCNN beats", "The lead of 2-hop DCNN, i
 # This cell trains DCNN on {glue:text}`live_data` now, for each number of hops.
 
 # %%
-recipes = [DcnnNodeRecipe(LIVE, hops=depth) for depth in range(max_hops + 1)]
+recipes = [DCNN_NODES(LIVE, hops=depth) for depth in range(max_hops + 1)]
 fresh = live(run, recipes, seeds, compute)
 
 # %% tags=["hide-input"]

@@ -53,11 +53,11 @@ from reprolib.figures.style import BLACK, BLUE, GREY, ORANGE, look, panels, shar
 from reprolib.methods import EdgeDCNN
 from reprolib.papers.dcnn import graph_plans as plans
 from reprolib.papers.dcnn import structure
-from reprolib.papers.dcnn.edges import DcnnEdgeRecipe
-from reprolib.papers.dcnn.graph_baselines import GraphBaseline
+from reprolib.papers.dcnn.edges import DCNN_EDGES
+from reprolib.papers.dcnn.graph_baselines import GRAPH_BASELINE
 from reprolib.papers.dcnn.graph_baselines import run as run_baseline
 from reprolib.papers.dcnn.graph_plans import AUTHORS, EQUATION_5, REPAIR, TASKS, WITH_PTC
-from reprolib.papers.dcnn.graphs import DcnnGraphRecipe, predict
+from reprolib.papers.dcnn.graphs import DCNN_GRAPHS, predict
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare, compare_effects, t_interval
 from reprolib.training.loop import run
@@ -220,7 +220,7 @@ assert_close(far[:, 2001], steady - swing)
 # The padded readout is what the authors ran, so it gets the verdicts.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(DcnnGraphRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(DCNN_GRAPHS, "The recipe, with the source of each setting.")
 
 # %% [markdown]
 # The logistic baselines see $m_0$. The paper's third baseline is a deep graph kernel. A plain
@@ -356,7 +356,7 @@ show("flat-hops", figure)
 # This cell runs the whole design on {glue:text}`live_data` now.
 
 # %%
-recipes = [DcnnGraphRecipe(LIVE, **cell) for cell in plans.CELLS]
+recipes = [DCNN_GRAPHS(LIVE, **cell) for cell in plans.CELLS]
 fresh = live(run, recipes, seeds, compute)
 
 
@@ -373,7 +373,7 @@ grid = pd.DataFrame(
 )
 grid.insert(0, f"{LIVE_TITLE}, live", [select(fresh, **cell).accuracy.mean() for cell in cells])
 floor = {task: baseline(task, "majority").mean() for task in TASKS}
-constant = live(run_baseline, [GraphBaseline(LIVE, model="majority")], seeds, compute)
+constant = live(run_baseline, [GRAPH_BASELINE(LIVE, model="majority")], seeds, compute)
 grid.loc["majority"] = pd.Series(floor | {f"{LIVE_TITLE}, live": constant.accuracy.mean()})
 
 figure, panel = panels(height=6.4)
@@ -892,7 +892,7 @@ show("by-size", figure)
 # Here are molecules that the repaired model, trained now, gets wrong.
 
 # %%
-recipe = DcnnGraphRecipe("mutag", **REPAIR)
+recipe = DCNN_GRAPHS("mutag", **REPAIR)
 split = recipe.draw_split(mutag, seed=0)
 predicted = predict(recipe, recipe.problem_on(mutag, split), seed=0)[0].argmax(dim=1)
 wrong = split.test[predicted[split.test] != mutag.y[split.test]]
@@ -1050,7 +1050,7 @@ EDGE_MODELS = {
 
 
 def edge_runs(task, model):
-    return select(edges, **vars(DcnnEdgeRecipe(EDGE_TASKS[task], **EDGE_MODELS[model])))
+    return select(edges, **vars(DCNN_EDGES(EDGE_TASKS[task], **EDGE_MODELS[model])))
 
 
 def edge_scores(metric):

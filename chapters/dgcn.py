@@ -70,7 +70,7 @@ from reprolib.graph import adjacency, ppmi_operator, renormalized_adjacency
 from reprolib.graph.operators import identity_like
 from reprolib.graph.ppmi import cooccurrences, ppmi
 from reprolib.graph.sampling import Sampler
-from reprolib.papers.dgcn.recipes import RAMPS, DgcnRecipe
+from reprolib.papers.dgcn.protocols import RAMPS, DGCN_NODES
 from reprolib.study.claims import judge, read_authors_runs, read_claims, select
 from reprolib.study.statistics import compare, t_interval
 from reprolib.training.loop import run
@@ -267,14 +267,14 @@ train_network(network, LIVE, compute, W0=("F", 32), W1=(32, "C"))
 
 # %%
 CONTROLS = {"DGCN": {}, "λ = 0": {"weight": 0.0}, "Â twice": {"partner": "adjacency"}}
-recipe = DgcnRecipe(LIVE, "planetoid-random", epochs=150)
-fresh = live(run, [recipe.changed(changes) for changes in CONTROLS.values()], seeds, compute)
+recipe = DGCN_NODES(LIVE, "planetoid-random", epochs=150)
+fresh = live(run, [recipe.override(changes) for changes in CONTROLS.values()], seeds, compute)
 
 
 # %% tags=["hide-input"]
 def variant(runs, dataset, **changes):
     """The runs that differ from the released recipe in these settings and no others."""
-    settings = DgcnRecipe.defaults() | runs[["split", "epochs"]].iloc[0].to_dict() | changes
+    settings = DGCN_NODES.defaults() | runs[["split", "epochs"]].iloc[0].to_dict() | changes
     return select(runs, dataset=dataset, **settings)
 
 
@@ -294,7 +294,7 @@ tables.table(by_seed, f"Trained in this build on {LIVE_TITLE}, for 150 epochs: t
 # features are not scaled.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(DgcnRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(DGCN_NODES, "The recipe, with the source of each setting.")
 
 # %% [markdown]
 # The code departs from the method as it is described in four ways.
@@ -478,7 +478,7 @@ for ramp, colour, dashes in zip(
     RAMPS, [PINK, BLUE, ORANGE, GREEN, BLACK], ["-", "--", "-.", ":", "-"], strict=True
 ):
     weights = [
-        recipe.changed({"ramp": ramp}).weight_at(epoch) for epoch in range(fixed.epochs.max())
+        recipe.override({"ramp": ramp}).weight_at(epoch) for epoch in range(fixed.epochs.max())
     ]
     left.plot(weights, dashes, color=colour, label=ramp)
 left.set(xlabel="epoch, $t$", ylabel=r"$\lambda(t)$")

@@ -74,10 +74,10 @@ from reprolib.figures.style import (
 from reprolib.graph import adjacency, renormalized_adjacency
 from reprolib.methods import GCN, GCNConv
 from reprolib.methods.gcn import RULES
-from reprolib.papers.gcn.recipes import GcnRecipe
+from reprolib.papers.gcn.protocols import GCN_NODES
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare, t_interval
-from reprolib.tasks.nodes import FullBatchRecipe, similarity
+from reprolib.protocols.planetoid import FullBatchRecipe, similarity
 from reprolib.training.loop import run
 
 compute = start(
@@ -313,7 +313,7 @@ train_network(network, LIVE, compute, W0=("F", 16), W1=(16, "C"))
 # This cell trains all eight now, on random splits of {glue:text}`live_data`.
 
 # %%
-recipes = [GcnRecipe(LIVE, "planetoid-random", propagation=rule) for rule in RULES]
+recipes = [GCN_NODES(LIVE, "planetoid-random", propagation=rule) for rule in RULES]
 fresh = live(run, recipes, seeds, compute)
 
 # %% tags=["hide-input"]
@@ -673,7 +673,7 @@ def at_depth(layers, residual=False):
 
 
 shallow, deep = at_depth(2), at_depth(10)
-one_layer = GcnRecipe("cora-linqs", "tenths", layers=1, weight_decay=0, max_epochs=400, window=0)
+one_layer = GCN_NODES("cora-linqs", "tenths", layers=1, weight_decay=0, epochs=400, window=0)
 quote(
     shallow=shallow.accuracy.mean(),
     deep=deep.accuracy.mean(),

@@ -51,7 +51,7 @@ from reprolib.figures.style import BLACK, BLUE, GREY, ORANGE, SKY, look, panels,
 from reprolib.graph import Sampler, adjacency, sample_blocks
 from reprolib.methods import SAGEConv
 from reprolib.papers.graphsage.plans import EPOCH, LONGER, SHORT
-from reprolib.papers.graphsage.recipes import SageRecipe
+from reprolib.papers.graphsage.protocols import SAGE_NODES
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare
 from reprolib.training.loop import run
@@ -221,9 +221,9 @@ train_network(network, LIVE, compute, W0=(2, "F", 32), W1=(2, 32, 32), W_out=(32
 # This cell trains small networks now on {glue:text}`live_data`. The validation and test nodes are taken out of the graph until training is over.
 
 # %%
-recipe = SageRecipe(LIVE, "planetoid-random", hidden=64, near=5, far=5, epochs=12)
+recipe = SAGE_NODES(LIVE, "planetoid-random", hidden=64, near=5, far=5, epochs=12)
 NAMES = {"gcn": "GCN", "mean": "mean", "lstm": "LSTM", "pool": "pool"}
-recipes = [recipe.changed({"aggregator": name}) for name in NAMES]
+recipes = [recipe.override({"aggregator": name}) for name in NAMES]
 fresh = live(run, recipes, seeds, compute)
 
 # %% tags=["hide-input"]
@@ -252,7 +252,7 @@ quote(unlabelled=100 * census.unlabelled.max() / census.nodes.max(), repeated=ce
 #   A model can score by recognising a gene from its neighbours.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(SageRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(SAGE_NODES, "The recipe, with the source of each setting.")
 
 # %% [markdown]
 # Where the paper and its code, `williamleif/GraphSAGE`, differ, we follow the code. It gives $X_i$ and $a_i$ half of the outputs each, where {eq}`eq-sage` mixes them (`aggregators.py`). Its last layer has no ReLU, and only that layer is

@@ -67,8 +67,8 @@ from reprolib.figures.style import (
 )
 from reprolib.graph import NeighbourLists, adjacency
 from reprolib.methods import LGCNConv
-from reprolib.papers.lgcn.ppi import LgcnPpiRecipe
-from reprolib.papers.lgcn.recipes import LgcnRecipe
+from reprolib.papers.lgcn.ppi import LGCN_PPI
+from reprolib.papers.lgcn.protocols import LGCN_NODES
 from reprolib.study.claims import judge, read_authors_runs, read_claims, read_quoted, select
 from reprolib.study.statistics import compare, t_interval
 from reprolib.training.loop import run
@@ -197,7 +197,7 @@ pubmed_nodes = select(recorded("lgcn_subgraphs"), dataset="pubmed", subgraph="wh
 memory = benchmark("epochs").query(
     "device == 'cpu' and dataset == 'pubmed' and path == 'all nodes'"
 )
-quote(".0f", dense=pubmed_nodes**2 * LgcnRecipe.defaults()["hidden"] * 4 / 1e9)
+quote(".0f", dense=pubmed_nodes**2 * LGCN_NODES.defaults()["hidden"] * 4 / 1e9)
 quote(sparse=memory.megabytes.item() / 1000)
 
 # %% [markdown]
@@ -243,9 +243,9 @@ train_network(network, LIVE, compute, W=("F", 8), V=(5, 8, "C"))
 # This cell trains the network now, briefly, on {glue:text}`live_data`. One control has GCN layers in place of the LGCLs, and one has nothing there.
 
 # %%
-recipe = LgcnRecipe(LIVE, "planetoid-random", max_epochs=80)
+recipe = LGCN_NODES(LIVE, "planetoid-random", epochs=80)
 MODELS = {"LGCN": {}, "GCN layers": {"layer": "gcn"}, "no middle layers": {"layers": 0}}
-fresh = live(run, [recipe.changed(changes) for changes in MODELS.values()], seeds, compute)
+fresh = live(run, [recipe.override(changes) for changes in MODELS.values()], seeds, compute)
 
 # %% tags=["hide-input"]
 fresh["Model"] = pd.Series(list(MODELS)).repeat(seeds).to_numpy()
@@ -263,7 +263,7 @@ tables.table(
 # The data and the split are those of {doc}`the GCN chapter <gcn>`. The authors released code for Cora, `divelab/lgcn`. We follow it on all three sets, with the paper's numbers of layers.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(LgcnRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(LGCN_NODES, "The recipe, with the source of each setting.")
 
 # %% [markdown]
 # The code differs from the paper in several ways.
@@ -495,7 +495,7 @@ for way in ("whole", "algorithm-1"):
 
 # %% tags=["hide-input", "side"]
 tables.settings_table(
-    LgcnPpiRecipe, "The shortened recipe for PPI. A pilot chose the rate on validation."
+    LGCN_PPI, "The shortened recipe for PPI. A pilot chose the rate on validation."
 )
 
 # %% tags=["hide-input"]

@@ -52,12 +52,12 @@ from reprolib.graph.superpixels import unions
 from reprolib.methods import DiffusionConv, Gaussians, GCNConv, PatchConv
 from reprolib.methods.monet_kernels import anisotropic, degree_product, geodesic, taps
 from reprolib.papers.monet import superpixels
-from reprolib.papers.monet.recipes import MonetRecipe
+from reprolib.papers.monet.protocols import MONET_NODES
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import t_interval
 from reprolib.training.loop import run, train
 from reprolib.training.metrics import percent_right
-from reprolib.training.seeds import generator
+from reprolib.seeds import generator
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -298,8 +298,8 @@ train_network(network, LIVE, compute, mu=(2, 2), W0=(2, "F", 16), W1=(2, 16, "C"
 # This cell trains the paper's network now, briefly, on {glue:text}`live_data`.
 
 # %%
-recipe = MonetRecipe(LIVE, "planetoid-random", epochs=150)
-fresh = live(run, [recipe, recipe.changed({"normalized": False})], seeds, compute)
+recipe = MONET_NODES(LIVE, "planetoid-random", epochs=150)
+fresh = live(run, [recipe, recipe.override({"normalized": False})], seeds, compute)
 
 # %% tags=["hide-input"]
 KINDS = {True: "normalised", False: "as the paper writes them"}
@@ -317,7 +317,7 @@ tables.table(by_seed, f"Trained in this build on {LIVE_TITLE}, for 150 epochs: t
 
 # %% tags=["hide-input", "side"]
 tables.settings_table(
-    MonetRecipe, "The recipe, with the source of each setting. Pubmed's penalty is 0.05."
+    MONET_NODES, "The recipe, with the source of each setting. Pubmed's penalty is 0.05."
 )
 
 # %% [markdown]
@@ -503,7 +503,7 @@ quote(superpixels=on_digits.superpixels.mean())
 # paper. The widths of 16, 32 and 64, the batch normalisation and the mean over the last nodes are ours. We train for five epochs, where the paper has about 64. So only the trend can be compared.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(superpixels.SuperpixelRecipe, "The recipe for superpixels.")
+tables.settings_table(superpixels.MONET_IMAGES, "The recipe for superpixels.")
 
 # %% tags=["hide-input"]
 table_2 = judged.query("table == 'Table 2'")
@@ -530,7 +530,7 @@ assert leads["mean"] > 10
 # What do the kernels learn? This cell trains a network on {glue:text}`live_digits` of the bundled digits.
 
 # %%
-brief = superpixels.SuperpixelRecipe("mnist-5k", epochs=8)
+brief = superpixels.MONET_IMAGES("mnist-5k", epochs=8)
 order = torch.randperm(len(labels), generator=generator(0, "split"))
 split = Split(*order.tensor_split([950, 1050]))
 model = train(brief, brief.problem_on(Data(x=images, y=labels), split), seed=0).model

@@ -43,8 +43,8 @@ from reprolib.figures.ideas import spatial as ideas
 from reprolib.figures.molecules import draw_smiles, within
 from reprolib.figures.style import BLACK, GREY, RED, look, panels
 from reprolib.methods import NeuralFingerprint, NeuralFPConv
-from reprolib.papers.neural_fp.readings import RandomWeights, distances
-from reprolib.papers.neural_fp.recipes import DATASETS, NeuralFpRecipe
+from reprolib.papers.neural_fp.readings import RANDOM_WEIGHTS, distances
+from reprolib.papers.neural_fp.protocols import DATASETS, NEURAL_FP_GRAPHS
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare
 from reprolib.training.loop import run
@@ -190,7 +190,7 @@ train_network(network, LIVE, compute, W=(6, "F", 20), V=(20, 50), head=(50, "C")
 # This cell trains that now, on {glue:text}`live_data`.
 
 # %%
-fresh = live(run, [NeuralFpRecipe(LIVE, "5-fold", steps=300)], seeds, compute)
+fresh = live(run, [NEURAL_FP_GRAPHS(LIVE, "5-fold", steps=300)], seeds, compute)
 
 # %% tags=["hide-input"]
 shown = fresh[["seed", "rmse", "standardised_rmse"]].map("{:.3g}".format)
@@ -216,7 +216,7 @@ tables.table(shown, f"Trained in this build on {LIVE_TITLE}, for 300 steps.")
 # - **All 1,128 rows of Delaney's file**, where they use the first 1,124.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(NeuralFpRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(NEURAL_FP_GRAPHS, "The recipe, with the source of each setting.")
 
 # %% [markdown]
 # ### The paper's Table 1
@@ -311,7 +311,7 @@ assert plain < judged["mean"]["neural-fp-esol-ecfp-net"] / 2
 # weights' scale nor the radius. We fixed 1,000 and 2 beforehand, and then varied both.
 
 # %% tags=["hide-input", "remove-output"]
-fresh_distances = distances(RandomWeights(LIVE), seed=0)
+fresh_distances = distances(RANDOM_WEIGHTS(LIVE), seed=0)
 random = results["neural_fp_random"]
 figure, (left, right) = panels(1, 2, height=3.2)
 colour = look("Neural FP")["color"]

@@ -57,7 +57,7 @@ from reprolib.graph.neighbours import pixel_grid
 from reprolib.methods import PatchyConv
 from reprolib.methods.patchy_san import read
 from reprolib.papers.patchy_san.plans import DATASETS
-from reprolib.papers.patchy_san.recipes import SOCIAL, PatchyRecipe
+from reprolib.papers.patchy_san.protocols import SOCIAL, PATCHY_GRAPHS
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare_effects
 from reprolib.training.loop import run
@@ -235,7 +235,7 @@ train_network(network, LIVE, compute, W=(5, "F", 16), W_out=(10 * 16, "C"))
 # This cell trains the network now on {glue:text}`live_data`.
 
 # %%
-fresh = live(run, [PatchyRecipe.for_dataset(LIVE).changed({"edges": True})], seeds, compute)
+fresh = live(run, [PATCHY_GRAPHS(LIVE).override({"edges": True})], seeds, compute)
 
 # %% tags=["hide-input"]
 shown = fresh[["seed", "best_epoch", "accuracy", "test_size"]]
@@ -255,7 +255,7 @@ tables.table(shown, f"Trained in this build on {LIVE_TITLE}, with k = 10E.")
 # penalty of both.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(PatchyRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(PATCHY_GRAPHS, "The recipe, with the source of each setting.")
 
 # %% [markdown]
 # ### The paper's Tables 1 and 2

@@ -33,11 +33,11 @@ from reprolib.book.page import live, quote, recorded, show, start
 from reprolib.figures import tables
 from reprolib.figures.claim_tables import filterable_table
 from reprolib.figures.scoreboard import draw_differences, draw_replicates
-from reprolib.papers.dcnn.nodes import DcnnNodeRecipe
+from reprolib.papers.dcnn.nodes import DCNN_NODES
 from reprolib.protocol.citation import citations
 from reprolib.protocol.scoreboard import scoreboard
 from reprolib.study.claims import claimed_runs, replicates, select
-from reprolib.tasks.nodes import CORA
+from reprolib.protocols.planetoid import CORA
 from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, retrain=retrain)
@@ -85,7 +85,7 @@ show("replicates", draw_replicates(main, behind))
 
 # %% tags=["hide-input"]
 record = select(recorded("dcnn_hops"), dataset=CORA, hops=2).accuracy
-fresh = live(run, [DcnnNodeRecipe(CORA)], len(record) if retrain else seeds, compute)
+fresh = live(run, [DCNN_NODES(CORA)], len(record) if retrain else seeds, compute)
 beside = {"Seed": fresh.seed, "Trained now": fresh.accuracy, "Recorded": fresh.seed.map(record)}
 tables.table(
     pd.DataFrame(beside).round(2).astype(str),

@@ -46,10 +46,10 @@ from reprolib.figures.style import BLACK, look, panels
 from reprolib.graph import adjacency, fourier_basis, laplacian
 from reprolib.graph.neighbours import lattice, pixel_grid
 from reprolib.methods import SpectralConv
-from reprolib.papers.spectral_network.images import SpectralRecipe, responses, spread
+from reprolib.papers.spectral_network.images import SPECTRAL_IMAGES, responses, spread
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare
-from reprolib.tasks.images import accuracy_under, trained
+from reprolib.protocols.images import accuracy_under, trained
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -236,7 +236,7 @@ train_network(network, LIVE, compute, g=(100, "F", 4), W=(14 * 14 * 4, "C"))
 # held out from the training set.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(SpectralRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(SPECTRAL_IMAGES, "The recipe, with the source of each setting.")
 
 # %% [markdown]
 # The paper's other construction, LRF, is spatial. Each unit has its own weights on a few nearby nodes,
@@ -354,7 +354,7 @@ assert set(compared.verdict) == {"inconclusive"} and all(
 # some now, for five epochs on {glue:text}`live_data`.
 
 # %%
-recipes = {q: SpectralRecipe(LIVE, splines=q, epochs=5) for q in (0, 32, 8)}
+recipes = {q: SPECTRAL_IMAGES(LIVE, splines=q, epochs=5) for q in (0, 32, 8)}
 fresh = {
     q: [trained(recipes[q], seed, compute.local_device) for seed in range(seeds)] for q in recipes
 }
@@ -454,7 +454,7 @@ except ReprolibError as error:
 
 # %%
 def on_denser_graph(recipe, seed, classifier):
-    denser = recipe.changed({"neighbours": 10}).graph(seed)
+    denser = recipe.override({"neighbours": 10}).graph(seed)
     return accuracy_under(recipe, classifier, recipe.operator(denser))
 
 
@@ -497,7 +497,7 @@ torch.stack([filtered(g, basis), filtered(g, other)])
 
 
 # %%
-class OnLattice(SpectralRecipe):
+class OnLattice(SPECTRAL_IMAGES):
     def pixels(self, seed):
         return torch.arange(784).view(28, 28)[4:24, 4:24].flatten()
 

@@ -40,7 +40,7 @@ from reprolib.figures import tables
 from reprolib.figures.standings import draw_budgets, draw_differences
 from reprolib.protocol import tuned
 from reprolib.study.statistics import compare
-from reprolib.tasks.nodes import PLANETOID
+from reprolib.protocols.planetoid import PLANETOID
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 

@@ -1,10 +1,18 @@
-"""The one exception that means "the request was wrong", as opposed to a bug."""
+"""The exceptions that are no bugs: a request that was wrong, and an interruption."""
 
 from collections.abc import Iterable
+from typing import Any
 
 
 class ReprolibError(ValueError):
-    """A mistake that the user can mend. The command line prints it without a traceback."""
+    """A mistake that the user can fix. The command line prints it without a traceback."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during training. ``result`` has what had finished, or is ``None``."""
+
+    def __init__(self, result: Any) -> None:
+        self.result = result
 
 
 def unknown(kind: str, name: object, choices: Iterable[object]) -> ReprolibError:

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -29,6 +30,16 @@ def whole(path: Path) -> Iterator[Path]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def write_tensors(content: object, path: Path) -> None:
+    """What ``torch.load`` reads."""
+    import torch  # The book's build needs this module, and should not wait for PyTorch.
+
+    # Through memory, since PyTorch turns a failed write into an error that names no cause.
+    torch.save(content, buffer := BytesIO())
+    with whole(path) as draft:
+        draft.write_bytes(buffer.getbuffer())
 
 
 def obstacle(folder: Path) -> str | None:

@@ -8,7 +8,7 @@ import pandas as pd
 from reprolib import paths
 from reprolib.figures.scoreboard import differences, draw_differences
 from reprolib.figures.style import use_style
-from reprolib.protocol.scoreboard import headlines, scoreboard
+from reprolib.report.scoreboard import headlines, scoreboard
 
 README = paths.BOOK / "README.md"
 FIGURE = paths.BOOK / "_static" / "differences.png"
@@ -16,7 +16,7 @@ RESULTS = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- end of results -->)", re
 
 
 def results(board: pd.DataFrame) -> str:
-    rows = [["Paper", "Its main figure", "Theirs", "Ours", "Verdict", "In a line"], ["---"] * 6]
+    rows = [["Paper", "Its main result", "Theirs", "Ours", "Verdict", "In a line"], ["---"] * 6]
     for row in headlines(board).to_dict("records"):
         both = f"{row['published']:.2f}", f"{row['mean']:.2f}"
         rows.append([row["name"], row["figure"], *both, row["verdict"], row["reason"]])

@@ -7,7 +7,7 @@ from torch.utils._pytree import tree_leaves
 from torch_geometric.utils import to_undirected
 
 from reprolib.datasets.files import is_present
-from reprolib.papers.neural_fp.baselines import FingerprintBaseline
+from reprolib.papers.neural_fp.baselines import FINGERPRINT_BASELINE
 from reprolib.protocol.catalogue import experiments
 from reprolib.protocol.tuned import Entry
 from reprolib.study import short_runs
@@ -89,15 +89,15 @@ def no_default_device():
 
 def brief_recipes():
     """The recipes of the short runs that take gradient steps, cut to a few epochs."""
-    limits = {"epochs": 4, "max_epochs": 4, "steps": 4, "min_steps": 0}
+    limits = {"epochs": 4, "epochs": 4, "steps": 4, "min_steps": 0}
     found = {}
     for experiment in experiments().values():
         for recipe, result in short_runs.stored(experiment).items():
-            if result["steps"] and not isinstance(recipe, FingerprintBaseline | Entry):
+            if result["steps"] and not isinstance(recipe, FINGERPRINT_BASELINE | Entry):
                 cuts = {
                     key: min(most, vars(recipe)[key])
                     for key, most in limits.items()
                     if key in vars(recipe)
                 }
-                found[f"{experiment.name}-{len(found)}"] = recipe.changed(cuts)
+                found[f"{experiment.name}-{len(found)}"] = recipe.override(cuts)
     return found

@@ -78,7 +78,7 @@ def test_make_gpu_rehearsed_on_the_cpu_gives_a_file_that_the_cost_page_shows(sma
         ("gcn_propagation", "agcn_table", "agcn_charges", "dgcn_table"),
     )
     few = [each for each in gpu.one_of_each_recipe() if each[0].name in chosen]
-    few[-1] = few[-1][0], few[-1][1].changed({"split": "planetoid"})
+    few[-1] = few[-1][0], few[-1][1].override({"split": "planetoid"})
     monkeypatch.setattr(gpu, "one_of_each_recipe", lambda: few)
     monkeypatch.setattr(gpu, "TESTS", ["--noconftest", str(trial := paths.DATA / "test_trial.py")])
     trial.write_text("import pytest\ndef test_one(): assert True\ndef test_two(): pytest.skip()")

@@ -11,7 +11,7 @@ from reprolib.study.claims import read_claims, read_papers
 
 def test_train_prints_the_documented_object(command):
     status, output, _ = command(
-        "train dcnn --dataset cora-linqs --seeds 2 --set max_epochs=3 --json"
+        "train dcnn --dataset cora-linqs --seeds 2 --set epochs=3 --json"
     )
     report = json.loads(output)
     assert status == 0
@@ -42,7 +42,7 @@ def test_train_prints_the_documented_object(command):
 )
 def test_train_picks_the_recipe_for_the_task(command, dataset, line):
     status, output, _ = command(
-        f"train dcnn --dataset {dataset} --seeds 2 --split tenths --set max_epochs=2"
+        f"train dcnn --dataset {dataset} --seeds 2 --split tenths --set epochs=2"
     )
     assert status == 0
     assert line in output
@@ -52,11 +52,11 @@ def test_train_picks_the_recipe_for_the_task(command, dataset, line):
 @pytest.mark.parametrize(
     ("line", "split", "nodes"),
     [
-        ("gcn --dataset cora-linqs --set max_epochs=40", "planetoid-random", 2708),
+        ("gcn --dataset cora-linqs --set epochs=40", "planetoid-random", 2708),
         ("dgcn --dataset cora-linqs --set epochs=25", "planetoid-random", 2708),
-        ("lgcn --dataset cora-linqs --set max_epochs=15", "planetoid-random", 2708),
-        ("chebnet --dataset cora-linqs --set max_epochs=40", "planetoid-random", 2708),
-        ("spectral-network --dataset cora-linqs --set max_epochs=40", "planetoid-random", 2708),
+        ("lgcn --dataset cora-linqs --set epochs=15", "planetoid-random", 2708),
+        ("chebnet --dataset cora-linqs --set epochs=40", "planetoid-random", 2708),
+        ("spectral-network --dataset cora-linqs --set epochs=40", "planetoid-random", 2708),
         ("chebnet --dataset mnist-5k --set network=gc10 --set epochs=1", "holdout", 784),
         ("spectral-network --dataset mnist-5k --set epochs=1", "standard", 400),
         ("monet --dataset cora-linqs --set epochs=40", "planetoid-random", 2708),

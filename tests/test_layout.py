@@ -62,7 +62,7 @@ def test_imports_point_one_way():
     ("module", "source"),
     [
         (("protocol", "nodes"), "def f():\n    from reprolib.papers import gcn"),
-        (("papers", "dgcn", "plans"), "from reprolib.papers.gcn.recipes import GcnRecipe"),
+        (("papers", "dgcn", "plans"), "from reprolib.papers.gcn.protocols import GcnRecipe"),
         (("graph", "sparse"), "import reprolib.methods"),
     ],
 )

@@ -33,7 +33,7 @@ def test_a_released_call_needs_no_new_argument():
 
 def test_the_keys_of_train(command):
     named = json.loads(
-        command("train gcn --dataset cora-linqs --seeds 1 --set max_epochs=1 --json")[1]
+        command("train gcn --dataset cora-linqs --seeds 1 --set epochs=1 --json")[1]
     )
     own = json.loads(command(f"train gcn {FILES} --seeds 1 --set epochs=1 --json")[1])
     assert named.keys() >= TRAIN_KEYS

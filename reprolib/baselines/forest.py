@@ -54,3 +54,28 @@ class Trees(NamedTuple):
             if nodes.equal(before):
                 break
         return nodes
+
+
+def grow_forests(
+    counts: Tensor, y: Tensor, outputs: int, trees: int, share: float, leaf: int, seed: int
+) -> dict[str, Tensor]:
+    """One for a column of classes, or one for each of any other targets."""
+    if y.is_floating_point():
+        targets = y.view(len(y), -1).double().split(1, dim=1)
+    else:
+        targets = (torch.nn.functional.one_hot(y, outputs).double(),)
+    weights = {}
+    for place, target in enumerate(targets):
+        known = ~target[:, 0].isnan()
+        # scikit-learn takes a tiny variance for none, so the unit must not matter.
+        unit = target[known].abs().max().item() or 1
+        forest = Trees.grown(counts[known], target[known] / unit, trees, share, leaf, seed)
+        scaled = forest._replace(value=unit * forest.value)
+        weights |= {f"{place}.{name}": part for name, part in scaled._asdict().items()}
+    return weights
+
+
+def by_forests(weights: dict[str, Tensor], counts: Tensor) -> Tensor:
+    places = range(len(weights) // len(Trees._fields))
+    forests = (Trees(*(weights[f"{place}.{name}"] for name in Trees._fields)) for place in places)
+    return torch.cat([trees.predict(counts) for trees in forests], dim=1)

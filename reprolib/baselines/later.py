@@ -1,4 +1,4 @@
-"""Three later methods, from torch-geometric's layers. They enter as a reader's model does."""
+"""Three later methods, from torch-geometric's layers. They enter as a custom model does."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -32,15 +32,15 @@ class SGC(nn.Module):
 class _OnOneGraph(nn.Module):
     """Like a cached layer, it keeps the features of its first call, in their quicker form."""
 
-    def __init__(self, host: nn.Module) -> None:
+    def __init__(self, network: nn.Module) -> None:
         super().__init__()
-        self.host = host
+        self.network = network
         self.features: Tensor | SparseMatrix | None = None
 
     def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
         if self.features is None:
             self.features = quicker_form(x)
-        return self.host(self.features, edge_index)
+        return self.network(self.features, edge_index)
 
 
 class APPNP(_OnOneGraph):
@@ -80,10 +80,7 @@ class _AttentionChain(nn.Module):
 
 
 class GAT(_OnOneGraph):
-    """Attention over the neighbours (Veličković et al. 2018). The heads share the width.
-
-    With a residual or a norm, its layer goes into the book's shared network.
-    """
+    """Attention over the neighbours (Veličković et al. 2018). The heads share the width."""
 
     space: ClassVar[Space] = {"residual": (False, True), "norm": (False, True), "heads": (1, 4)}
 
@@ -97,14 +94,17 @@ class GAT(_OnOneGraph):
         residual: bool = False,
         norm: bool = False,
         heads: int = 4,
+        backbone: str = "paper",
     ) -> None:
         if heads < 1 or hidden % heads:
             raise ValueError(f"hidden, {hidden}, must be a multiple of heads, {heads}.")
-        host: nn.Module
-        if residual or norm:
+        network: nn.Module
+        if backbone == "shared":
             convs = [pyg.GATConv(hidden, hidden // heads, heads) for _ in range(layers)]
-            host = NodeBackbone(convs, in_channels, hidden, out_channels, dropout, residual, norm)
+            network = NodeBackbone(
+                convs, in_channels, hidden, out_channels, dropout, residual, norm
+            )
         else:
             widths = [in_channels, *[hidden] * (layers - 1), out_channels]
-            host = _AttentionChain(widths, heads, dropout)
-        super().__init__(host)
+            network = _AttentionChain(widths, heads, dropout)
+        super().__init__(network)

@@ -1,4 +1,4 @@
-"""What a chapter calls: for its parameters, its live and recorded runs, and its glued values."""
+"""What a chapter calls: for its parameters, its data and its glued values."""
 
 import json
 import math
@@ -14,17 +14,14 @@ from matplotlib.figure import Figure
 from myst_nb import glue
 
 from reprolib import paths
+from reprolib.benchmark.catalogue import chapters
 from reprolib.book.parameters import check_running_chapter
 from reprolib.datasets.registry import SOURCES, canonical, load
 from reprolib.errors import ReprolibError
 from reprolib.figures.style import use_style
 from reprolib.figures.tables import table
-from reprolib.protocol.catalogue import chapters, experiments
-from reprolib.study.execution import Compute, execute_in_order
-from reprolib.study.experiment import RunFunction, Task, to_frame
-from reprolib.study.record import recorded_runs
+from reprolib.study.execution import Compute
 from reprolib.study.runner import reproduce
-from reprolib.study.settings import Settings
 from reprolib.study.summary import variants
 
 
@@ -38,14 +35,14 @@ def start(**parameters: Any) -> Compute:
     return Compute(parameters["device"], **where)
 
 
-def live_data(name: str, task: str, most_nodes: float = math.inf) -> tuple[str, str]:
+def live_data(name: str, kind: str, most_nodes: float = math.inf) -> tuple[str, str]:
     """The registry's name and the title of a chapter's ``dataset``. The prose gets the title."""
     source = SOURCES[name := canonical(name)]
-    if source.task != task:
-        suitable = ", ".join(key for key, each in SOURCES.items() if each.task == task)
+    if source.kind != kind:
+        suitable = ", ".join(key for key, each in SOURCES.items() if each.kind == kind)
         raise ReprolibError(
-            f"{name} is a data set of the kind '{source.task}'. This chapter needs one of the "
-            f"kind '{task}': {suitable}."
+            f"{name} is a data set of the kind '{source.kind}'. This chapter needs one of the "
+            f"kind '{kind}': {suitable}."
         )
     if most_nodes < math.inf and (nodes := load(name).num_nodes) > most_nodes:
         raise ReprolibError(
@@ -54,19 +51,6 @@ def live_data(name: str, task: str, most_nodes: float = math.inf) -> tuple[str, 
         )
     quote(live_data=source.title)
     return name, source.title
-
-
-def live(
-    run: RunFunction, settings: Iterable[Settings], seeds: int, compute: Compute
-) -> pd.DataFrame:
-    """Train now, with no look at the record."""
-    tasks = [Task(variant, seed) for variant in settings for seed in range(seeds)]
-    return to_frame(execute_in_order(run, tasks, compute))
-
-
-def recorded(experiment: str) -> pd.DataFrame:
-    """An experiment's runs from the record. Missing ones are an error, never trained."""
-    return to_frame(recorded_runs(experiments()[experiment]))
 
 
 def benchmark(part: str) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from IPython import get_ipython
 from nbformat import NotebookNode
 
 from reprolib.errors import unknown
-from reprolib.study.settings import check_value
+from reprolib.hyperparameters import check_value
 
 # A name means the same in every chapter: its type and, for a number, its bounds.
 RULES: dict[str, tuple[Any, ...]] = {

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reprolib.protocol import tuned
+from reprolib.benchmark import tuned
+from reprolib.hyperparameters import as_assignments
+from reprolib.metrics import METRICS
 from reprolib.study.experiment import Run, to_frame
-from reprolib.study.record import recorded_runs
-from reprolib.training.criteria import sign
+from reprolib.study.store import recorded_runs
 
 HETEROPHILOUS = ["chameleon-filtered", "squirrel-filtered", "actor", "minesweeper"]
 
@@ -37,10 +38,10 @@ def median_seconds(dataset: str) -> pd.Series:
     return best_runs(dataset).groupby("method").cpu_seconds.median()
 
 
-def chosen_settings(dataset: str) -> pd.DataFrame:
-    """A row for each method's best trial, with a column for each setting that any has."""
-    best, titles = tuned.best_entries(dataset), tuned.method_titles(dataset)
-    return pd.DataFrame({titles[name]: best[name].recipe().values() for name in best}).T
+def chosen_hyperparameters(dataset: str) -> pd.DataFrame:
+    """A row for each method's best trial, with a column for each hyperparameter that any has."""
+    best, titles = tuned.best_configs(dataset), tuned.method_titles(dataset)
+    return pd.DataFrame({titles[name]: dict(best[name].values) for name in best}).T
 
 
 def expected_scores(trials: pd.DataFrame) -> pd.Series:
@@ -59,37 +60,38 @@ def expected_scores(trials: pd.DataFrame) -> pd.Series:
 
 
 def space_table(dataset: str) -> pd.DataFrame:
-    """What the searches on a data set try. A setting of most methods is listed once, for all."""
+    """The search spaces on a data set. What most methods share is listed once, for all."""
     owners: dict[tuple[str, tuple[Any, ...]], list[str]] = {}
     searches, titles = tuned.trials(dataset), tuned.method_titles(dataset)
     for method, (defaults, *_) in searches.items():
-        for name, tries in defaults.recipe().space().items():
-            if len(tries) > 1:
-                owners.setdefault((name, tuple(tries)), []).append(titles[method])
+        for name, values in defaults.protocol.space.items():
+            if len(values) > 1:
+                owners.setdefault((name, tuple(values)), []).append(titles[method])
     rows = [
-        (name, _values(tries), "shared" if len(methods) > len(searches) / 3 else ", ".join(methods))
-        for (name, tries), methods in owners.items()
+        (
+            name,
+            _values(values),
+            "shared" if len(methods) > len(searches) / 3 else ", ".join(methods),
+        )
+        for (name, values), methods in owners.items()
     ]
     rows.sort(key=lambda row: row[2] != "shared")
-    return pd.DataFrame(rows, columns=["Setting", "Values", "For"])
+    return pd.DataFrame(rows, columns=["Hyperparameter", "Values", "For"])
 
 
-def _values(tries: tuple[Any, ...]) -> str:
-    words = [("no", "yes")[each] if isinstance(each, bool) else f"{each:g}" for each in tries]
+def _values(values: tuple[Any, ...]) -> str:
+    words = [("no", "yes")[each] if isinstance(each, bool) else f"{each:g}" for each in values]
     return ", ".join(words) if len(words) <= 5 else f"{len(words)} from {words[0]} to {words[-1]}"
 
 
 def _frame(dataset: str, runs: Iterable[Run]) -> pd.DataFrame:
     """``merit`` is the validation score, with the sign that makes higher better."""
-    frame, metric = to_frame(runs), tuned.BENCHMARKS[dataset].metric
-    places = {
-        (method, entry.changes): place
-        for method, entries in tuned.trials(dataset).items()
-        for place, entry in enumerate(entries)
-    }
+    runs, metric = list(runs), tuned.DESIGNS[dataset].metric
+    frame, configs = to_frame(runs), [run.spec.config for run in runs]
     return frame.assign(
-        trial=[places[key] for key in zip(frame.method, frame.changes, strict=True)],
+        trial=[tuned.trials(dataset)[each.protocol.method].index(each) for each in configs],
+        chosen=[as_assignments(tuned.chosen(each)) for each in configs],
         method=frame.method.map(tuned.method_titles(dataset)),
         score=frame[metric],
-        merit=sign(metric) * frame.validation,
+        merit=METRICS[metric].sign * frame.validation,
     )

@@ -5,34 +5,33 @@ from collections.abc import Collection
 import pandas as pd
 from IPython.display import HTML
 
+from reprolib.benchmark.catalogue import experiments
+from reprolib.benchmark.untuned import PAPERS_DCNN, experiment_name
 from reprolib.datasets.registry import SOURCES
 from reprolib.figures.tables import scores_table
-from reprolib.papers.dcnn.plans import PAPERS_NETWORK
-from reprolib.protocol.catalogue import experiments
-from reprolib.protocol.comparison import experiment_name
-from reprolib.protocol.entrants import applicable, title_of
+from reprolib.registry import applicable, title_of
 from reprolib.study.experiment import to_frame
-from reprolib.study.record import recorded_runs
 from reprolib.study.statistics import compare_effects
+from reprolib.study.store import recorded_runs
 
 TITLES = {name: source.title for name, source in SOURCES.items()}
 
 
-def named_runs(task: str) -> pd.DataFrame:
+def named_runs(examples: str) -> pd.DataFrame:
     """All runs on ``nodes`` or on ``graphs``, each with its ``method`` as the book names it."""
     frames = [
-        to_frame(recorded_runs(experiment)).assign(method=title_of(name, task))
-        for name in applicable(task, molecules=False)
-        if (experiment := experiments().get(experiment_name(task, name)))
+        to_frame(recorded_runs(experiment)).assign(method=title_of(name, examples))
+        for name in applicable(examples)
+        if (experiment := experiments().get(experiment_name(examples, name)))
     ]
     runs = pd.concat(frames, ignore_index=True)
     if "readout" in runs:
-        runs.loc[runs.readout == PAPERS_NETWORK["readout"], "method"] = "DCNN"
+        runs.loc[runs.readout == PAPERS_DCNN["readout"], "method"] = "DCNN"
     return runs
 
 
 def chosen(runs: pd.DataFrame) -> pd.DataFrame:
-    """On each split, a method's run that is best on validation. A tie goes to the first setting."""
+    """On each split, a method's run that is best on validation. A tie goes to the first trial."""
     return runs.loc[runs.groupby(["dataset", "seed", "method"], sort=False).validation.idxmax()]
 
 
@@ -63,10 +62,10 @@ def standings_table(
 
 
 def against(
-    scores: pd.DataFrame, rival: str, datasets: Collection[str], test_share: float = 0
+    scores: pd.DataFrame, baseline: str, datasets: Collection[str], test_share: float = 0
 ) -> pd.DataFrame:
-    """Every method less the rival, on every data set, tested as one family."""
-    return tested(scores.drop(columns=rival).sub(scores[rival], axis=0), datasets, test_share)
+    """Every method minus the baseline, on every data set, tested as one family."""
+    return tested(scores.drop(columns=baseline).sub(scores[baseline], axis=0), datasets, test_share)
 
 
 def tested(gaps: pd.DataFrame, datasets: Collection[str], test_share: float = 0) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -13,18 +13,18 @@ from torch_geometric.data import Data
 
 from reprolib.datasets import load
 from reprolib.datasets.registry import SOURCES, canonical
+from reprolib.datasets.splits import make_split
 from reprolib.figures.graphs import undirected
 from reprolib.graph import adjacency, ppmi_operator, renormalized_adjacency
 from reprolib.graph.batching import GraphSet
 from reprolib.graph.fields import field_nodes
 from reprolib.graph.neighbours import lattice
-from reprolib.protocol.common import CommonRecipe
+from reprolib.metrics import METRICS
+from reprolib.protocols.common import COMMON
 from reprolib.study.execution import Compute
-from reprolib.training import Collate, Examples, Learner, Problem, TrainerConfig, generator
+from reprolib.training import Collate, Config, Examples, Learner, Problem, TrainerConfig, generator
 from reprolib.training.batches import minibatches
-from reprolib.training.criteria import METRIC_TITLES
-from reprolib.training.loop import train
-from reprolib.training.seeds import seeded_globally
+from reprolib.training.loop import run_on
 from reprolib.training.trainer import adam
 
 STEPS = 80
@@ -57,13 +57,16 @@ def train_network(
     Its other arguments are taken by name from ``X``, ``edges``, ``batch``, ``fields``, ``A_hat``
     and ``Q_hat``. It returns the outputs, and may return a further loss beside them.
     """
-    recipe = _Cell(canonical(dataset), network=_Function(network, shapes))
-    data = recipe.load()
-    problem = recipe.problem_on(data, recipe.draw_split(data, 0), compute.local_device)
-    with seeded_globally(0, compute.local_device):
-        name, score = next(iter(train(recipe, problem, 0).scores(problem.split.test).items()))
-    unit = "" if name == "rmse" else "%"
-    print(f"Test {METRIC_TITLES[name]} on {SOURCES[recipe.dataset].title}: {score:.2f}{unit}")
+    source, data = SOURCES[canonical(dataset)], _small(canonical(dataset))
+    config = COMMON.but(
+        transform=lambda config, data: None,
+        build=partial(_build, _Function(network, shapes), source.examples),
+        trainer=lambda *_: TrainerConfig(adam(0.01, 5e-4), STEPS, check_every=10, keep="best"),
+    )(canonical(dataset), metric=source.metric)
+    problem = config.problem_on(data, make_split("random", data, 0))
+    scores = run_on(config, problem._replace(device=compute.local_device), 0).scores
+    metric = METRICS[source.metric]
+    print(f"Test {metric.title} on {source.title}: {scores[source.metric]:.2f}{metric.unit}")
 
 
 class _Function(nn.Module):
@@ -93,64 +96,50 @@ class _WithLoss(Learner):
         return self.objective.loss(scores, batch.targets) + further
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Cell(CommonRecipe):
-    network: _Function
+def _small(dataset: str) -> Data:
+    data = load(dataset)
+    if SOURCES[dataset].examples == "images":
+        pixels = avg_pool2d(data.x[:MOST_EXAMPLES].view(-1, 28, 28), 28 // SIDE)
+        return Data(x=pixels.flatten(1), y=data.y[:MOST_EXAMPLES])
+    used = data.x.count_nonzero(dim=0).argsort(descending=True, stable=True)
+    data.x = data.x[:, used[:MOST_FEATURES]]
+    return data
 
-    @property
-    def task(self) -> str:
-        return SOURCES[self.dataset].task
 
-    def load(self) -> Data:
-        data = load(self.dataset)
-        if self.task == "images":
-            pixels = avg_pool2d(data.x[:MOST_EXAMPLES].view(-1, 28, 28), 28 // SIDE)
-            return Data(x=pixels.flatten(1), y=data.y[:MOST_EXAMPLES])
-        used = data.x.count_nonzero(dim=0).argsort(descending=True, stable=True)
-        data.x = data.x[:, used[:MOST_FEATURES]]
-        return data
+def _build(network: _Function, examples: str, _: Config, problem: Problem, seed: int) -> Learner:
+    features = 1 if examples == "images" else problem.num_features
+    network.initialise({"F": features, "C": problem.outputs})
+    collate = _collate(network.inputs, examples, problem.data)
+    if examples == "nodes":
+        return _WithLoss(network, problem, collate)
+    epoch = minibatches(collate, problem, BATCH, generator(seed, "training"))
 
-    def build(self, problem: Problem, seed: int) -> Learner:
-        features = 1 if self.task == "images" else problem.num_features
-        self.network.initialise({"F": features, "C": problem.outputs})
-        collate = self._feed(problem.data)
-        if self.task == "nodes":
-            return _WithLoss(self.network, problem, collate)
-        epoch = minibatches(collate, problem, BATCH, generator(seed, "training"))
+    def steps() -> Iterator[Examples]:
+        while True:
+            yield from epoch()
 
-        def steps() -> Iterator[Examples]:
-            while True:
-                yield from epoch()
+    endless = steps()
+    return _WithLoss(network, problem, collate, batches=lambda: [next(endless)], chunk=BATCH)
 
-        endless = steps()
-        return _WithLoss(
-            self.network, problem, collate, batches=lambda: [next(endless)], chunk=BATCH
-        )
 
-    def trainer(self, problem: Problem) -> TrainerConfig:
-        return TrainerConfig(adam(0.01, 5e-4), STEPS, check_every=10, keep="best")
+def _collate(names: list[str], examples: str, data: Data) -> Collate:
+    if examples == "nodes":
+        a = adjacency(data.edge_index, data.num_nodes)
+        shared = {"X": data.x, "edges": data.edge_index, "A_hat": renormalized_adjacency(a)}
+        shared["Q_hat"] = ppmi_operator(a) if "Q_hat" in names else None
+        return lambda rows: (*map(shared.__getitem__, names), rows)
+    if "fields" in names:
+        fields = field_nodes(data.x, data.edge_index, None, data.batch, FIELDS, FIELD_SIZE).long()
 
-    def _feed(self, data: Data) -> Collate:
-        names, shared = self.network.inputs, dict[str, Any](X=data.x, edges=data.edge_index)
-        if self.task == "nodes":
-            a = adjacency(data.edge_index, data.num_nodes)
-            shared["A_hat"] = renormalized_adjacency(a)
-            shared["Q_hat"] = ppmi_operator(a) if "Q_hat" in names else None
-            return lambda rows: (*map(shared.__getitem__, names), rows)
-        if "fields" in names:
-            fields = field_nodes(
-                data.x, data.edge_index, None, data.batch, FIELDS, FIELD_SIZE
-            ).long()
+    def collate(rows: Tensor) -> tuple[Any, ...]:
+        if examples == "images":
+            given = {"X": data.x[rows, :, None], "edges": pixels}
+        elif "fields" in names:
+            given = {"X": data.x, "fields": fields[rows]}
+        else:
+            x, edges, _, batch = GraphSet(data).take(rows)
+            given = {"X": x, "edges": edges, "batch": batch}
+        return *map(given.__getitem__, names), None
 
-        def collate(rows: Tensor) -> tuple[Any, ...]:
-            if self.task == "images":
-                given = {"X": data.x[rows, :, None], "edges": pixels}
-            elif "fields" in names:
-                given = {"X": data.x, "fields": fields[rows]}
-            else:
-                x, edges, _, batch = GraphSet(data).take(rows)
-                given = {"X": x, "edges": edges, "batch": batch}
-            return *map(given.__getitem__, names), None
-
-        pixels = lattice(SIDE)
-        return collate
+    pixels = lattice(SIDE)
+    return collate

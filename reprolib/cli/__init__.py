@@ -47,7 +47,7 @@ def book(
     """Execute the chapters and build the site."""
     from reprolib.book.build import build
     from reprolib.book.parameters import TEXTS
-    from reprolib.study.settings import parse_assignments
+    from reprolib.hyperparameters import parse_assignments
 
     values = parse_assignments(parameters or [], TEXTS)
     if retrain:
@@ -80,14 +80,14 @@ def reproduce(
     record: Annotated[bool, Option("--record", help="Write the runs to data/results.")] = False,
 ) -> None:
     """Show experiments, training the runs that the record lacks. With no name, list them."""
-    from reprolib.cli import console
-    from reprolib.protocol.catalogue import experiments, find_experiments
+    from reprolib.benchmark.catalogue import experiments, find_experiments
+    from reprolib.report import terminal
     from reprolib.study import runner, summary
 
     if not names:
         if retrain or record or seeds:
             raise ReprolibError("Name an experiment or a chapter. `reprolib reproduce` lists them.")
-        console.print_table(summary.costs(experiments().values()))
+        terminal.print_table(summary.costs(experiments().values()))
         return
     chosen = find_experiments(names)
     results = runner.reproduce(
@@ -100,7 +100,7 @@ def reproduce(
     for experiment in chosen:
         beside = retrain and not record
         table = summary.variants(experiment, results[experiment.name], beside_record=beside)
-        console.print_table(table, f"{experiment.name}: {experiment.summary}")
+        terminal.print_table(table, f"{experiment.name}: {experiment.summary}")
         if beside:
             print(f"The new runs are in {runner.finished_path(experiment)}")
 
@@ -108,14 +108,16 @@ def reproduce(
 @app.command()
 def verify(names: Experiments = None) -> None:
     """Check, offline, that today's code still gives the recorded results."""
-    from reprolib.protocol.catalogue import experiments, find_experiments
+    from reprolib.benchmark.catalogue import experiments, find_experiments
     from reprolib.study.verify import verify as verify_experiment
 
     failed = []
     for experiment in find_experiments(names or list(experiments())):
         report = verify_experiment(experiment)
         status = "FAILED" if report.failures else "ok"
-        counts = f"{report.probes} probes, {report.short_runs} short, {report.retrained} retrained"
+        counts = (
+            f"{report.step_checks} step, {report.run_checks} run and {report.retrained} spot checks"
+        )
         print(f"{experiment.name}: {status} ({counts})")
         for line in [*report.failures[:5], *(f"skipped {skip}" for skip in report.skipped)]:
             print(f"  {line}")
@@ -127,15 +129,15 @@ def verify(names: Experiments = None) -> None:
 
 @app.command()
 def claims(as_json: Json = False) -> None:
-    """List the published figures beside ours, with verdicts."""
-    from reprolib.cli import console
-    from reprolib.protocol.catalogue import recorded_claims
+    """List the published results beside ours, with verdicts."""
+    from reprolib import api
+    from reprolib.report import terminal
 
-    judged = recorded_claims()
+    judged = api.claims()
     if as_json:
-        print(judged[console.CLAIM_KEYS].to_json(orient="records", indent=2))
+        print(judged.to_json(orient="records", indent=2))
     else:
-        console.print_claims(judged)
+        terminal.print_claims(judged)
 
 
 @app.command()
@@ -144,8 +146,8 @@ def cite(
         str, Argument(metavar="CLAIM", help="An id, such as gcn-cora or tuned-cora-gcn.")
     ],
 ) -> None:
-    """Print a sentence that cites one of our figures, its BibTeX, and how to rerun it."""
-    from reprolib.protocol import citation
+    """Print a sentence that cites one of our results, its BibTeX, and how to rerun it."""
+    from reprolib.report import citation
 
     print(citation.cite(claim))
 
@@ -156,10 +158,18 @@ def train(
     request: "Request",
     compute: "Compute",
     method: Annotated[str, Argument(metavar="METHOD", help="Such as gcn, or FILE.py:NAME.")],
+    protocol: Annotated[
+        str | None,
+        Option(
+            metavar="paper|common",
+            help="How to train.",
+            show_default="paper, for a named data set that it suits",
+        ),
+    ] = None,
     seeds: options.Seeds = 5,
     split: options.SplitName = None,
     metric: options.Metric = None,
-    changes: options.Changes = None,
+    assignments: options.Assignments = None,
     predictions: options.PredictionsFile = None,
     save: options.ModelFile = None,
     as_json: Json = False,
@@ -167,10 +177,10 @@ def train(
     """Train a method on a data set or on your own files, and report its test score."""
     from reprolib.cli import training
 
-    values = _settings(changes, split)
-    job = training.Job(request, values, metric, seeds, compute, as_json, predictions, save)
-    if not training.train(method, job):
-        raise typer.Exit(130)
+    given = training.arguments(
+        compute, assignments, split, protocol=protocol, seeds=seeds, metric=metric
+    )
+    training.train(method, request, training.Outputs(as_json, predictions, save), given)
 
 
 @app.command(cls=Strict)
@@ -182,14 +192,14 @@ def compare(
         list[str] | None, Argument(metavar="[METHOD]...", help="By default, all that apply.")
     ] = None,
     trials: Annotated[
-        int | None, Option(min=1, help="Settings to try.", show_default="4, or the book's")
+        int | None, Option(min=1, help="For each method.", show_default="4, or the book's")
     ] = None,
     seeds: Annotated[
         int | None, Option(min=1, help="Runs.", show_default="5, or the book's")
     ] = None,
     split: options.SplitName = None,
     metric: options.Metric = None,
-    changes: options.Changes = None,
+    assignments: options.Assignments = None,
     predictions: options.PredictionsFile = None,
     save: options.ModelFile = None,
     latex: Annotated[Path | None, Option(metavar="FILE", help="Write the table.")] = None,
@@ -198,10 +208,12 @@ def compare(
     """Tune methods on the same data. Says which to use, and whether the graph helps."""
     from reprolib.cli import training
 
-    values = _settings(changes, split)
-    job = training.Job(request, values, metric, seeds, compute, as_json, predictions, save)
-    if not training.compare(methods or [], job, trials, latex):
-        raise typer.Exit(130)
+    given = training.arguments(
+        compute, assignments, split, trials=trials, seeds=seeds, metric=metric
+    )
+    training.compare(
+        methods or [], request, training.Outputs(as_json, predictions, save, latex), given
+    )
 
 
 @app.command(cls=Strict)
@@ -217,12 +229,6 @@ def predict(
     from reprolib.cli import training
 
     training.predict(file, method, request, predictions, device)
-
-
-def _settings(changes: list[str] | None, split: str | None) -> dict[str, object]:
-    from reprolib.study.settings import parse_assignments
-
-    return parse_assignments([*(changes or []), *([f"split={split}"] if split else [])])
 
 
 def main() -> None:

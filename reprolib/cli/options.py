@@ -25,7 +25,9 @@ Metric = Annotated[
     str | None,
     Option(metavar="NAME", help="accuracy, auc, balanced-accuracy, macro-f1, rmse or mae."),
 ]
-Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Fix a setting.")]
+Assignments = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a hyperparameter.")
+]
 PredictionsFile = Annotated[Path | None, Option(metavar="FILE", help="Write them as CSV.")]
 ModelFile = Annotated[Path | None, Option(metavar="FILE", help="Keep the model, for predict.")]
 

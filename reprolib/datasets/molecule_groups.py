@@ -6,12 +6,9 @@ from importlib.metadata import version
 
 import numpy as np
 import torch
-from torch import Generator, Tensor
+from torch import Tensor
 
 from reprolib.caching import on_disk
-from reprolib.datasets.splits import Split, shuffled
-
-SCAFFOLD_SHARES = (0.8, 0.1, 0.1)
 
 
 def identities(smiles: Sequence[str]) -> Tensor:
@@ -19,21 +16,9 @@ def identities(smiles: Sequence[str]) -> Tensor:
     return _groups(tuple(smiles), scaffold=False)
 
 
-def scaffold_split(smiles: Sequence[str], rows: Tensor, random: Generator) -> Split:
-    """Whole scaffolds of Bemis and Murcko, dealt out at random.
-
-    Those that would fill over half the test set go first, and so to training.
-    """
-    group = _groups(tuple(smiles), scaffold=True)[rows]
-    sizes, room = group.bincount().tolist(), [share * len(rows) for share in SCAFFOLD_SHARES]
-    order = shuffled(group.unique(), random).tolist()
-    order.sort(key=lambda each: sizes[each] <= room[2] / 2)
-    part = [0] * len(sizes)
-    for each in order:
-        fits = [place for place in range(3) if sizes[each] <= room[place]]
-        part[each] = fits[0] if fits else room.index(max(room))
-        room[part[each]] -= sizes[each]
-    return Split(*(rows[torch.tensor(part)[group] == place] for place in range(3)))
+def scaffolds(smiles: Sequence[str]) -> Tensor:
+    """One number for each scaffold of Bemis and Murcko."""
+    return _groups(tuple(smiles), scaffold=True)
 
 
 @lru_cache(maxsize=2)

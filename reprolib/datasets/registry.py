@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import torch
 from torch_geometric.data import Data
@@ -23,17 +23,38 @@ from reprolib.datasets import (
 from reprolib.datasets.files import files_of
 from reprolib.datasets.samples import SAMPLES, sample
 from reprolib.errors import unknown
-from reprolib.graph import SparseMatrix
 
-Task = Literal["nodes", "labels", "graphs", "edges", "molecules", "assays", "images"]
+Kind = Literal["nodes", "multi-label nodes", "graphs", "edges", "molecules", "assays", "images"]
+# For each kind of data set: its examples, its task and its metric.
+KINDS = {
+    "nodes": ("nodes", "classification", "accuracy"),
+    "multi-label nodes": ("nodes", "multi-label", "micro_f1"),
+    "graphs": ("graphs", "classification", "accuracy"),
+    "edges": ("edges", "classification", "auc"),
+    "molecules": ("graphs", "regression", "rmse"),
+    "assays": ("graphs", "multi-label", "auc"),
+    "images": ("images", "classification", "accuracy"),
+}
 
 
 @dataclass(frozen=True)
 class Source:
     title: str
-    task: Task
+    kind: Kind
     read: Callable[..., Data]
     credit: str
+
+    @property
+    def examples(self) -> str:
+        return KINDS[self.kind][0]
+
+    @property
+    def task(self) -> str:
+        return KINDS[self.kind][1]
+
+    @property
+    def metric(self) -> str:
+        return KINDS[self.kind][2]
 
 
 _PLANETOID = "split by Yang, Cohen and Salakhutdinov 2016"
@@ -61,7 +82,7 @@ SOURCES = {
     "tolokers": Source("Tolokers", "nodes", heterophily.read, "Platonov et al. 2023"),
     "ppi": Source(
         "PPI",
-        "labels",
+        "multi-label nodes",
         ppi.read,
         "Hamilton, Ying and Leskovec 2017; Zitnik and Leskovec 2017; Subramanian et al. 2005; "
         "the Gene Ontology Consortium",
@@ -148,7 +169,7 @@ def load(name: str) -> Data:
     ``y`` has one class per graph. Classes count from 0, and -1 marks a missing label.
 
     Molecules also have ``edge_attr``, their ``smiles``, and the ``rejected`` rows of their file.
-    Their ``y`` is a measurement, or has a column for each assay with NaN where it is missing.
+    Their ``y`` is a regression target, or has a column for each assay with NaN where it is missing.
 
     PPI's ``y`` has a row for each node and a column for each label, and ``graph`` is its tissue.
     """
@@ -162,31 +183,3 @@ def _read(name: str, precision: torch.dtype) -> Data:
     """The readers work in the default ``precision``, so it is part of the cache's key."""
     files: list[Path] = [file.fetch() for file in files_of(name)]
     return SOURCES[name].read(*files)
-
-
-def describe(name: str, pixels: SparseMatrix | None = None) -> dict[str, str | int]:
-    """A data set's counts.
-
-    Images have no graph of their own, so they need that of the method, as ``pixels``.
-    """
-    data, task = _read(canonical(name), torch.get_default_dtype()), SOURCES[canonical(name)].task
-    if pixels is not None:
-        edge_index = torch.stack([pixels.pattern.rows, pixels.pattern.columns])
-        data = Data(edge_index=edge_index, y=data.y, num_nodes=pixels.shape[0])
-    counts = {"name": canonical(name)} | count(data)
-    return counts | {"classes": data.y.size(1)} if task == "labels" else counts
-
-
-def count(data: Data) -> dict[str, Any]:
-    """An edge is a distinct unordered pair of two different nodes. A measurement has no classes."""
-    ends = data.edge_index.sort(dim=0).values
-    pairs = (ends[0] * data.num_nodes + ends[1])[ends[0] != ends[1]]
-    graphs = len(data.y) if "batch" in data else len(data.graph.unique()) if "graph" in data else 1
-    measured = data.y.is_floating_point() and data.y.dim() == 1
-    classes = 0 if measured else int(data.y.nan_to_num().max()) + 1
-    return {
-        "graphs": graphs,
-        "nodes": data.num_nodes,
-        "edges": len(pairs.unique()),
-        "classes": classes,
-    }

@@ -1,4 +1,4 @@
-"""Small cuts of the bundled data, one for each task, for the short runs of ``reprolib verify``.
+"""Small cuts of the bundled data, one for each task, for the regression checks of ``reprolib verify``.
 
 They are no data sets: some labels are made up, and no score on them means anything.
 """
@@ -38,7 +38,7 @@ def _labels(cora: Data) -> Data:
 
 
 def _assays(freesolv: Data) -> Data:
-    """Two thresholds on the measurement, with a third of the first labels missing."""
+    """Two thresholds on the target, with a third of the first labels missing."""
     freesolv.y = (freesolv.y[:, None] > torch.tensor([-5, -2])).float()
     freesolv.y[::3, 0] = torch.nan
     return freesolv

@@ -1,4 +1,4 @@
-"""From any ``Data`` to what the common protocol trains on: checked, undirected and on the CPU."""
+"""From any ``Data`` of nodes or graphs to one that is checked, undirected and on the CPU."""
 
 from typing import Any
 
@@ -9,13 +9,15 @@ from torch import Tensor
 from torch_geometric.data import Data
 from torch_geometric.utils import coalesce
 
-from reprolib.datasets.partial_labels import MASKS, labelled
-from reprolib.datasets.user.columns import some
+from reprolib.datasets.splits import MASKS, labelled
+from reprolib.datasets.user.columns import Feature, some
 from reprolib.errors import ReprolibError
 from reprolib.graph import adjacency
 
 STRUCTURE = ("x", "edge_index", "edge_weight", "edge_attr", "batch")
-UNDERSTOOD = {*STRUCTURE, *MASKS, "y", "smiles", "num_nodes", "ptr", "classes"}
+UNDERSTOOD = {*STRUCTURE, *MASKS, "y", "smiles", "num_nodes", "ptr", "classes", "edge_label"}
+# In fewer rows, whole numbers may all differ by chance.
+FEWEST_ROWS = 20
 
 
 def validate(data: Data, notes: list[str], trains: bool = True) -> Data:
@@ -39,7 +41,11 @@ def validate(data: Data, notes: list[str], trains: bool = True) -> Data:
     result.update(_masks(given, result.y))
     if "x" in given:
         result.x = _features(given["x"], "x", nodes)
-    unused = sorted(set(data.keys()) - UNDERSTOOD)
+    # Named data sets have these: PPI's tissues, and the kinds of bond in a TU set.
+    splits_by_graph = not trains or all(name in result for name in MASKS)
+    if splits_by_graph and _is_index(data.get("graph"), nodes):
+        result.graph = data.graph
+    unused = sorted(set(data.keys()) - UNDERSTOOD - set(result.keys()))
     edge_index = given["edge_index"]
     if edge_index.is_floating_point() and (edge_index != edge_index.round()).any():
         raise ReprolibError("edge_index must hold the numbers of nodes.")
@@ -59,10 +65,27 @@ def validate(data: Data, notes: list[str], trains: bool = True) -> Data:
             result.smiles = _strings(data.smiles, examples)
     if unused and trains:
         notes.append(f"These parts of the data are not used: {some(unused)}.")
-    _join(result, edge_index, given.get("edge_weight"), notes)
-    if trains and not result.num_edges:
+    unchanged = _join(result, edge_index, given.get("edge_weight"), notes)
+    if unchanged and _is_index(data.get("edge_label"), result.num_edges):
+        result.edge_label = data.edge_label
+    if trains and result.edge_index[0].equal(result.edge_index[1]):
         raise ReprolibError("There is no edge between two different nodes.")
     return result
+
+
+def identifier_warnings(x: Tensor | None, features: list[Feature]) -> list[str]:
+    if x is None or len(x) < FEWEST_ROWS:
+        return []
+    names = [each.name for each in features for _ in each.categories or [""]]
+    head = x[:FEWEST_ROWS].sort(dim=0).values
+    likely = ((head == head.round()).all(dim=0) & (head.diff(dim=0) > 0).all(dim=0)).nonzero()
+    return [
+        f"Warning: {repr(names[place]) if names else f'column {place} of x'} has a different whole "
+        "number in every row, so it looks like an identifier. If it is one, leave it out"
+        f"{' with --ignore' if names else ''}."
+        for place in likely.flatten().tolist()
+        if x[:, place].equal(x[:, place].round()) and len(x[:, place].unique()) == len(x)
+    ]
 
 
 def _tensor(name: str, value: Any) -> Tensor:
@@ -72,6 +95,10 @@ def _tensor(name: str, value: Any) -> Tensor:
         return torch.tensor(value.toarray() if scipy.sparse.issparse(value) else np.array(value))
     except (TypeError, ValueError):
         raise ReprolibError(f"{name} must be a tensor, an array or a list of numbers.") from None
+
+
+def _is_index(value: Any, rows: int) -> bool:
+    return isinstance(value, Tensor) and value.shape == (rows,) and value.dtype == torch.long
 
 
 def _count_graphs(batch: Tensor, nodes: int) -> int:
@@ -127,25 +154,26 @@ def _strings(smiles: Any, graphs: int) -> list[str]:
     return list(map(str, smiles))
 
 
-def _join(data: Data, edge_index: Tensor, weights: Tensor | None, notes: list[str]) -> None:
-    """Two nodes are joined both ways if any edge joins them, by the largest of its weights."""
+def _join(data: Data, edge_index: Tensor, weights: Tensor | None, notes: list[str]) -> bool:
+    """Join two nodes both ways if any edge joins them, by the largest of its weights.
+
+    Returns whether that was so already. The edges then keep their order, which rounding follows.
+    """
     adjacency(edge_index, data.num_nodes, weights, torch.float64)  # It names a faulty edge.
-    weighted, loops = weights is not None, edge_index[0] == edge_index[1]
-    weights = torch.ones(len(loops)) if weights is None else weights
-    kept = ~loops & (weights > 0)
-    if loops.any():
-        notes.append(f"Edges from a node to itself are left out: {int(loops.sum()):,}.")
-    columns = weights[:, None].double()
+    listed = torch.ones(edge_index.size(1), 1) if weights is None else weights[:, None]
     if data.edge_attr is not None:
-        columns = torch.cat([columns, data.edge_attr.double()], dim=1)
-    ends, columns = edge_index[:, kept], columns[kept]
-    both = torch.cat([ends, ends.flip(0)], dim=1), columns.repeat(2, 1)
-    data.edge_index, joined = coalesce(*both, data.num_nodes, reduce="max")
-    if weighted:
-        if (joined[:, 0] != coalesce(*both, data.num_nodes, reduce="min")[1][:, 0]).any():
-            notes.append(
-                "Some pairs of nodes are listed with several weights. The largest is used."
-            )
-        data.edge_weight = joined[:, 0].clone()
-    if data.edge_attr is not None:
-        data.edge_attr = joined[:, 1:]
+        listed = torch.cat([listed.double(), data.edge_attr.double()], dim=1)
+    ends, listed = edge_index[:, listed[:, 0] > 0], listed[listed[:, 0] > 0]
+    both = torch.cat([ends, ends.flip(0)], dim=1), listed.repeat(2, 1)
+    joined, largest = coalesce(*both, data.num_nodes, reduce="max")
+    differs = largest != coalesce(*both, data.num_nodes, reduce="min")[1]
+    if differs[:, 0].any():
+        notes.append("Some pairs of nodes are listed with several weights. The largest is used.")
+    count = edge_index.size(1)
+    if joined.size(1) == count == coalesce(ends).size(1) and not differs.any():
+        data.edge_index, data.edge_weight = edge_index, weights
+        return True
+    data.edge_index = joined
+    data.edge_weight = None if weights is None else largest[:, 0].clone()
+    data.edge_attr = None if data.edge_attr is None else largest[:, 1:]
+    return False

@@ -10,7 +10,7 @@ from IPython.display import HTML
 
 from reprolib import paths
 from reprolib.figures.tables import runs_text
-from reprolib.protocol.citation import Citation
+from reprolib.report.citation import Citation
 from reprolib.study.claims import VERDICTS
 from reprolib.study.statistics import Interval
 
@@ -64,7 +64,7 @@ def headline_table(rows: pd.DataFrame) -> HTML:
     body = "".join(
         f'<tr><td><a href="scoreboard.html#{row["id"]}">{escape(row["name"])}</a></td>'
         f"<td>{row['published']:.2f}</td><td>{row['mean']:.2f}</td><td>{row['verdict']}</td></tr>"
-        f'<tr><td colspan="4">{escape(row["figure"])}. {escape(row["reason"])}</td></tr>'
+        f'<tr><td colspan="4">{escape(row["what"])}. {escape(row["reason"])}</td></tr>'
         for row in rows.to_dict("records")
     )
     return HTML(

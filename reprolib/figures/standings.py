@@ -10,7 +10,7 @@ from reprolib.figures.style import BLACK, look, panels, shared_legend
 from reprolib.study.statistics import SIGNIFICANCE, t_interval
 
 
-def draw_differences(tests: pd.DataFrame, rival: str, logarithmic: bool = False) -> Figure:
+def draw_differences(tests: pd.DataFrame, baseline: str, logarithmic: bool = False) -> Figure:
     """``tests`` is the result of ``compare``, indexed by data set and method."""
     datasets = tests.index.unique(0)
     methods = list(max((tests.xs(name).index for name in datasets), key=len))
@@ -30,7 +30,7 @@ def draw_differences(tests: pd.DataFrame, rival: str, logarithmic: bool = False)
             panel.set_xticks([-30, -5, 0, 5], ["−30", "−5", "0", "5"])
             panel.set_xticks([], minor=True)
     axes[0].set(yticks=range(len(methods)), yticklabels=methods, ylim=(len(methods) - 0.5, -0.5))
-    figure.supxlabel(f"test score less that of {rival} (points)", size="medium")
+    figure.supxlabel(f"test score minus that of {baseline} (points)", size="medium")
     return figure
 
 

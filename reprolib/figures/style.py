@@ -6,7 +6,7 @@ import matplotlib.pyplot as plt
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-from reprolib.protocol.method import methods
+from reprolib.registry import paper_methods
 
 WIDTH = 7.2
 
@@ -32,7 +32,7 @@ PALETTE = {
 }
 
 # A paper's own method has its look in its `Method`.
-VARIANTS_AND_RIVALS = {
+VARIANTS_AND_BASELINES = {
     "free multipliers": (ORANGE, "^"),
     "smooth multipliers": (SKY, "s"),
     "Chebyshev": (PINK, "o"),
@@ -58,8 +58,8 @@ VARIANTS_AND_RIVALS = {
 
 def looks() -> dict[str, tuple[str, str]]:
     """Each colour and marker, by the name that figures show."""
-    own = {each.title: (PALETTE[each.colour], each.marker) for each in methods()}
-    return own | VARIANTS_AND_RIVALS
+    own = {each.title: (PALETTE[each.colour], each.marker) for each in paper_methods()}
+    return own | VARIANTS_AND_BASELINES
 
 
 def look(method: str) -> dict[str, Any]:

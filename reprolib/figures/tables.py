@@ -1,14 +1,14 @@
 """The book's tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from html import escape
 from typing import Any
 
 import pandas as pd
 from IPython.display import HTML
 
-from reprolib.study.settings import Settings
+from reprolib.hyperparameters import Hyperparameter
 from reprolib.study.statistics import SIGNIFICANCE, Interval, compare_effects, t_interval
 
 
@@ -82,14 +82,13 @@ def comparison_table(compared: pd.DataFrame, heading: str, caption: str) -> HTML
     return table(pd.DataFrame(columns), caption)
 
 
-def settings_table(settings: type[Settings], caption: str) -> HTML:
-    """Each setting with its default, and where that comes from."""
+def hyperparameters_table(hyperparameters: Mapping[str, Hyperparameter], caption: str) -> HTML:
+    """Each with its default, and where that comes from."""
     rows = [
-        (spec.name, spec.metadata["meaning"], str(spec.default), spec.metadata["origin"])
-        for spec in fields(settings)
-        if spec.metadata
+        (name, each.meaning, str(each.default), each.origin)
+        for name, each in hyperparameters.items()
     ]
-    return table(pd.DataFrame(rows, columns=["Setting", "Meaning", "Value", "From"]), caption)
+    return table(pd.DataFrame(rows, columns=["Name", "Meaning", "Value", "From"]), caption)
 
 
 def scores_table(

@@ -1,20 +1,19 @@
-"""Published figures, and the rule that gives each its verdict."""
+"""Published results, and the rule that gives each its verdict."""
 
-import math
 from collections.abc import Mapping
-from typing import Any, get_args
+from typing import Any
 
 import pandas as pd
 
 from reprolib import paths
-from reprolib.datasets.folds import Folds, fold_count
+from reprolib.datasets.splits import FOLDS
 from reprolib.errors import ReprolibError
-from reprolib.study.settings import parse_assignments
+from reprolib.hyperparameters import parse_assignments
+from reprolib.metrics import METRICS
 from reprolib.study.statistics import Interval, binomial_interval, t_interval
 
 VERDICTS = ["reproduced", "consistent", "better", "worse", "inconclusive", "not comparable"]
 FEWEST_REPLICATES = 3
-RANGES = {"mse": (0, math.inf), "correlation": (-1, 1)}
 
 
 def read_papers() -> pd.DataFrame:
@@ -34,12 +33,12 @@ def read_claims() -> pd.DataFrame:
 
 
 def read_headlines() -> pd.DataFrame:
-    """By claim, each paper's main figure: a ``reason``, and the ``verdict`` that it explains."""
+    """By claim, each paper's main result: a ``reason``, and the ``verdict`` that it explains."""
     return pd.read_csv(paths.DATA / "headlines.csv", index_col="claim")
 
 
 def read_quoted() -> pd.DataFrame:
-    """Published figures that the book draws or quotes without giving a verdict."""
+    """Published results that the book draws or quotes without giving a verdict."""
     return pd.read_csv(paths.DATA / "quoted.csv")
 
 
@@ -50,7 +49,7 @@ def read_authors_runs(paper: str) -> pd.DataFrame:
 
 
 def verdict(ours: Interval, published: float, tolerance: float, direction: str = "higher") -> str:
-    """Set our interval against the band of ``tolerance`` round the published figure."""
+    """Set our interval against the band of ``tolerance`` round the published result."""
     floor, ceiling = published - tolerance, published + tolerance
     if floor <= ours.low and ours.high <= ceiling:
         return "reproduced"
@@ -62,16 +61,16 @@ def verdict(ours: Interval, published: float, tolerance: float, direction: str =
 
 
 def judge(claims: pd.DataFrame, results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """The claims, each with our figure and its verdict. ``results`` has each experiment's runs."""
+    """The claims, each with our result and its verdict. ``results`` has each experiment's runs."""
     rows = claims.to_dict("records")
     return pd.DataFrame([row | _judge(row, results[row["experiment"]]) for row in rows])
 
 
-def select(runs: pd.DataFrame, **settings: Any) -> pd.DataFrame:
-    """The runs that have these settings, indexed by seed so that scores pair up."""
-    chosen = runs[(runs[list(settings)] == pd.Series(settings, dtype=object)).all(axis=1)]
+def select(runs: pd.DataFrame, **values: Any) -> pd.DataFrame:
+    """The runs that have these hyperparameters, indexed by seed so that scores pair up."""
+    chosen = runs[(runs[list(values)] == pd.Series(values, dtype=object)).all(axis=1)]
     if chosen.empty or chosen.seed.duplicated().any():
-        raise ReprolibError(f"{settings} must pick out one variant, with one run per seed.")
+        raise ReprolibError(f"{values} must pick out one variant, with one run per seed.")
     return chosen.set_index("seed")
 
 
@@ -81,22 +80,25 @@ def claimed_runs(claim: Mapping[Any, Any], results: pd.DataFrame) -> pd.DataFram
 
 def replicates(runs: pd.DataFrame, score: str) -> pd.Series:
     """The scores of independent repeats. Folds are none, so a cross-validation gives its mean."""
-    split: Any = runs.split.iloc[0] if "split" in runs else ""
-    folds = fold_count(split) if split in get_args(Folds) else 1
+    folds = FOLDS.get(runs.split.iloc[0], 1) if "split" in runs else 1
     rounds = runs[score].groupby(runs.index // folds)
     return rounds.mean()[rounds.size() == folds]
 
 
-def _judge(claim: Mapping[Any, Any], results: pd.DataFrame) -> dict[str, Any]:
-    runs, metric = claimed_runs(claim, results), claim["metric"]
-    repeats = replicates(runs, metric)
-    if len(repeats) >= FEWEST_REPLICATES:
+def replicate_interval(runs: pd.DataFrame, metric: str) -> Interval:
+    """That of one config's runs by a paper's protocol, which are indexed by seed."""
+    if len(repeats := replicates(runs, metric)) >= FEWEST_REPLICATES:
         ours = t_interval(repeats)
-    elif len(runs) == 1 and metric in ("accuracy", "micro_f1"):
+    elif len(runs) == 1 and metric in ("accuracy", "micro_f1") and "test_size" in runs:
         ours = binomial_interval(runs[metric].item(), runs.test_size.item())
     else:
         ours = t_interval(runs[metric])
-    ours = ours.within(*RANGES.get(metric, (0, 100)))
+    return ours.within(*METRICS[metric].range)
+
+
+def _judge(claim: Mapping[Any, Any], results: pd.DataFrame) -> dict[str, Any]:
+    runs, metric = claimed_runs(claim, results), claim["metric"]
+    repeats, ours = replicates(runs, metric), replicate_interval(runs, metric)
     outcome = verdict(ours, claim["published"], claim["tolerance"], claim["direction"])
     outcome = "not comparable" if claim["not_comparable"] else outcome
     beyond = abs(ours.mean - claim["published"]) - claim["tolerance"]

@@ -3,11 +3,12 @@
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import chain, groupby
+from itertools import groupby
+from typing import Any
 
 import torch
 from joblib import Parallel, delayed
@@ -15,10 +16,14 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from threadpoolctl import ThreadpoolController
 
+from reprolib.errors import ReprolibError
+from reprolib.metrics import rounded
 from reprolib.study.cluster import map_on_cluster
 from reprolib.study.devices import check_device, hardware, resolve_device
-from reprolib.study.experiment import Execution, Outcome, Run, RunFunction, Stackable, Task
-from reprolib.study.settings import Settings
+from reprolib.study.experiment import Execution, Run, RunSpec
+from reprolib.training import Outcome
+from reprolib.training.loop import run_on
+from reprolib.training.stacking import run_together
 
 # The default on a GPU, where one run of these small networks leaves nearly all of it idle.
 GPU_STACK = 100
@@ -60,68 +65,75 @@ class Compute:
         return GPU_STACK if device == "cuda" else 1
 
 
-# What stands in for `execute`.
-Executor = Callable[[RunFunction, Sequence[Task], Compute, str], Iterator[Run]]
-
-
 def execute(
-    function: RunFunction, tasks: Sequence[Task], compute: Compute, label: str = "training"
+    specs: Sequence[RunSpec], compute: Compute, label: str = "training", is_search: bool = False
 ) -> Iterator[Run]:
-    """Yield each run as soon as it is finished."""
-    stack = compute.stack_size()
-    unable = sum(not can_stack(function, task.settings) for task in tasks)
+    """Yield each run as soon as it is finished. In a search, one that fails only has no scores."""
+    stack = 1 if is_search else compute.stack_size()
+    unable = sum(not spec.config.stacks for spec in specs)
     if compute.show_progress and stack > 1 and unable:
         print(f"{label}: {unable} runs cannot be stacked, and go one by one", file=sys.stderr)
-    make = partial(run_tasks, function, device=compute.device, stack=stack)
-    groups = _grouped(function, tasks, stack)
+    make = partial(_numbered, device=compute.device, stack=stack, is_search=is_search)
+    groups = _grouped(specs, stack)
     if compute.scheduler:
-        finished = map_on_cluster(make, groups, compute.scheduler)
+        finished = map_on_cluster(make, list(enumerate(groups)), compute.scheduler)
     else:
         parallel = Parallel(compute.jobs, return_as="generator_unordered", batch_size=1)
-        finished = parallel(map(delayed(make), groups))
-    runs = chain.from_iterable(finished)
-    return _with_progress(runs, len(tasks), label) if compute.show_progress else runs
+        finished = parallel(map(delayed(make), enumerate(groups)))
+    runs = (
+        Run(spec, *rest)
+        for number, made in finished
+        for spec, rest in zip(groups[number], made, strict=True)
+    )
+    return _with_progress(runs, len(specs), label) if compute.show_progress else runs
 
 
-def execute_in_order(function: RunFunction, tasks: Sequence[Task], compute: Compute) -> list[Run]:
-    runs = {run.task: run for run in execute(function, tasks, compute)}
-    return [runs[task] for task in tasks]
+def _numbered(group: tuple[int, list[RunSpec]], **options: Any) -> tuple[int, list[Any]]:
+    """Without their specs, which may hold all of a user's data."""
+    runs = make_runs(group[1], **options)
+    return group[0], [(run.outcome, run.seconds, run.cpu_seconds, run.execution) for run in runs]
 
 
-def can_stack(function: RunFunction, settings: Settings) -> bool:
-    return isinstance(function, Stackable) and settings.stacks
-
-
-def run_tasks(
-    function: RunFunction, tasks: Sequence[Task], device: str, stack: int = 1
+def make_runs(
+    specs: Sequence[RunSpec], device: str, stack: int = 1, is_search: bool = False
 ) -> list[Run]:
-    """One task, or several that have the same settings and can be stacked."""
-    device, settings, seeds = resolve_device(device), tasks[0].settings, [t.seed for t in tasks]
-    with one_thread():
-        start = time.perf_counter()
-        if isinstance(function, Stackable) and len(seeds) > 1:
-            outcomes = function.together(settings, seeds, device)
-        else:
-            outcomes, stack = [function(settings, seed, device) for seed in seeds], 1
-        seconds = round((time.perf_counter() - start) / len(tasks), 3)
-    execution = Execution(device, hardware(device), stack)
+    """One run, or several of one config that can be stacked."""
+    device, config, seeds = resolve_device(device), specs[0].config, [each.seed for each in specs]
+    start, prepared = time.perf_counter(), time.process_time()
+    try:
+        with one_thread():
+            problem = config.problem(seeds[0], device)
+            prepared = time.process_time()
+            if seeds[1:]:
+                outcomes = run_together(
+                    config, partial(config.problem, device="cpu"), seeds, device
+                )
+            else:
+                outcomes, stack = [run_on(config, problem, seeds[0])], 1
+    except ReprolibError as error:
+        if not is_search:
+            raise
+        outcomes = [Outcome({}, extras={"failure": str(error)})]
+    spent = time.perf_counter() - start, time.process_time() - prepared
+    seconds, cpu_seconds = (round(each / len(specs), 3) for each in spent)
     return [
-        Run(task, _rounded(outcome), seconds, execution)
-        for task, outcome in zip(tasks, outcomes, strict=True)
+        Run(
+            spec,
+            _rounded(outcome),
+            seconds,
+            cpu_seconds,
+            Execution(device, hardware(device), stack),
+        )
+        for spec, outcome in zip(specs, outcomes, strict=True)
     ]
 
 
-def _grouped(function: RunFunction, tasks: Sequence[Task], stack: int) -> list[list[Task]]:
+def _grouped(specs: Sequence[RunSpec], stack: int) -> list[list[RunSpec]]:
     groups = []
-    for settings, alike in groupby(tasks, key=lambda task: task.settings):
-        own, size = list(alike), stack if can_stack(function, settings) else 1
+    for config, alike in groupby(specs, key=lambda spec: spec.config):
+        own, size = list(alike), stack if config.stacks else 1
         groups += [own[start : start + size] for start in range(0, len(own), size)]
     return groups
-
-
-def rounded(score: float) -> float:
-    """Four decimals, or five significant digits if that is more."""
-    return round(score, 4) if abs(score) >= 1 else float(f"{score:.5g}")
 
 
 def _rounded(outcome: Outcome) -> Outcome:

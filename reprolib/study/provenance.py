@@ -34,6 +34,7 @@ def code_digest() -> str:
     return digest.hexdigest()[:12]
 
 
+@cache
 def _commit() -> str:
     """The checkout's commit, marked if the package has changed since."""
 

@@ -6,17 +6,17 @@ from collections.abc import Iterable
 import pandas as pd
 
 from reprolib.study.experiment import Experiment, Run
-from reprolib.study.record import recorded_batches, runs_of
-from reprolib.study.settings import Settings
 from reprolib.study.statistics import t_interval
+from reprolib.study.store import RunStore
+from reprolib.training import Config
 
 
 def costs(experiments: Iterable[Experiment]) -> pd.DataFrame:
     """Each experiment's runs, and the minutes that the recorded ones took on one core."""
     rows = []
     for experiment in experiments:
-        recorded, planned = runs_of(recorded_batches(experiment)), experiment.tasks()
-        seconds = [recorded[task].seconds for task in planned if task in recorded]
+        recorded, planned = RunStore.recorded(experiment).runs, experiment.specs()
+        seconds = [recorded[spec].seconds for spec in planned if spec in recorded]
         rows.append(
             {
                 "experiment": experiment.name,
@@ -31,22 +31,25 @@ def costs(experiments: Iterable[Experiment]) -> pd.DataFrame:
 def variants(experiment: Experiment, runs: list[Run], beside_record: bool = False) -> pd.DataFrame:
     """The interval of each variant's first score, optionally beside the recorded one."""
     ours = _first_scores(runs)
-    rows = [(str(settings), len(scores), name) for (settings, name), scores in ours.items()]
-    table = pd.DataFrame(rows, columns=["settings", "runs", "score"])
+    rows = [
+        (f"{config.protocol.method} {config}".strip(), len(scores), name)
+        for (config, name), scores in ours.items()
+    ]
+    table = pd.DataFrame(rows, columns=["config", "runs", "score"])
     table["mean [95% interval]"] = [_describe(scores) for scores in ours.values()]
     if beside_record:
-        recorded = _first_scores(runs_of(recorded_batches(experiment)).values())
+        recorded = _first_scores(RunStore.recorded(experiment).runs.values())
         table["recorded"] = [_describe(recorded[variant]) for variant in ours]
     return table
 
 
-def _first_scores(runs: Iterable[Run]) -> dict[tuple[Settings, str], list[float]]:
-    """By settings and the score's name, which may differ from one data set to the next."""
+def _first_scores(runs: Iterable[Run]) -> dict[tuple[Config, str], list[float]]:
+    """By config and the score's name, which may differ from one data set to the next."""
     grouped = defaultdict(list)
     for run in runs:
         # A trial that failed has none.
         for name, score in list(run.outcome.scores.items())[:1]:
-            grouped[run.task.settings, name].append(score)
+            grouped[run.spec.config, name].append(score)
     return grouped
 
 

@@ -1,4 +1,4 @@
-"""Whether today's code is still the code that made the record."""
+"""Regression checks: whether today's code is still the code that made the record."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,78 +7,79 @@ import numpy as np
 
 from reprolib.datasets.files import checksum, is_present
 from reprolib.errors import ReprolibError
-from reprolib.study import record, short_runs
-from reprolib.study.execution import one_thread, run_tasks
-from reprolib.study.experiment import Experiment, Task
+from reprolib.study import run_checks
+from reprolib.study.execution import make_runs, one_thread
+from reprolib.study.experiment import Experiment, RunSpec
 from reprolib.study.record import Batch
-from reprolib.study.settings import Settings
+from reprolib.study.store import RunStore
+from reprolib.training import Config
 
-PROBE_TOLERANCE = 1e-5
+STEP_TOLERANCE = 1e-5
 # In points. Another processor rounds differently, and that can flip a few predictions.
 SCORE_TOLERANCE = 0.5
 
 
 @dataclass
-class Report:
-    probes: int = 0
-    short_runs: int = 0
+class Verification:
+    step_checks: int = 0
+    run_checks: int = 0
     retrained: int = 0
     skipped: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
 
-def verify(experiment: Experiment) -> Report:
-    """Recompute the record's probes, and train the short runs and spot checks, offline."""
+def verify(experiment: Experiment) -> Verification:
+    """Repeat the step checks, the run checks and the spot checks, offline."""
     try:
-        record.recorded_runs(experiment)
+        store = RunStore.recorded(experiment)
+        list(store.get(experiment.specs()))
     except ReprolibError as incomplete:
-        return Report(failures=[str(incomplete)])
-    batches = record.recorded_batches(experiment)
-    report = Report(sum(len(b.probes) for b in batches), failures=probe_drift(experiment, batches))
-    report.short_runs = len(short_runs.stored(experiment))
-    report.failures += short_runs.drift(experiment)
-    for settings in experiment.spot_checks:
-        task = Task(settings, 0)
-        batch = next(batch for batch in batches if task in batch.runs)
-        if obstacle := _obstacle(settings, batch):
-            report.skipped.append(f"{settings}: {obstacle}")
+        return Verification(failures=[str(incomplete)])
+    steps = sum(len(batch.checks) for batch in store.batches)
+    found = Verification(steps, len(run_checks.stored(experiment)))
+    found.failures += step_drift(experiment, store.batches) + run_checks.drift(experiment)
+    for config in experiment.spot_checks:
+        spec = RunSpec(config, 0)
+        batch = next(batch for batch in store.batches if spec in batch.runs)
+        if obstacle := _obstacle(config, batch):
+            found.skipped.append(f"{config}: {obstacle}")
             continue
-        report.retrained += 1
-        (run,) = run_tasks(experiment.run, [task], "cpu")
-        scores = run.outcome.scores
-        report.failures += [
-            f"{settings} seed=0: {name} is {scores[name]}, recorded {recorded}"
-            for name, recorded in batch.runs[task].outcome.scores.items()
+        found.retrained += 1
+        scores = make_runs([spec], "cpu")[0].outcome.scores
+        found.failures += [
+            f"{config} seed=0: {name} is {scores[name]}, recorded {recorded}"
+            for name, recorded in batch.runs[spec].outcome.scores.items()
             if not abs(scores[name] - recorded) <= SCORE_TOLERANCE
         ]
-    return report
+    return found
 
 
-def probe(experiment: Experiment, variant: Settings) -> list[float]:
+def step_check(experiment: Experiment, small: Config) -> list[float]:
     with one_thread():
-        return [float(f"{value:.9g}") for value in experiment.probe(variant)]
+        return [float(f"{value:.9g}") for value in experiment.step_check(small)]
 
 
-def probe_drift(experiment: Experiment, batches: Sequence[Batch]) -> list[str]:
-    """A line for each recorded variant whose probe is absent or has moved."""
-    drift = []
+def step_drift(experiment: Experiment, batches: Sequence[Batch]) -> list[str]:
+    """A line for each recorded config whose step check is absent or has moved."""
+    drift, made = [], dict[Config, list[float]]()
     for batch in batches:
-        for variant in experiment.variants(batch.runs):
-            recorded, today = batch.probes.get(variant, []), probe(experiment, variant)
+        for small in experiment.checked_for(batch.runs):
+            made[small] = made.get(small) or step_check(experiment, small)
+            recorded, today = batch.checks.get(small, []), made[small]
+            name = f"the step check of {batch.protocol.method} {small}".replace("  ", " ")
             if len(recorded) != len(today):
+                drift.append(f"{name} has {len(today)} values, recorded {len(recorded)}")
+            elif not np.allclose(today, recorded, rtol=STEP_TOLERANCE, atol=1e-10):
                 drift.append(
-                    f"probe of {variant} has {len(today)} values, recorded {len(recorded)}"
+                    f"{name} moved by up to {np.abs(np.subtract(today, recorded)).max():.2g}"
                 )
-            elif not np.allclose(today, recorded, rtol=PROBE_TOLERANCE, atol=1e-10):
-                gap = np.abs(np.subtract(today, recorded)).max()
-                drift.append(f"probe of {variant} moved by up to {gap:.2g}")
     return drift
 
 
-def _obstacle(settings: Settings, batch: Batch) -> str | None:
+def _obstacle(config: Config, batch: Batch) -> str | None:
     if batch.environment["device"] != "cpu":
         return "recorded on a GPU, whose random numbers differ"
-    for name in settings.sources:
+    for name in config.sources:
         if batch.data[name] != checksum(name):
             return f"{name} was recorded with another checksum"
         if not is_present(name):

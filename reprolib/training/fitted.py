@@ -1,34 +1,65 @@
-"""A trained model, with what it needs in order to predict."""
+"""A trained model, and what a run hands back of it."""
 
+from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
+import torch
 from torch import Tensor
 
-from reprolib.study.experiment import Predictions
-from reprolib.study.settings import Settings
+from reprolib.datasets.splits import Split
+from reprolib.errors import ReprolibError
+from reprolib.metrics import accuracy, macro_f1
 from reprolib.training.learner import Learner
-from reprolib.training.problem import Scaling
+from reprolib.training.objectives import Objective
 from reprolib.training.progress import History
+
+Weights = dict[str, Tensor]
+# From a run's weights and its objective, the predictions for all examples.
+Predictor = Callable[[Weights, Objective], Tensor]
+
+
+class Predictions(NamedTuple):
+    """Some examples, each with its classes' probabilities or its regression targets."""
+
+    rows: Tensor
+    values: Tensor
+
+    @classmethod
+    def of(cls, logits: Tensor, rows: Tensor) -> "Predictions":
+        return cls(rows.cpu(), logits.detach().softmax(dim=1).cpu())
+
+    def at(self, rows: Tensor) -> Tensor:
+        order = self.rows.argsort()
+        return self.values[order[torch.searchsorted(self.rows[order], rows)]]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The headline score comes first. A method without epochs leaves them at 0.
+
+    The record does not keep ``predictions`` or ``weights``.
+    """
+
+    scores: dict[str, float]
+    epochs: int = 0
+    extras: dict[str, Any] = field(default_factory=dict)
+    predictions: Predictions | None = field(default=None, compare=False, repr=False)
+    weights: Weights = field(default_factory=dict, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Fitted:
-    """What a run hands back.
+    """What the loop hands to a protocol, to be scored.
 
     Attributes:
-        settings: Its recipe.
-        learner: The network with the weights that were kept, in evaluation mode. Its objective
-            holds the scale of a measurement.
-        scaling: What the features went through before the network saw them.
+        learner: The network with the weights that were kept, in evaluation mode.
         history: How the training went.
-        observed: What each of the recipe's observers saw.
+        observed: What each of the protocol's callbacks saw.
     """
 
-    settings: Settings
     learner: Learner
-    scaling: Scaling
     history: History
     observed: dict[str, list[float]]
 
@@ -45,9 +76,7 @@ class Fitted:
         return sum(weight.numel() for weight in self.model.parameters())
 
     def predict(self, rows: Tensor) -> Predictions:
-        """For these examples, the classes' probabilities or the measurement in its own units."""
-        values = self.learner.objective.predict(self.learner.predict(rows))
-        return Predictions(rows, values)
+        return Predictions(rows, self.learner.objective.predict(self.learner.predict(rows)))
 
     def scores(self, rows: Tensor) -> dict[str, float]:
         """The headline score comes first."""
@@ -55,3 +84,21 @@ class Fitted:
 
     def score(self, rows: Tensor) -> float:
         return next(iter(self.scores(rows).values()))
+
+
+def load_weights(learner: Learner, weights: Weights) -> Learner:
+    try:
+        learner.model.load_state_dict(weights)
+    except RuntimeError as error:
+        raise ReprolibError(f"The saved weights do not fit this network. {error}") from None
+    return learner.eval()
+
+
+def class_scores(values: Any, y: Tensor, split: Split) -> dict[str, float]:
+    """What a paper's classifier reports, from a tensor or an array of all examples' scores."""
+    values, (_, validation, test) = torch.as_tensor(values), split
+    return {
+        "accuracy": accuracy(values[test], y[test]).item(),
+        "macro_f1": macro_f1(values[test], y[test]).item(),
+        "validation": accuracy(values[validation], y[validation]).item(),
+    }

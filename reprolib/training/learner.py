@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from reprolib.errors import ReprolibError
+from reprolib.metrics import accuracy
 from reprolib.training.batches import Batches, Collate, Examples, chunks, full_batch
-from reprolib.training.metrics import percent_right
 from reprolib.training.objectives import Objective
 from reprolib.training.problem import Problem
 from reprolib.training.sending import Sender
@@ -25,9 +25,9 @@ class Learner(nn.Module):
     """All that :func:`~reprolib.training.loop.fit` needs to know of a network.
 
     Args:
-        model: The network, with its first weights.
+        model: The network, with its initial weights.
         problem: What it trains on.
-        feed: Gives the arguments for any examples, on the CPU.
+        collate: Gives the arguments for any examples, on the CPU.
         call: Turns those into a row of outputs for each example. The default is the model. It
             must take all its data as arguments, since only those are sent to the device.
         batches: The default is one batch of all training examples.
@@ -88,8 +88,12 @@ class Learner(nn.Module):
         return outputs
 
 
+def objective_error(learner: Learner, examples: Examples) -> Tensor:
+    return learner.objective.error(learner.outputs(examples), examples.targets)
+
+
 def percent_correct(learner: Learner, examples: Examples) -> Tensor:
-    return percent_right(learner.outputs(examples), examples.targets)
+    return accuracy(learner.outputs(examples), examples.targets)
 
 
 def negative_accuracy(learner: Learner, examples: Examples) -> Tensor:

@@ -1,51 +1,76 @@
-"""The one training loop, from a recipe and a seed to a score."""
+"""The one training loop, from a config and a seed to a score."""
 
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+import numpy as np
 from torch import Tensor
 from torch.nn.utils import clip_grad_value_
 
-from reprolib.study.experiment import Outcome
+from reprolib.seeds import seeded_globally
 from reprolib.training.batches import Examples
 from reprolib.training.callbacks import Callback, Trace
-from reprolib.training.fitted import Fitted
+from reprolib.training.fitted import Fitted, Outcome
 from reprolib.training.learner import Learner, Measure
 from reprolib.training.normalisation import MINIBATCHES, refresh_statistics
 from reprolib.training.problem import Problem
 from reprolib.training.progress import History, Progress
-from reprolib.training.recipe import Recipe
+from reprolib.training.protocol import Config
 from reprolib.training.trainer import TrainerConfig
 
 
-def run(recipe: Recipe, seed: int, device: str) -> Outcome:
-    """One run on the recipe's data set."""
-    return run_on(recipe, recipe.problem(seed, device), seed)
+def run(config: Config, seed: int, device: str = "cpu") -> Outcome:
+    return run_on(config, config.problem(seed, device), seed)
 
 
-def run_on(recipe: Recipe, problem: Problem, seed: int) -> Outcome:
-    return recipe.solve(problem, seed) or recipe.score(train(recipe, problem, seed), problem)
+def run_on(config: Config, problem: Problem, seed: int) -> Outcome:
+    with seeded_globally(seed, problem.device):
+        if solved := config.protocol.solve(config, problem, seed):
+            return _with_all_metrics(solved, problem)
+        return scored(config, train(config, problem, seed), problem)
 
 
-def train(recipe: Recipe, problem: Problem, seed: int) -> Fitted:
-    learner = recipe.build(problem, seed)
-    validation, callbacks = recipe.validation(learner, problem), recipe.callbacks(learner, problem)
-    (history,) = fit(learner, recipe.trainer(problem), validation, callbacks.values())
-    observed = {name: callback.values() for name, callback in callbacks.items()}
-    return Fitted(recipe, learner, problem.scaling, history, observed)
+def train(config: Config, problem: Problem, seed: int) -> Fitted:
+    learner = config.build(problem, seed)
+    validation = config.validation(learner, problem)
+    callbacks = config.protocol.callbacks(config, learner, problem)
+    (history,) = fit(learner, config.trainer(problem), validation, callbacks.values())
+    return Fitted(learner, history, {name: each.values() for name, each in callbacks.items()})
+
+
+def scored(config: Config, fitted: Fitted, problem: Problem) -> Outcome:
+    """The protocol's outcome, with the weights that a saved model needs."""
+    outcome = _with_all_metrics(config.protocol.score(config, fitted, problem), problem)
+    config.protocol.settle(config, fitted.learner)
+    weights = {name: value.cpu() for name, value in fitted.model.state_dict().items()}
+    return replace(outcome, weights=weights)
+
+
+def _with_all_metrics(outcome: Outcome, problem: Problem) -> Outcome:
+    if not outcome.predictions:
+        return outcome
+    test = problem.split.test
+    every = problem.task.scores(outcome.predictions.at(test), problem.data.y[test])
+    return replace(outcome, scores=outcome.scores | every | outcome.scores)
 
 
 def trace(
-    recipe: Recipe, problem: Problem, learner: Learner | None = None, **shorter: Any
+    config: Config, problem: Problem, learner: Learner | None = None, **shorter: Any
 ) -> list[float]:
-    """The losses and gradient norms of seed 0, with these changes to the schedule."""
-    learner, steps = learner or recipe.build(problem, 0), Trace()
-    trainer = replace(recipe.trainer(problem), **shorter)
-    fit(learner, trainer, recipe.validation(learner, problem), [steps])
+    """The losses and gradient norms of seed 0, with these changes to the trainer."""
+    with seeded_globally(0, problem.device):
+        learner, steps = learner or config.build(problem, 0), Trace()
+        trainer = replace(config.trainer(problem), **shorter)
+        fit(learner, trainer, config.validation(learner, problem), [steps])
     return steps.values()
+
+
+def norms(matrices: Iterable[Any]) -> list[float]:
+    """What stands in for a trace, for a model that takes no gradient steps."""
+    return [float(np.linalg.norm(matrix)) for matrix in matrices]
 
 
 def fit(

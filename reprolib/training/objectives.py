@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, mse_loss
 
+from reprolib.datasets.task import Task
 from reprolib.errors import ReprolibError
-from reprolib.training.metrics import accuracy
+from reprolib.metrics import DEFAULT_METRICS, METRICS, Metric, accuracy, area_under_curve, micro_f1
 
 
 class Objective(Protocol):
@@ -18,7 +19,7 @@ class Objective(Protocol):
     def loss(self, output: Tensor, y: Tensor) -> Tensor: ...
 
     def predict(self, output: Tensor) -> Tensor:
-        """Probabilities, or the measurement in its own units."""
+        """Probabilities, or the target in its own units."""
 
     def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
         """The headline score comes first."""
@@ -59,7 +60,7 @@ class Regression:
 
 
 class MultiRegression:
-    """Several at once, each on its own scale. NaN marks one that was not taken."""
+    """Several targets, each on its own scale. NaN marks one that is missing."""
 
     def __init__(self, columns: list[Regression]) -> None:
         self.columns, self.outputs = columns, len(columns)
@@ -104,13 +105,19 @@ class MultiLabel:
         return -area_under_curve(output, y == 1, y == 0)
 
 
+class CompleteLabels(MultiLabel):
+    """As in PPI, where a labelled node has all its labels, and micro-F1 scores them."""
+
+    def loss(self, output: Tensor, y: Tensor) -> Tensor:
+        return binary_cross_entropy_with_logits(output, y.to(output))
+
+    def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
+        return {"micro_f1": micro_f1((output > 0).float(), y).item()}
+
+
 class Classes:
     def __init__(self, outputs: int) -> None:
         self.outputs = outputs
-
-    @classmethod
-    def of(cls, y: Tensor) -> Self:
-        return cls(int(y.max()) + 1)
 
     def loss(self, output: Tensor, y: Tensor) -> Tensor:
         return cross_entropy(output, y)
@@ -119,7 +126,7 @@ class Classes:
         return output.softmax(dim=1)
 
     def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
-        return {"accuracy": accuracy(y, output.argmax(dim=1))}
+        return {"accuracy": accuracy(output, y).item()}
 
     def error(self, output: Tensor, y: Tensor) -> Tensor:
         """The mistakes. Many epochs make equally many, and the loss decides among those."""
@@ -127,18 +134,49 @@ class Classes:
         return (output.argmax(dim=1) != y).sum() + loss / (1 + loss)
 
 
-def area_under_curve(scores: Tensor, yes: Tensor, no: Tensor) -> Tensor:
-    """The mean area under the ROC curve, over the columns that have both answers."""
-    # Mann and Whitney's statistic: how often a yes scores above a no, with half for a tie.
-    margins = scores.T.contiguous()
-    noes = margins.masked_fill(~no.T, torch.inf).sort().values
-    below, not_above = (torch.searchsorted(noes, margins, right=side) for side in (False, True))
-    wins = ((below + not_above) * yes.T).sum(dim=1).double() / 2
-    return (wins / (yes.sum(dim=0) * no.sum(dim=0))).nanmean()
+@dataclass(frozen=True)
+class ChosenBy:
+    """An objective whose epoch is chosen by another metric than its own."""
+
+    objective: Objective
+    metric: Metric
+
+    @property
+    def outputs(self) -> int:
+        return self.objective.outputs
+
+    def loss(self, output: Tensor, y: Tensor) -> Tensor:
+        return self.objective.loss(output, y)
+
+    def predict(self, output: Tensor) -> Tensor:
+        return self.objective.predict(output)
+
+    def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
+        return self.objective.scores(output, y)
+
+    def error(self, output: Tensor, y: Tensor) -> Tensor:
+        score = self.metric(self.predict(output), y)
+        if self.metric.sign < 0:
+            return score
+        # Many epochs can have one score, and the loss decides among those.
+        loss = self.loss(output, y).double()
+        return 1e-9 * loss / (1 + loss) - score
 
 
-def objective_for(y: Tensor, train: Tensor) -> Objective:
-    """The objective that suits these targets. Only the training ones set a measurement's scale."""
-    if not y.is_floating_point():
-        return Classes.of(y)
-    return Regression.of(y[train]) if y.dim() == 1 else MultiLabel(y.size(1))
+def scales_of(task: Task, y: Tensor) -> list[Regression]:
+    """Those of the regression targets in these training rows."""
+    if task.kind != "regression":
+        return []
+    columns = [column[~column.isnan()] for column in y.view(len(y), -1).T]
+    for target, column in zip(task.targets, columns, strict=True):
+        if not len(column):
+            raise ReprolibError(f"No training example has a value for {target.name}.")
+    return list(map(Regression.of, columns))
+
+
+def objective_for(task: Task, scales: list[Regression]) -> Objective:
+    plain: Objective = (Classes if task.labels else MultiLabel)(task.outputs)
+    if scales:
+        plain = MultiRegression(scales) if scales[1:] else scales[0]
+    is_default = task.metric == DEFAULT_METRICS[task.kind]
+    return plain if is_default else ChosenBy(plain, METRICS[task.metric])

@@ -1,23 +1,21 @@
-"""From a recipe and several seeds to their scores, with the runs trained in stacks."""
+"""From a config and several seeds to their scores, with the runs trained in stacks."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import Any, NamedTuple, Self
 
-from reprolib.study.experiment import Outcome, Stackable
 from reprolib.training import loop
 from reprolib.training.callbacks import Watch
-from reprolib.training.fitted import Fitted
+from reprolib.training.fitted import Fitted, Outcome
 from reprolib.training.footprint import runs_that_fit
 from reprolib.training.learner import Learner, Measure
 from reprolib.training.problem import Problem
-from reprolib.training.recipe import Recipe
+from reprolib.training.protocol import Config
 from reprolib.training.stack import Stack
 
 
 class Member(NamedTuple):
-    """One seed's run, ready to train on the CPU. Its only observers are watches."""
+    """One seed's run, ready to train on the CPU. Its only callbacks are watches."""
 
     seed: int
     problem: Problem
@@ -26,10 +24,10 @@ class Member(NamedTuple):
     watches: dict[str, Any]
 
     @classmethod
-    def of(cls, recipe: Recipe, problem: Problem, seed: int) -> Self:
-        learner = recipe.build(problem, seed)
-        watches = recipe.callbacks(learner, problem)
-        return cls(seed, problem, learner, recipe.validation(learner, problem), watches)
+    def of(cls, config: Config, problem: Problem, seed: int) -> Self:
+        learner = config.build(problem, seed)
+        watches = config.protocol.callbacks(config, learner, problem)
+        return cls(seed, problem, learner, config.validation(learner, problem), watches)
 
     @property
     def measures(self) -> list[Measure]:
@@ -37,30 +35,26 @@ class Member(NamedTuple):
         return [self.validation, *watched] if self.validation else watched
 
 
-def run_together(recipe: Recipe, seeds: Sequence[int], device: str) -> list[Outcome]:
-    """A run for each seed on the recipe's data set."""
-    return run_together_on(recipe, partial(recipe.problem, device="cpu"), seeds, device)
-
-
-def run_together_on(
-    recipe: Recipe, problem_of: Callable[[int], Problem], seeds: Sequence[int], device: str
+def run_together(
+    config: Config, problem_of: Callable[[int], Problem], seeds: Sequence[int], device: str
 ) -> list[Outcome]:
+    """``problem_of`` gives a seed's problem, on the CPU."""
     outcomes = {}
-    for members in stacks(recipe, problem_of, seeds, device):
-        for member, fitted in zip(members, train_together(recipe, members, device), strict=True):
-            outcomes[member.seed] = recipe.score(fitted, member.problem)
+    for members in stacks(config, problem_of, seeds, device):
+        for member, fitted in zip(members, train_together(config, members, device), strict=True):
+            outcomes[member.seed] = loop.scored(config, fitted, member.problem)
         members.clear()
     return [outcomes[seed] for seed in seeds]
 
 
 def stacks(
-    recipe: Recipe, problem_of: Callable[[int], Problem], seeds: Sequence[int], device: str
+    config: Config, problem_of: Callable[[int], Problem], seeds: Sequence[int], device: str
 ) -> Iterator[list[Member]]:
     """As many members at a time as memory allows. Only splits of the same sizes go together."""
     waiting: dict[tuple[int, ...], list[Member]] = defaultdict(list)
     room = 0
     for seed in seeds:
-        member = Member.of(recipe, problem_of(seed), seed)
+        member = Member.of(config, problem_of(seed), seed)
         room = room or runs_that_fit(member.learner, member.measures, device)
         waiting[tuple(map(len, member.problem.split))].append(member)
         if sum(map(len, waiting.values())) >= room:
@@ -68,18 +62,12 @@ def stacks(
     yield from waiting.values()
 
 
-def train_together(recipe: Recipe, members: Sequence[Member], device: str) -> list[Fitted]:
+def train_together(config: Config, members: Sequence[Member], device: str) -> list[Fitted]:
     stack, validation, watches = stacked(members, device)
-    histories = loop.fit(stack, recipe.trainer(members[0].problem), validation, watches.values())
+    histories = loop.fit(stack, config.trainer(members[0].problem), validation, watches.values())
     stack.hand_back()
     return [
-        Fitted(
-            recipe,
-            member.learner,
-            member.problem.scaling,
-            history,
-            {name: watch.values(run) for name, watch in watches.items()},
-        )
+        Fitted(member.learner, history, {name: each.values(run) for name, each in watches.items()})
         for run, (member, history) in enumerate(zip(members, histories, strict=True))
     ]
 
@@ -96,6 +84,3 @@ def stacked(
         for name, watch in first.watches.items()
     }
     return stack, validation, watches
-
-
-run = Stackable(loop.run, run_together)

@@ -3,7 +3,7 @@ import torch
 from torch_geometric.data import Data
 
 from reprolib import ReprolibError
-from reprolib.datasets.partial_labels import given_split, random_split
+from reprolib.datasets.splits import given_split, random_split
 
 Y = torch.tensor([0] * 10 + [1] * 20 + [-1] * 5 + [2])
 ROWS = torch.arange(len(Y))

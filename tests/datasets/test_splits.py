@@ -6,7 +6,7 @@ from torch_geometric.data import Data
 from reprolib import ReprolibError
 from reprolib.datasets import load
 from reprolib.datasets.splits import errica_fold, make_split
-from reprolib.training.seeds import generator
+from reprolib.seeds import generator
 
 DATA = Data(y=torch.tensor([-1] * 5 + [0, 1] * 15))
 

@@ -45,7 +45,7 @@ BRIEF = "--seeds 3 --trials 2 --set epochs=30"
 def test_candidates_are_distinct_start_at_the_defaults_and_grow_with_the_budget():
     few, many = candidates(Mlp(""), 3), candidates(Mlp(""), 24, fixed=["hidden"])
     assert (few[0], few) == ({}, candidates(Mlp(""), 8)[:3])
-    assert len({Mlp("").changed(each) for each in many}) == 24
+    assert len({Mlp("").override(each) for each in many}) == 24
     assert not any("hidden" in each for each in many)
     assert len(candidates(LabelPropagation(""), 40)) == 25
 

@@ -81,13 +81,13 @@ def test_molecules_are_predicted_in_the_targets_units_and_a_bad_row_keeps_its_pl
 @pytest.mark.parametrize(
     "line",
     [
-        "gcn --dataset cora-linqs --set max_epochs=20",
-        "dcnn --dataset cora-linqs --set max_epochs=1",
+        "gcn --dataset cora-linqs --set epochs=20",
+        "dcnn --dataset cora-linqs --set epochs=1",
         "dgcn --dataset cora-linqs --set epochs=10",
-        "lgcn --dataset cora-linqs --set max_epochs=5",
+        "lgcn --dataset cora-linqs --set epochs=5",
         "monet --dataset cora-linqs --set epochs=30",
         "graphsage --dataset cora-linqs --set epochs=2",
-        "dcnn --dataset mutag --set max_epochs=2",
+        "dcnn --dataset mutag --set epochs=2",
         "agcn --dataset mutag --set steps=10",
     ],
 )

@@ -8,12 +8,12 @@ from helpers import require
 from reprolib.datasets import load
 from reprolib.papers.dcnn import limits
 from reprolib.papers.dcnn.limits import Memory
-from reprolib.papers.dcnn.nodes import DcnnNodeRecipe
+from reprolib.papers.dcnn.nodes import DCNN_NODES
 from reprolib.study.execution import Compute, execute_in_order
 from reprolib.study.experiment import Task
 from reprolib.training.loop import run
 
-QUICK = DcnnNodeRecipe("cora-linqs", hops=1, max_epochs=7)
+QUICK = DCNN_NODES("cora-linqs", hops=1, epochs=7)
 
 
 def test_scores_depend_on_the_seed_and_not_on_the_process():
@@ -62,6 +62,6 @@ print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split(
 )
 def test_pubmed_needs_no_book_package_and_under_one_and_a_half_gigabytes():
     require("pubmed")
-    arguments = ["train", "dcnn", "--dataset", "pubmed", "--seeds", "1", "--set", "max_epochs=2"]
+    arguments = ["train", "dcnn", "--dataset", "pubmed", "--seeds", "1", "--set", "epochs=2"]
     output = subprocess.check_output([sys.executable, "-c", BARE_HOST, *arguments], text=True)
     assert int(output.split()[-1]) * 1024 < 1.5e9

@@ -6,7 +6,7 @@ from helpers import random_graph
 from torch_geometric.data import Data
 
 from reprolib.methods import EdgeDCNN
-from reprolib.papers.dcnn.edges import DcnnEdgeRecipe
+from reprolib.papers.dcnn.edges import DCNN_EDGES
 from reprolib.tasks.edges import cross_fitted, split_pairs
 
 
@@ -42,7 +42,7 @@ def test_a_training_edge_never_sees_its_own_label(data, hide_targets):
 
 @pytest.mark.parametrize("model", ["converged", "counts"])
 def test_changing_test_labels_changes_no_score(data, model):
-    recipe = DcnnEdgeRecipe("", model=model, directed=True)
+    recipe = DCNN_EDGES("", model=model, directed=True)
     problem = recipe.problem_on(data, recipe.draw_split(data, 0))
     before = recipe.converged_scores(problem, 0)
     data.y[problem.split.test] = 1 - data.y[problem.split.test]

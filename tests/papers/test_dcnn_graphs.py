@@ -8,9 +8,9 @@ from torch.testing import assert_close
 from reprolib import ReprolibError
 from reprolib.datasets import load
 from reprolib.papers.dcnn import graphs as dcnn_graphs
-from reprolib.papers.dcnn.graph_baselines import GinRecipe
+from reprolib.papers.dcnn.graph_baselines import GIN_GRAPHS
 from reprolib.papers.dcnn.graph_plans import CELLS, FACTORIAL, OTHER_READOUTS, REPAIR, rank_repairs
-from reprolib.papers.dcnn.graphs import DcnnGraphRecipe
+from reprolib.papers.dcnn.graphs import DCNN_GRAPHS
 from reprolib.study.experiment import to_frame
 from reprolib.study.record import recorded_runs
 from reprolib.training.loop import run
@@ -22,7 +22,7 @@ from reprolib.training.loop import run
 def test_the_training_shortcuts_give_the_models_outputs_and_gradients(cell):
     data, graphs = load("mutag"), torch.tensor([7, 3, 187])
     data.x = data.x.double()
-    recipe = DcnnGraphRecipe("mutag", **cell)
+    recipe = DCNN_GRAPHS("mutag", **cell)
     learner = recipe.build(recipe.problem_on(data, recipe.draw_split(data, 0)), 0)
     model = lively(learner.model)
     plain = model(data.x, data.edge_index, data.batch)[graphs]
@@ -36,7 +36,7 @@ def test_the_training_shortcuts_give_the_models_outputs_and_gradients(cell):
 @pytest.mark.parametrize("optimiser", ["adagrad", "converged"])
 def test_changing_test_labels_changes_no_prediction(optimiser):
     recipe, data = (
-        DcnnGraphRecipe("mutag", nonlinearity="network", optimiser=optimiser),
+        DCNN_GRAPHS("mutag", nonlinearity="network", optimiser=optimiser),
         load("mutag"),
     )
     split = recipe.draw_split(data, 1)
@@ -46,7 +46,7 @@ def test_changing_test_labels_changes_no_prediction(optimiser):
 
 
 def test_error_counts_add_up_to_the_accuracy():
-    outcome = dcnn_graphs.run_with_errors(DcnnGraphRecipe("mutag", optimiser="converged"), 0, "cpu")
+    outcome = dcnn_graphs.run_with_errors(DCNN_GRAPHS("mutag", optimiser="converged"), 0, "cpu")
     confusion, tested, correct = (
         np.array(outcome.extras[key]) for key in ("confusion", "tested", "correct")
     )
@@ -56,7 +56,7 @@ def test_error_counts_add_up_to_the_accuracy():
 
 def test_attention_cannot_go_with_fixed_weights():
     with pytest.raises(ReprolibError, match="adagrad"):
-        DcnnGraphRecipe("mutag", readout="attention", optimiser="converged")
+        DCNN_GRAPHS("mutag", readout="attention", optimiser="converged")
 
 
 def test_the_repair_is_the_smallest_change_near_the_best():
@@ -74,7 +74,7 @@ def test_the_books_repair_is_the_one_that_validation_chooses():
 
 
 def test_gin_learns_and_a_seed_fixes_it():
-    recipe = GinRecipe("mutag", batch_size=16, max_epochs=15)
+    recipe = GIN_GRAPHS("mutag", batch_size=16, epochs=15)
     first, again = (run(recipe, 0, "cpu") for _ in range(2))
     assert first == again
     assert first.scores["validation"] > 80

@@ -4,10 +4,10 @@ from torch.testing import assert_close
 
 from reprolib.datasets import load
 from reprolib.papers.dcnn.hinge import hinge_loss
-from reprolib.papers.dcnn.nodes import DcnnNodeRecipe
+from reprolib.papers.dcnn.nodes import DCNN_NODES
 from reprolib.training.loop import train
 
-RECIPE = DcnnNodeRecipe("sample-nodes", max_epochs=1, batch_size=200)
+RECIPE = DCNN_NODES("sample-nodes", epochs=1, batch_size=200)
 
 
 def test_hinge_loss_by_hand():
@@ -26,7 +26,7 @@ def test_a_step_is_adagrad_with_epsilon_under_the_root():
 
 @pytest.mark.parametrize("validation_step", [False, True])
 def test_validation_labels_reach_the_weights_only_on_request(validation_step):
-    recipe, data = RECIPE.changed({"validation_step": validation_step}), load(RECIPE.dataset)
+    recipe, data = RECIPE.override({"validation_step": validation_step}), load(RECIPE.dataset)
     split = recipe.draw_split(data, 0)
     before = train(recipe, recipe.problem_on(data, split), 0).model.conv.weight
     data.y[split.validation] = 0

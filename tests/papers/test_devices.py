@@ -8,7 +8,7 @@ from helpers import brief_recipes, needs_cuda
 from pretend_gpu import DEVICE, pretend_gpu
 from torch.testing import assert_close
 
-from reprolib.papers.lgcn.ppi import LgcnPpiRecipe
+from reprolib.papers.lgcn.ppi import LGCN_PPI
 from reprolib.study.short_runs import double_precision
 from reprolib.training import Callback, loop, stacking
 
@@ -67,7 +67,7 @@ def watching_waits(monkeypatch, device):
 
 @pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
 def test_a_run_is_the_cpus_and_no_epoch_waits_for_the_device(recipe, monkeypatch):
-    if isinstance(recipe, LgcnPpiRecipe) or getattr(recipe, "subgraph", "") == "algorithm-1":
+    if isinstance(recipe, LGCN_PPI) or getattr(recipe, "subgraph", "") == "algorithm-1":
         # Only on a CPU do their sub-graphs and their dropout take turns at one generator.
         recipe = without_dropout(recipe)
     expected = loop.run(recipe, 0, "cpu")

@@ -5,11 +5,11 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from reprolib.papers.dgcn.recipes import DgcnRecipe
-from reprolib.tasks.nodes import small_graph
+from reprolib.papers.dgcn.protocols import DGCN_NODES
+from reprolib.protocols.planetoid import small_graph
 from reprolib.training.loop import fit, run
 
-RECIPE = DgcnRecipe.for_dataset("cora-linqs").changed({"epochs": 25, "walks": 10})
+RECIPE = DGCN_NODES("cora-linqs").override({"epochs": 25, "walks": 10})
 
 
 def test_it_learns():

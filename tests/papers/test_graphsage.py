@@ -13,11 +13,11 @@ from reprolib.graph import adjacency
 from reprolib.methods.graphsage import AGGREGATORS, GraphSAGE
 from reprolib.papers.graphsage import baselines
 from reprolib.papers.graphsage.lists import FixedLists
-from reprolib.papers.graphsage.recipes import SageRecipe
+from reprolib.papers.graphsage.protocols import SAGE_NODES
 from reprolib.training import trace
 from reprolib.training.loop import run, train
 
-SMALL = SageRecipe.for_dataset("cora-linqs").changed({"hidden": 16, "near": 3, "far": 3})
+SMALL = SAGE_NODES("cora-linqs").override({"hidden": 16, "near": 3, "far": 3})
 BRIEF = replace(SMALL, epochs=2, steps=4, batch_size=64)
 
 
@@ -28,7 +28,7 @@ def weights_after_training(recipe, data, split):
 
 @pytest.mark.parametrize("change", [{}, {"supervised": False}, {"sampler": "lists"}], ids=str)
 def test_training_reads_nothing_of_a_validation_or_test_node(change):
-    data, recipe = load("cora-linqs"), BRIEF.changed(change)
+    data, recipe = load("cora-linqs"), BRIEF.override(change)
     split = make_split(recipe.split, data, torch.Generator())
     honest = weights_after_training(recipe, data, split)
     data.x[torch.cat(split[1:])], data.y[torch.cat(split[1:])] = torch.nan, 0
@@ -75,7 +75,7 @@ def test_predicting_every_label_scores_what_the_formula_says():
     require("ppi")
     data = load("ppi")
     share = data.y[make_split("by-graph", data, torch.Generator()).test].mean().item()
-    recipe = baselines.PpiBaseline("ppi", baseline="all-positive")
+    recipe = baselines.PPI_BASELINE("ppi", baseline="all-positive")
     score = baselines.run(recipe, 0, "cpu").scores["micro_f1"]
     assert score == pytest.approx(200 * share / (1 + share))
 

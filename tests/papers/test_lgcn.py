@@ -7,11 +7,11 @@ from reprolib import ReprolibError
 from reprolib.datasets import load
 from reprolib.methods import LGCN
 from reprolib.papers.lgcn.nadam import TensorFlowNadam, nadam
-from reprolib.papers.lgcn.ppi import LgcnPpiRecipe
-from reprolib.papers.lgcn.recipes import LgcnRecipe
+from reprolib.papers.lgcn.ppi import LGCN_PPI
+from reprolib.papers.lgcn.protocols import LGCN_NODES
 from reprolib.training.loop import run, train
 
-RECIPE = LgcnRecipe.for_dataset("cora-linqs").changed({"max_epochs": 12, "layers": 1})
+RECIPE = LGCN_NODES("cora-linqs").override({"epochs": 12, "layers": 1})
 
 
 def test_it_learns():
@@ -49,7 +49,7 @@ def test_a_diverging_run_says_so():
 
 
 def test_it_trains_on_ppi_without_reading_another_graph():
-    recipe = LgcnPpiRecipe("sample-labels", hidden=8, k=4, starts=20, limit=100, steps=3)
+    recipe = LGCN_PPI("sample-labels", hidden=8, k=4, starts=20, limit=100, steps=3)
     data = load(recipe.dataset)
     data.x[~data.train_mask] = torch.nan
     problem = recipe.problem_on(data, recipe.draw_split(data, 0))

@@ -9,15 +9,15 @@ from torch_geometric.data import Data
 from reprolib.datasets import load
 from reprolib.datasets.splits import Split
 from reprolib.papers.monet import superpixels
-from reprolib.papers.monet.follow_ups import MonetFollowUp
+from reprolib.papers.monet.follow_ups import MONET_FOLLOW_UP
 from reprolib.papers.monet.plans import PENALTIES
-from reprolib.papers.monet.recipes import MonetRecipe
-from reprolib.papers.monet.superpixels import SuperpixelRecipe
-from reprolib.tasks.nodes import small_graph
+from reprolib.papers.monet.protocols import MONET_NODES
+from reprolib.papers.monet.superpixels import MONET_IMAGES
+from reprolib.protocols.planetoid import small_graph
 from reprolib.training import generator
 from reprolib.training.loop import run, train
 
-RECIPE = MonetRecipe.for_dataset("cora-linqs").changed({"epochs": 30, "check_every": 10})
+RECIPE = MONET_NODES("cora-linqs").override({"epochs": 30, "check_every": 10})
 
 
 @pytest.mark.parametrize("normalized", [True, False])
@@ -30,13 +30,13 @@ def test_the_receptive_field_gives_the_whole_graphs_scores(normalized):
 
 @pytest.mark.parametrize("model", PENALTIES)
 def test_each_model_learns_on_the_schedule(model):
-    recipe = RECIPE.changed({"model": model} | PENALTIES[model])
+    recipe = RECIPE.override({"model": model} | PENALTIES[model])
     assert run(recipe, 0, "cpu").scores["accuracy"] > 55
 
 
 def test_kernels_and_filters_take_turns():
     def weights_after(epochs):
-        recipe = MonetFollowUp.for_dataset("cora-linqs").changed({"turn": 2, "epochs": epochs})
+        recipe = MONET_FOLLOW_UP("cora-linqs").override({"turn": 2, "epochs": epochs})
         conv = train(recipe, recipe.problem_on(*small_graph("cora-linqs")), 0).model.convs[0]
         return conv.weight, conv.weigh[1].means
 
@@ -53,7 +53,7 @@ def graphs():
 
 @pytest.mark.parametrize("name", ["monet", "chebyshev"])
 def test_a_digit_is_unaffected_by_its_batch_and_only_chebnet_is_blind_to_a_turn(name, graphs):
-    recipe, some = SuperpixelRecipe("mnist-5k", filter=name), torch.tensor([3, 30, 7])
+    recipe, some = MONET_IMAGES("mnist-5k", filter=name), torch.tensor([3, 30, 7])
     model = superpixels.network(recipe, torch.Generator()).eval()
     together = model(*recipe.collate(graphs, None, some))
     alone = model(*recipe.collate(graphs, None, some[1:2]))
@@ -66,7 +66,7 @@ def test_a_digit_is_unaffected_by_its_batch_and_only_chebnet_is_blind_to_a_turn(
 
 
 def test_monet_fits_a_few_digits_and_moves_its_kernels():
-    recipe, few = SuperpixelRecipe("mnist-5k", epochs=40), torch.arange(40)
+    recipe, few = MONET_IMAGES("mnist-5k", epochs=40), torch.arange(40)
     start = superpixels.network(recipe, generator(0, "weights"))
     data = load("mnist-5k")
     problem = recipe.problem_on(Data(x=data.x[few], y=data.y[few]), Split(few, few, few))

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from reprolib import ReprolibError
-from reprolib.papers.gcn.recipes import GcnRecipe
+from reprolib.papers.gcn.protocols import GCN_NODES
 from reprolib.study import cluster
 from reprolib.study.devices import hardware
 from reprolib.study.execution import Compute, execute, execute_in_order
@@ -18,7 +18,7 @@ from reprolib.training import loop, stacking
 dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
 
-TASKS = [Task(GcnRecipe("cora-linqs", "thirds", max_epochs=30), seed) for seed in range(8)]
+TASKS = [Task(GCN_NODES("cora-linqs", "thirds", epochs=30), seed) for seed in range(8)]
 
 
 @pytest.fixture(scope="module")

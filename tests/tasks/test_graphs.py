@@ -3,20 +3,20 @@ import torch
 
 from reprolib.baselines.ecfp import ecfp_counts
 from reprolib.datasets.molecules import from_smiles
-from reprolib.papers.agcn.recipes import AgcnRecipe, ChargesRecipe, RivalRecipe, padding_waste
-from reprolib.papers.neural_fp.baselines import FingerprintBaseline
+from reprolib.papers.agcn.protocols import AGCN_GRAPHS, CHARGES_ALONE, NEURAL_FP_ALIKE, padding_waste
+from reprolib.papers.neural_fp.baselines import FINGERPRINT_BASELINE
 from reprolib.papers.neural_fp.plans import SMALL
 from reprolib.papers.neural_fp.readings import tanimoto_distance, telling_fragments
-from reprolib.papers.neural_fp.recipes import NeuralFpRecipe
+from reprolib.papers.neural_fp.protocols import NEURAL_FP_GRAPHS
 from reprolib.papers.patchy_san import recipes as patchy_san
-from reprolib.papers.patchy_san.recipes import PatchyRecipe
+from reprolib.papers.patchy_san.protocols import PATCHY_GRAPHS
 from reprolib.training.loop import run, train
 
 RECIPES = [
-    NeuralFpRecipe("freesolv", steps=10),
-    AgcnRecipe("freesolv", steps=16),
-    RivalRecipe("freesolv", steps=16),
-    PatchyRecipe("freesolv", epochs=2, size=3, edges=True),
+    NEURAL_FP_GRAPHS("freesolv", steps=10),
+    AGCN_GRAPHS("freesolv", steps=16),
+    NEURAL_FP_ALIKE("freesolv", steps=16),
+    PATCHY_GRAPHS("freesolv", epochs=2, size=3, edges=True),
 ]
 each_recipe = pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: type(recipe).__name__)
 
@@ -34,7 +34,7 @@ def test_odd_molecules_get_finite_outputs_and_gradients(recipe, graphs):
 
 
 def test_the_reported_score_is_the_test_curve_at_validations_epoch():
-    outcome = run(PatchyRecipe("mutag", epochs=12), 1, "cpu")
+    outcome = run(PATCHY_GRAPHS("mutag", epochs=12), 1, "cpu")
     correct, extras = outcome.extras["correct"], outcome.extras
     assert len(correct) == 12 and len(set(correct)) > 1
     chosen = correct[extras["best_epoch"] - 1] / extras["test_size"]
@@ -42,19 +42,19 @@ def test_the_reported_score_is_the_test_curve_at_validations_epoch():
 
 
 def test_fields_are_built_once_for_each_layout(monkeypatch):
-    recipe = PatchyRecipe("mutag", width=2)
+    recipe = PATCHY_GRAPHS("mutag", width=2)
     first = recipe.fields(recipe.load())
     monkeypatch.setattr(patchy_san, "field_nodes", None)
     assert torch.equal(recipe.fields(recipe.load()).nodes, first.nodes)
     with pytest.raises(TypeError, match="not callable"):
-        recipe.changed({"size": 5}).fields(recipe.load())
+        recipe.override({"size": 5}).fields(recipe.load())
 
 
 def test_ecfp_counts_ethanols_six_fragments_and_beats_the_mean():
     assert ecfp_counts(["CCO"], 1, 2048).sum() == 6
-    settings = FingerprintBaseline("freesolv", steps=40, hidden=0, length=128)
+    settings = FINGERPRINT_BASELINE("freesolv", steps=40, hidden=0, length=128)
     mean, ecfp = (
-        run(settings.changed({"fingerprint": name}), 0, "cpu").scores["mse"]
+        run(settings.override({"fingerprint": name}), 0, "cpu").scores["mse"]
         for name in ("none", "ecfp")
     )
     assert ecfp < 0.7 * mean
@@ -62,7 +62,7 @@ def test_ecfp_counts_ethanols_six_fragments_and_beats_the_mean():
 
 def test_the_charges_baseline_sees_which_signs_occur():
     data = from_smiles(["CCO", "C[NH3+]", "[O-]C(=O)C(=O)[O-]", "[Na+].[Cl-]"], torch.zeros(4))
-    (seen,) = ChargesRecipe("clintox").collate(data, 0)(torch.arange(4))
+    (seen,) = CHARGES_ALONE("clintox").collate(data, 0)(torch.arange(4))
     assert seen.tolist() == [[0, 0], [1, 0], [0, 1], [1, 1]]
 
 
@@ -83,7 +83,7 @@ def test_a_planted_oxygen_detector_is_found():
 
 
 def test_a_fitted_model_predicts_in_the_targets_own_units():
-    recipe = AgcnRecipe("freesolv", steps=16)
+    recipe = AGCN_GRAPHS("freesolv", steps=16)
     problem = recipe.problem(0, "cpu")
     fitted, test = train(recipe, problem, 0), problem.split.test
     errors = fitted.predict(test).values[:, 0] - problem.data.y[test]

@@ -8,17 +8,17 @@ from reprolib.baselines.images import LocallyConnected
 from reprolib.datasets import load
 from reprolib.graph import scaled_laplacian
 from reprolib.methods import SpectralConv
-from reprolib.papers.chebnet.images import ChebRecipe
+from reprolib.papers.chebnet.images import CHEBNET_IMAGES
 from reprolib.papers.chebnet.plans import GC10
-from reprolib.papers.spectral_network.images import SpectralRecipe, spread
-from reprolib.tasks.images import MNIST_5K
+from reprolib.papers.spectral_network.images import SPECTRAL_IMAGES, spread
+from reprolib.protocols.images import MNIST_5K
 from reprolib.training.loop import run
 
 RECIPES = [
-    ChebRecipe(MNIST_5K, degree=3),
-    ChebRecipe(MNIST_5K, filter="spline"),
-    ChebRecipe(MNIST_5K, network="cnn"),
-    *(SpectralRecipe(MNIST_5K, network=name) for name in ("spectral", "dense", "local-2")),
+    CHEBNET_IMAGES(MNIST_5K, degree=3),
+    CHEBNET_IMAGES(MNIST_5K, filter="spline"),
+    CHEBNET_IMAGES(MNIST_5K, network="cnn"),
+    *(SPECTRAL_IMAGES(MNIST_5K, network=name) for name in ("spectral", "dense", "local-2")),
 ]
 
 
@@ -42,7 +42,7 @@ def test_images_in_a_batch_stay_apart_and_every_weight_is_reached(recipe, digits
 
 
 def test_the_deep_networks_eigenbasis_gives_the_recurrences_gradients(digits):
-    recipe = ChebRecipe(MNIST_5K, dropout=0)
+    recipe = CHEBNET_IMAGES(MNIST_5K, dropout=0)
     quick = recipe.classifier(0).to(digits[0])
     operators = [scaled_laplacian(a, 2) for a in recipe.hierarchy(0).graphs[:-1:2]]
     plain = quick._replace(operators=operators)
@@ -53,7 +53,7 @@ def test_the_deep_networks_eigenbasis_gives_the_recurrences_gradients(digits):
 
 @pytest.mark.parametrize(("name", "splines"), [("spline", 25), ("non-param", 0)])
 def test_the_quicker_first_layers_are_the_spectral_layer(name, splines, digits):
-    model, pixels, (basis, _) = ChebRecipe(MNIST_5K, filter=name).classifier(0).to(digits[0])
+    model, pixels, (basis, _) = CHEBNET_IMAGES(MNIST_5K, filter=name).classifier(0).to(digits[0])
     quick, plain = model.convs[0], SpectralConv(1, 32, len(pixels), splines, "eigenvalue")
     plain.weight = quick.weight
     x = (digits[0][:, pixels] * (pixels >= 0)).T[:, :, None]
@@ -66,7 +66,7 @@ def test_the_quicker_first_layers_are_the_spectral_layer(name, splines, digits):
     ("network", "published"), [("dense", 3.6e5), ("local-1", 7.2e4), ("local-2", 1.6e5)]
 )
 def test_the_baselines_have_the_papers_numbers_of_weights(network, published):
-    model = SpectralRecipe(MNIST_5K, network=network).classifier(0).model
+    model = SPECTRAL_IMAGES(MNIST_5K, network=network).classifier(0).model
     weights = sum(each.numel() for name, each in model.named_parameters() if "bias" not in name)
     assert weights == pytest.approx(published, rel=0.04)
 
@@ -79,19 +79,19 @@ def test_a_locally_connected_stage_by_hand():
     assert stage(torch.arange(1.0, 6).view(5, 1, 1)).flatten().tolist() == [21, 45]
 
 
-@pytest.mark.parametrize("recipe", [SpectralRecipe(MNIST_5K), GC10], ids=["spectral", "gc10"])
+@pytest.mark.parametrize("recipe", [SPECTRAL_IMAGES(MNIST_5K), GC10], ids=["spectral", "gc10"])
 def test_it_learns_the_digits(recipe):
-    brief = recipe.changed({"dataset": MNIST_5K, "epochs": 2})
+    brief = recipe.override({"dataset": MNIST_5K, "epochs": 2})
     assert run(brief, 0, "cpu").scores["accuracy"] > 80
 
 
 def test_divergence_is_reported():
     with pytest.raises(ReprolibError, match="diverged"):
-        run(SpectralRecipe(MNIST_5K, network="dense", learning_rate=1e30, epochs=1), 0, "cpu")
+        run(SPECTRAL_IMAGES(MNIST_5K, network="dense", learning_rate=1e30, epochs=1), 0, "cpu")
 
 
 def test_a_filter_that_passes_everything_has_no_spread():
-    classifier = SpectralRecipe(MNIST_5K, frequencies=400).classifier(0)
+    classifier = SPECTRAL_IMAGES(MNIST_5K, frequencies=400).classifier(0)
     assert spread(classifier.to(torch.zeros(1))) > 1
     classifier.model.convs[0].weight.data.fill_(1)
     assert spread(classifier.to(torch.zeros(1))) < 1e-3

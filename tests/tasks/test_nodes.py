@@ -12,14 +12,14 @@ from reprolib.datasets.splits import Split
 from reprolib.figures.graphs import undirected
 from reprolib.graph.receptive_field import receptive_field
 from reprolib.methods.gcn import RULES
-from reprolib.papers.chebnet.recipes import ChebNodeRecipe
-from reprolib.papers.gcn.recipes import GcnOnNodes, GcnRecipe
-from reprolib.papers.spectral_network.recipes import SpectralNodeRecipe
+from reprolib.papers.chebnet import CHEBNET_NODES
+from reprolib.papers.gcn.protocols import GcnOnNodes, GCN_NODES
+from reprolib.papers.spectral_network import SPECTRAL_NODES
 from reprolib.tasks import nodes
 from reprolib.training.loop import fit, run, train
 
 SPLIT = Split(torch.tensor([40, 3, 17]), torch.tensor([90, 5]), torch.tensor([60]))
-QUICK = GcnRecipe("cora-linqs", "planetoid-random", max_epochs=60)
+QUICK = GCN_NODES("cora-linqs", "planetoid-random", epochs=60)
 
 
 @pytest.fixture
@@ -31,9 +31,9 @@ def data():
 @pytest.mark.parametrize(
     "recipe",
     [
-        *(GcnRecipe("", propagation=r, layers=n, residual=True) for r in RULES for n in (1, 3)),
-        ChebNodeRecipe("", degree=5, damped=True),
-        SpectralNodeRecipe("", frequencies=30),
+        *(GCN_NODES("", propagation=r, layers=n, residual=True) for r in RULES for n in (1, 3)),
+        CHEBNET_NODES("", degree=5, damped=True),
+        SPECTRAL_NODES("", frequencies=30),
     ],
     ids=str,
 )
@@ -50,13 +50,13 @@ def test_the_fast_path_gives_the_whole_graphs_outputs_and_gradients(data, recipe
 def test_the_field_on_a_path_by_hand():
     path = Data(x=torch.ones(9, 1), edge_index=undirected([(i, i + 1) for i in range(8)]))
     field = receptive_field(
-        GcnRecipe("").operator(nodes.adjacency_of(path)), torch.tensor([4]), layers=2
+        GCN_NODES("").operator(nodes.adjacency_of(path)), torch.tensor([4]), layers=2
     )
     assert (field.nodes.tolist(), field.keep) == ([4, 3, 5, 2, 6], [3, 1])
 
 
 def test_an_epoch_is_adam_with_the_penalty_on_the_first_layer_only(data):
-    recipe = GcnRecipe("", dropout=0, weight_decay=0.1, max_epochs=3)
+    recipe = GCN_NODES("", dropout=0, weight_decay=0.1, epochs=3)
     problem = recipe.problem_on(data, SPLIT)
     learner = recipe.build(problem, 0)
     model, plain = learner.model, deepcopy(learner.model)
@@ -86,9 +86,9 @@ def test_similarity_is_the_mean_cosine():
     assert nodes.similarity(rows) == pytest.approx(100 * expected.item(), abs=1e-3)
 
 
-@pytest.mark.parametrize("settings", [GcnRecipe, ChebNodeRecipe])
+@pytest.mark.parametrize("settings", [GCN_NODES, CHEBNET_NODES])
 def test_it_learns_cora(settings):
-    recipe = settings.for_dataset("cora-linqs").changed({"max_epochs": 60})
+    recipe = settings("cora-linqs").override({"epochs": 60})
     assert run(recipe, 0, "cpu").scores["accuracy"] > 72
 
 

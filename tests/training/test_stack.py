@@ -11,23 +11,23 @@ from reprolib import ReprolibError
 from reprolib.datasets.splits import Split
 from reprolib.methods.gcn import RULES
 from reprolib.papers.dcnn.limits import peak_megabytes
-from reprolib.papers.dgcn.recipes import DgcnRecipe
-from reprolib.papers.gcn.recipes import GcnRecipe
-from reprolib.papers.monet.recipes import MonetRecipe
-from reprolib.papers.spectral_network.recipes import SpectralNodeRecipe
+from reprolib.papers.dgcn.protocols import DGCN_NODES
+from reprolib.papers.gcn.protocols import GCN_NODES
+from reprolib.papers.monet.protocols import MONET_NODES
+from reprolib.papers.spectral_network import SPECTRAL_NODES
 from reprolib.protocol.controls import Mlp
 from reprolib.protocol.method import common_recipes
 from reprolib.study.short_runs import double_precision
 from reprolib.training import footprint, loop, stacking
 
 # Its runs stop early, each at its own epoch.
-STOPS = GcnRecipe("sample-nodes", "thirds", learning_rate=0.3, max_epochs=40, window=3)
+STOPS = GCN_NODES("sample-nodes", "thirds", learning_rate=0.3, epochs=40, window=3)
 RECIPES = [
     *(recipe for recipe in brief_recipes().values() if recipe.stacks),
     *(replace(STOPS, propagation=rule) for rule in RULES),
     replace(STOPS, dropout=0.0),
-    SpectralNodeRecipe("sample-nodes", "thirds", max_epochs=4),
-    MonetRecipe("sample-nodes", "thirds", hidden=4, kernels=40, epochs=2),
+    SPECTRAL_NODES("sample-nodes", "thirds", epochs=4),
+    MONET_NODES("sample-nodes", "thirds", hidden=4, kernels=40, epochs=2),
     *(
         kind("sample-nodes", layers=3, residual=True, epochs=10, patience=5)
         for kind in [*common_recipes("nodes").values(), Mlp]
@@ -78,8 +78,8 @@ def test_splits_of_other_sizes_go_into_another_stack():
 @pytest.mark.parametrize(
     "recipe",
     [
-        GcnRecipe("cora-linqs", "planetoid-random", max_epochs=2),
-        DgcnRecipe("cora-linqs", "planetoid-random", walks=5, epochs=2),
+        GCN_NODES("cora-linqs", "planetoid-random", epochs=2),
+        DGCN_NODES("cora-linqs", "planetoid-random", walks=5, epochs=2),
     ],
     ids=["gcn", "dgcn"],
 )

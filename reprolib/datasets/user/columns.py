@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
-from reprolib.datasets.partial_labels import MASKS
+from reprolib.datasets.splits import MASKS
 from reprolib.datasets.user.formats import UTF_8
 from reprolib.datasets.user.numbers import as_number
 from reprolib.datasets.user.sheet import Sheet, key

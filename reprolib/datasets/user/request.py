@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from reprolib.datasets.registry import SOURCES, canonical, load
-from reprolib.datasets.user.columns import TASKS, RawData, Reading, Target
+from reprolib.datasets.dataset import Dataset, named_dataset, read_named
+from reprolib.datasets.registry import canonical
+from reprolib.datasets.user.columns import TASKS, RawData, Reading
 from reprolib.datasets.user.graph import read_graph
 from reprolib.datasets.user.smiles import read_smiles
 from reprolib.datasets.user.tu_folder import read_tu
 from reprolib.errors import ReprolibError, unknown
 
-COMMON_TASKS = ("nodes", "graphs", "molecules", "assays")
 ONE_KIND = (
     "Give one kind of data: --dataset NAME, --nodes FILE with --edges FILE, --tu DIR, "
     "or --smiles FILE with --target COLUMN."
@@ -18,6 +18,8 @@ ONE_KIND = (
 
 
 class Request(NamedTuple):
+    """A named data set or some files, as the commands and ``your_graph`` are given them."""
+
     dataset: str | None = None
     nodes: Path | None = None
     edges: Path | None = None
@@ -53,21 +55,9 @@ class Request(NamedTuple):
                 return read_tu(folder, self.reading)
             case "smiles", Request(smiles=Path() as file):
                 return read_smiles(file, self.reading)
-        return as_own(str(self.dataset))
+        return read_named(canonical(str(self.dataset)))
 
-
-def as_own(dataset: str) -> RawData:
-    """A named data set, in which an example's id is its row, from 0."""
-    name = canonical(dataset)
-    if SOURCES[name].task not in COMMON_TASKS:
-        raise ReprolibError(
-            f"The common protocol is for nodes, graphs and molecules, not for {name}."
-        )
-    data = load(name)
-    own = RawData(name, data, list(map(str, range(len(data.y)))))
-    if classes := data.pop("classes", None):
-        own.targets = [Target("y", list(map(str, classes)))]
-    if rows := data.pop("rejected", None):
-        heading = f"Left out {len(rows)} rows that RDKit cannot read as a molecule:"
-        own.notes.append("\n  ".join([heading, *rows]))
-    return own
+    def as_dataset(self) -> Dataset:
+        if self.origin == "tensors":
+            return named_dataset(canonical(str(self.dataset)), self.reading.task)
+        return Dataset.of(self.read(), self.reading.task)

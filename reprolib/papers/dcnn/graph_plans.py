@@ -1,15 +1,14 @@
 """The experiments of the chapter ``dcnn_graphs``."""
 
 from itertools import product
-from typing import Any, get_args
+from typing import Any
 
 import pandas as pd
 
-from reprolib.papers.dcnn import graph_baselines, structure
-from reprolib.papers.dcnn.edges import DcnnEdgeRecipe
-from reprolib.papers.dcnn.graph_baselines import GinRecipe, GraphBaseline
-from reprolib.papers.dcnn.graphs import DcnnGraphRecipe, GraphProtocol, run_with_errors
-from reprolib.protocol.planning import planned
+from reprolib.papers.dcnn import structure
+from reprolib.papers.dcnn.edges import DCNN_EDGES
+from reprolib.papers.dcnn.graph_baselines import GIN_GRAPHS, GRAPH_BASELINE, GRAPH_MODELS
+from reprolib.papers.dcnn.graphs import DCNN_GRAPHS, DCNN_WITH_ERRORS
 from reprolib.study.experiment import Experiment
 
 # Each task's data, under the name that the chapter gives it.
@@ -31,6 +30,8 @@ FOLD_TASKS = ["NCI1", "ENZYMES", "PROTEINS", "IMDB constant", "IMDB degree"]
 
 SPLITS = 30
 FOLDS = 10
+# For the published results that 30 splits left undecided.
+MANY_SPLITS = 300
 # A large test set pins a score down in fewer splits, and its runs cost the most.
 SWEEP_SPLITS = dict.fromkeys(WITH_PTC, 20) | {"MUTAG": 30, "NCI1": 10, "NCI109": 10}
 
@@ -68,84 +69,89 @@ def rank_repairs(factorial: pd.DataFrame) -> pd.DataFrame:
     return ranked.drop(columns="cost").reset_index(drop=True)
 
 
-TABLE = planned(
+TABLE = Experiment(
     "dcnn_graphs_table",
     "DCNN on whole graphs, with the authors' readout and the paper's (Table 2, Figure 3a)",
     {
-        DcnnGraphRecipe(**WITH_PTC[task], hops=hops): 5
+        DCNN_GRAPHS(**WITH_PTC[task], hops=hops): 5
         if task.startswith("NCI")
         else SWEEP_SPLITS[task]
         for task in HOP_TASKS
         for hops in range(11)
     }
     | {
-        DcnnGraphRecipe(**data, hops=hops, readout=readout): SPLITS
+        DCNN_GRAPHS(**data, hops=hops, readout=readout): SPLITS
         for data in WITH_PTC.values()
         for hops in (2, 5)
         for readout in ("padded", "mean")
     }
     | {
-        DcnnGraphRecipe(**data, **EQUATION_5, hops=0): SWEEP_SPLITS[task]
+        DCNN_GRAPHS(**data, **EQUATION_5, hops=0): SWEEP_SPLITS[task]
         for task, data in TASKS.items()
+    }
+    | {
+        DCNN_GRAPHS(name, hops=hops): MANY_SPLITS
+        for name, hops in [("mutag", 5), ("ptc", 2), ("nci109", 2), ("nci109", 5)]
     },
-    [DcnnGraphRecipe("mutag")],
+    [DCNN_GRAPHS("mutag")],
 )
 BASELINES = Experiment(
     "dcnn_graphs_baselines",
     "The majority class, size, label counts, logistic regression and the WL kernel (Table 2)",
-    graph_baselines.run,
     {
-        GraphBaseline(**data, model=model): SPLITS
+        GRAPH_BASELINE(**data, model=model): SPLITS
         for data in WITH_PTC.values()
-        for model in get_args(graph_baselines.GraphModel)
+        for model in GRAPH_MODELS
     }
     | {
-        GraphBaseline(**TASKS[task], split="errica", model=model): FOLDS
+        GRAPH_BASELINE(**TASKS[task], split="errica", model=model): FOLDS
         for task in FOLD_TASKS
         for model in ("size", "counts")
+    }
+    | {
+        GRAPH_BASELINE(name, model=model): MANY_SPLITS
+        for name in ("mutag", "enzymes")
+        for model in ("l1", "l2")
     },
-    graph_baselines.probe,
-    GraphProtocol.probe_changes,
-    [GraphBaseline("mutag", model="size"), GraphBaseline("nci1", model="counts")],
+    [GRAPH_BASELINE("mutag", model="size"), GRAPH_BASELINE("nci1", model="counts")],
 )
-FACTORIAL = planned(
+FACTORIAL = Experiment(
     "dcnn_graphs_factorial",
     "Readout, place of the nonlinearity and optimiser, crossed on shared splits",
     {
-        DcnnGraphRecipe(**data, **cell): SWEEP_SPLITS[task]
+        DCNN_GRAPHS(**data, **cell): SWEEP_SPLITS[task]
         for task, data in TASKS.items()
         for cell in CELLS + OTHER_READOUTS
     },
-    [DcnnGraphRecipe("mutag", readout="sum", nonlinearity="network", optimiser="converged")],
+    [DCNN_GRAPHS("mutag", readout="sum", nonlinearity="network", optimiser="converged")],
 )
-STOPPING = planned(
+STOPPING = Experiment(
     "dcnn_graphs_stopping",
-    "The authors' recipe with their update on validation data, and without early stopping",
+    "The authors' protocol with their update on validation data, and without early stopping",
     {
-        DcnnGraphRecipe(**TASKS[task], **change): 10
+        DCNN_GRAPHS(**TASKS[task], **change): 10
         for task in ("MUTAG", "NCI1", "NCI109", "ENZYMES")
-        for change in ({"validation_step": True}, {"window": DcnnGraphRecipe.max_epochs})
+        for change in ({"validation_step": True}, {"window": DCNN_GRAPHS.defaults["epochs"]})
     },
 )
-REPAIRED = planned(
+REPAIRED = Experiment(
     "dcnn_graphs_repair",
     "The repaired DCNN with and without edges, on thirds and on Errica's folds, with its errors",
     {
-        DcnnGraphRecipe(**TASKS[task], **REPAIR, hops=hops).changed({"split": split}): seeds
+        DCNN_WITH_ERRORS(**TASKS[task], **REPAIR, hops=hops, split=split): seeds
         for split, tasks, seeds in [("thirds", TASKS, SPLITS), ("errica", FOLD_TASKS, FOLDS)]
         for task in tasks
         for hops in (0, 2)
     }
-    | {DcnnGraphRecipe(**TASKS[task], split="errica"): FOLDS for task in FOLD_TASKS}
-    | {DcnnGraphRecipe(**TASKS[task]): SWEEP_SPLITS[task] for task in ERROR_TASKS},
-    [DcnnGraphRecipe("proteins", **REPAIR)],
-    run_with_errors,
+    | {DCNN_WITH_ERRORS(**TASKS[task], split="errica"): FOLDS for task in FOLD_TASKS}
+    | {DCNN_WITH_ERRORS(**TASKS[task]): SWEEP_SPLITS[task] for task in ERROR_TASKS},
+    [DCNN_WITH_ERRORS("proteins", **REPAIR)],
 )
-GIN = planned(
+GIN = Experiment(
     "dcnn_graphs_gin",
     "GIN on the folds of Errica et al.",
     {
-        GinRecipe(**TASKS[task], split="errica", max_epochs=50 if task == "NCI1" else 100): FOLDS
+        GIN_GRAPHS(**TASKS[task], split="errica", epochs=50 if task == "NCI1" else 100): FOLDS
         for task in FOLD_TASKS
     },
     revision=2,
@@ -153,30 +159,27 @@ GIN = planned(
 STRUCTURE = Experiment(
     "dcnn_graphs_structure",
     "How alike the hops are, and which graphs a representation cannot tell apart",
-    structure.measure,
-    {GraphProtocol(**data): 1 for data in TASKS.values()},
-    structure.probe,
-    GraphProtocol.probe_changes,
+    {structure.STRUCTURE(**data): 1 for data in TASKS.values()},
 )
 
 BONDS = "mutag-bonds"
 SIGNED = ("bitcoin-alpha", "bitcoin-otc")
-EDGES = planned(
+EDGES = Experiment(
     "dcnn_edges",
     "DCNN on the signs of Bitcoin ratings and the types of MUTAG's bonds",
     {
-        recipe: 10
+        config: 10
         for name in (*SIGNED, BONDS)
-        for recipe in [
-            DcnnEdgeRecipe(name, hide_targets=False),
+        for config in [
+            DCNN_EDGES(name, hide_targets=False),
             *(
-                DcnnEdgeRecipe(name, model=model, directed=directed)
+                DCNN_EDGES(name, model=model, directed=directed)
                 for model in ("dcnn", "converged", "counts")
                 for directed in ((False, True) if name in SIGNED else (False,))
             ),
         ]
     },
-    [DcnnEdgeRecipe(BONDS, model="converged")],
+    [DCNN_EDGES(BONDS, model="converged")],
 )
 
 EXPERIMENTS = [TABLE, BASELINES, FACTORIAL, STRUCTURE, STOPPING, REPAIRED, GIN, EDGES]

@@ -1,8 +1,8 @@
 """DCNN on whole graphs, under any readout, nonlinearity and optimiser."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal
+from collections.abc import Callable
+from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import torch
@@ -10,112 +10,90 @@ from torch import Tensor
 from torch_geometric.data import Data
 from torch_geometric.utils import degree, scatter
 
-from reprolib.baselines.linear import best_on_validation, converged_logistic
-from reprolib.datasets import load
-from reprolib.datasets.splits import Split, errica_fold, make_split
+from reprolib.baselines.linear import converged_fits, converged_logistic, validation_accuracy
+from reprolib.datasets.splits import Split, make_split
 from reprolib.errors import ReprolibError
 from reprolib.graph.batching import Groups
 from reprolib.graph.refinement import row_colours
 from reprolib.methods import GraphDCNN
 from reprolib.methods.dcnn_graphs import Nonlinearity, Readout
-from reprolib.papers.dcnn.hinge import HingeLearner, HingeRecipe, all_scores
-from reprolib.study.experiment import Outcome
-from reprolib.study.settings import setting
-from reprolib.training import Collate, Learner, Problem, Recipe, generator, trace
-from reprolib.training.loop import train
-from reprolib.training.metrics import class_scores, norms
+from reprolib.papers.dcnn.hinge import HINGE, HingeLearner, all_scores, class_outcome
+from reprolib.protocols.common import ignores_weights
+from reprolib.training import (
+    Collate,
+    Config,
+    Hyperparameter,
+    Learner,
+    Outcome,
+    Problem,
+    Protocol,
+    generator,
+    trace,
+)
+from reprolib.training.fitted import Predictor, Weights, class_scores
+from reprolib.training.loop import norms, train
+from reprolib.training.protocol import split_by
 
 SIZE_BINS = 5
+PLACES, READOUTS = get_args(Nonlinearity), get_args(Readout)
+OPTIMISERS = ("adagrad", "converged")
 
 
-@dataclass(frozen=True)
-class GraphProtocol(Recipe):
-    """What the nodes carry and how the graphs are split, for DCNN and its baselines alike."""
-
-    features: Literal["labels", "degree"] = setting(
-        "labels", "paper", "one-hot node labels (a constant if there are none), or the degree"
-    )
-    split: Literal["thirds", "tenths", "errica"] = setting(
-        "thirds", "paper", "how graphs are split into training, validation and test"
-    )
-
-    probe_changes: ClassVar[Mapping[str, Any]] = {"dataset": "mutag", "split": "thirds"}
-
-    @property
-    def sources(self) -> tuple[str, ...]:
-        return (self.dataset, self._folds) if self.split == "errica" else (self.dataset,)
-
-    @property
-    def _folds(self) -> str:
-        # Errica et al. drew separate folds for their experiment with degrees.
-        with_degrees = (self.dataset, self.features) == ("imdb-binary", "degree")
-        return f"errica-{self.dataset}" + ("-degree" if with_degrees else "")
-
-    def load(self) -> Data:
-        data = load(self.dataset)
-        if self.features == "degree":
-            data.x = degree(data.edge_index[1], data.num_nodes)[:, None]
-        return data
-
-    def draw_split(self, data: Data, seed: int) -> Split:
-        if self.split == "errica":
-            return errica_fold(self._folds, seed)
-        return make_split(self.split, data, generator(seed, "split"))
+def _folds(config: Config) -> str:
+    # Errica et al. drew separate folds for their experiment with degrees.
+    with_degrees = (config.registry_name, config.features) == ("imdb-binary", "degree")
+    return config.registry_name + "-degree" * with_degrees
 
 
-@dataclass(frozen=True)
-class DcnnGraphRecipe(HingeRecipe, GraphProtocol):
-    max_epochs: int = setting(500, "authors' code", "most epochs", 1)
-    batches: int = setting(10, "authors' code", "a minibatch is the training set over this", 1)
-    readout: Readout = setting("padded", "authors' code", "how nodes are combined")
-    nonlinearity: Nonlinearity = setting("after", "paper", "where f stands, against the readout")
-    optimiser: Literal["adagrad", "converged"] = setting(
-        "adagrad", "paper", "the paper's training, or a converged fit of the last layer"
-    )
+def _features(config: Config, data: Data) -> None:
+    data.edge_attr = None
+    if config.features == "degree":
+        data.x = degree(data.edge_index[1], data.num_nodes)[:, None]
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if (self.readout, self.optimiser) == ("attention", "converged"):
-            raise ReprolibError("Attention has to be learned, so it needs optimiser=adagrad.")
 
-    def model(self, problem: Problem, seed: int) -> GraphDCNN:
-        max_nodes = int(problem.data.batch.bincount().max())
-        model = GraphDCNN(
-            problem.num_features,
-            problem.outputs,
-            self.hops,
-            self.readout,
-            self.nonlinearity,
-            max_nodes,
-        )
-        model.reset_parameters(generator(seed, "weights"))
-        return model.to(problem.data.x)
+# What the nodes carry and how the graphs are split, for DCNN and its baselines alike.
+GRAPH_DATA = Protocol(
+    hyperparameters={
+        "split": split_by("thirds", "paper"),
+        "features": Hyperparameter(
+            "labels", "paper", "one-hot node labels, or the degree", choices=("labels", "degree")
+        ),
+    },
+    examples="graphs",
+    sources=lambda config: (
+        config.dataset,
+        *[f"errica-{_folds(config)}"] * (config.split == "errica"),
+    ),
+    caveats=ignores_weights,
+    transform=_features,
+    draw_split=lambda config, data, seed: make_split(config.split, data, seed, _folds(config)),
+    step_overrides={"dataset": "mutag", "split": "thirds"},
+)
 
-    def build(self, problem: Problem, seed: int) -> Learner:
-        model, batch_size = (
-            self.model(problem, seed),
-            max(len(problem.split.train) // self.batches, 1),
-        )
-        collate, scores = shortcut(model, problem.data)
-        return HingeLearner(model, problem, collate, scores, batch_size, seed)
 
-    def solve(self, problem: Problem, seed: int) -> Outcome | None:
-        if self.optimiser == "adagrad":
-            return None
-        return self.outcome(*predict(self, problem, seed), problem)
+def largest_graph(config: Config, data: Data) -> dict[str, int]:
+    return {"max_nodes": config.max_nodes or int(data.batch.bincount().max())}
 
-    def probe(self) -> list[float]:
-        data = self.load()
-        data.x, split = data.x.double(), self.draw_split(data, 0)
-        if self.optimiser == "converged":
-            features = fixed_features(self, self.problem_on(data, split), 0)
-            return norms((features, *converged_logistic(features, data.y, split)))
-        few = split._replace(train=split.train[:60])
-        return trace(replace(self, batches=3), self.problem_on(data, few), epochs=1)
+
+def graph_network(config: Config, data: Data, outputs: int) -> GraphDCNN:
+    parts = config.hops, config.readout, config.nonlinearity
+    return GraphDCNN(data.num_features, outputs, *parts, **largest_graph(config, data))
+
+
+def _initialised(config: Config, problem: Problem, seed: int) -> GraphDCNN:
+    model = graph_network(config, problem.data, problem.outputs)
+    model.reset_parameters(generator(seed, "weights"))
+    return model.to(problem.data.x)
+
+
+def _build(config: Config, problem: Problem, seed: int) -> Learner:
+    model = _initialised(config, problem, seed)
+    batch_size = max(len(problem.split.train) // config.batches, 1)
+    return HingeLearner(model, problem, *shortcut(model, problem.data), batch_size, seed)
 
 
 def shortcut(model: GraphDCNN, data: Data) -> tuple[Collate, Callable[..., Tensor]]:
-    """A feed and a function that together give rows of ``model(...)``, repeating no fixed work."""
+    """A collate function and a function that together give rows of ``model(...)``, repeating no fixed work."""
     groups, diffused = Groups(data.batch, len(data.y)), model.diffuse(data.x, data.edge_index)
     if model.nonlinearity == "after" and model.readout != "attention":
         pooled = model.read_out(diffused.flatten(1), data.batch, groups.sizes)
@@ -139,47 +117,127 @@ def shortcut(model: GraphDCNN, data: Data) -> tuple[Collate, Callable[..., Tenso
 
 
 @torch.no_grad()
-def fixed_features(recipe: DcnnGraphRecipe, problem: Problem, seed: int) -> np.ndarray:
-    """The readout with untrained weights, scaled so that f leaves its linear range.
+def rescaled(config: Config, problem: Problem, seed: int) -> GraphDCNN:
+    """The untrained network, scaled so that f leaves its linear range.
 
     Each weight of the convolution is one over the root mean square of its input on the training
     graphs. The per-node network, if there is one, keeps its random initial weights.
     """
-    data = problem.data
-    model, groups = recipe.model(problem, seed), Groups(data.batch, len(data.y))
-    diffused = model.diffuse(data.x, data.edge_index)
-    training_nodes, _ = groups.members(problem.split.train)
-    scale = diffused[training_nodes].square().mean(dim=0).sqrt()
+    data, model = problem.data, _initialised(config, problem, seed)
+    training_nodes, _ = Groups(data.batch, len(data.y)).members(problem.split.train)
+    scale = model.diffuse(data.x, data.edge_index)[training_nodes].square().mean(dim=0).sqrt()
     model.conv.weight.copy_(torch.where(scale > 0, 1 / scale, 0))
-    graphs = model.read_out(model.describe_nodes(diffused), data.batch, groups.sizes)
-    return model.with_size(graphs, groups.sizes).numpy()
+    return model
 
 
-def predict(recipe: DcnnGraphRecipe, problem: Problem, seed: int) -> tuple[Tensor, int]:
+@torch.no_grad()
+def read_out(model: GraphDCNN, data: Data) -> np.ndarray:
+    sizes, diffused = data.batch.bincount(), model.diffuse(data.x, data.edge_index)
+    graphs = model.read_out(model.describe_nodes(diffused), data.batch, sizes)
+    return model.with_size(graphs, sizes).numpy()
+
+
+def _converged(config: Config, problem: Problem, seed: int) -> tuple[Tensor, Weights]:
+    """Every graph's class scores, and the weights of the network and of its fitted last layer."""
+    model, labels, split = rescaled(config, problem, seed), problem.data.y, problem.split
+    fits = converged_fits(read_out(model, problem.data), labels, split)
+    scores, last = max(fits, key=lambda fit: validation_accuracy(fit[0], labels, split))
+    return torch.from_numpy(scores), model.state_dict() | last
+
+
+def _solve(config: Config, problem: Problem, seed: int) -> Outcome | None:
+    if config.optimiser == "adagrad":
+        return None
+    scores, weights = _converged(config, problem, seed)
+    return replace(class_outcome(scores, 0, problem), weights=weights)
+
+
+def _predictor(config: Config, problem: Problem) -> Predictor | None:
+    def predict(weights: Weights, _: object) -> Tensor:
+        model = _initialised(config, problem, 0)
+        model.load_state_dict(weights, strict=False)
+        features = torch.from_numpy(read_out(model, problem.data)).double()
+        return (features @ weights["slopes"] + weights["biases"]).softmax(dim=1)
+
+    return predict if config.optimiser == "converged" else None
+
+
+def _check_config(config: Config) -> None:
+    if (config.readout, config.optimiser) == ("attention", "converged"):
+        raise ReprolibError("Attention has to be learned, so it needs optimiser=adagrad.")
+
+
+def in_double(config: Config) -> tuple[Data, Split]:
+    """What a step check works on."""
+    data = config.transformed(config.load())
+    data.x = data.x.double()
+    return data, config.draw_split(data, 0)
+
+
+def _step_check(config: Config) -> list[float]:
+    data, split = in_double(config)
+    if config.optimiser == "converged":
+        features = read_out(rescaled(config, config.problem_on(data, split), 0), data)
+        return norms((features, *converged_logistic(features, data.y, split)))
+    few = split._replace(train=split.train[:60])
+    return trace(config.override(batches=3), config.problem_on(data, few), epochs=1)
+
+
+DCNN_GRAPHS = GRAPH_DATA.but(
+    {
+        **HINGE.hyperparameters,
+        "epochs": Hyperparameter(500, "authors' code", "most epochs", 1),
+        "batches": Hyperparameter(
+            10, "authors' code", "a minibatch is the training set over this", 1
+        ),
+        "readout": Hyperparameter(
+            "padded", "authors' code", "how nodes are combined", choices=READOUTS
+        ),
+        "max_nodes": Hyperparameter(
+            0, "authors' code", "what a padded sum is divided by; 0 for the most nodes", 0
+        ),
+        "nonlinearity": Hyperparameter(
+            "after", "paper", "where f stands, against the readout", choices=PLACES
+        ),
+        "optimiser": Hyperparameter(
+            "adagrad", "paper", "or a converged fit of the last layer", choices=OPTIMISERS
+        ),
+    },
+    check_config=_check_config,
+    check_data=HINGE.check_data,
+    solve=_solve,
+    build=_build,
+    trainer=HINGE.trainer,
+    validation=HINGE.validation,
+    score=HINGE.score,
+    resolve=largest_graph,
+    predictor=_predictor,
+    step_check=_step_check,
+)
+
+
+def predict(config: Config, problem: Problem, seed: int) -> tuple[Tensor, int]:
     """Every graph's class scores, and the number of epochs."""
-    if recipe.optimiser == "adagrad":
-        fitted = train(recipe, problem, seed)
-        return all_scores(fitted.learner), fitted.history.epochs
-    labels, split = problem.data.y, problem.split
-    fits = converged_logistic(fixed_features(recipe, problem, seed), labels, split)
-    return torch.from_numpy(best_on_validation(fits, labels, split)), 0
+    if config.optimiser == "converged":
+        return _converged(config, problem, seed)[0], 0
+    fitted = train(config, problem, seed)
+    return all_scores(fitted.learner), fitted.history.epochs
 
 
-def run_with_errors(recipe: DcnnGraphRecipe, seed: int, device: str) -> Outcome:
+def _with_errors(config: Config, problem: Problem, seed: int) -> Outcome:
     """A run that also keeps its confusion matrix, and its accuracy by fifths of graph size."""
-    problem = recipe.problem(seed, device)
-    labels, split = problem.data.y, problem.split
+    labels, test, classes = problem.data.y, problem.split.test, problem.outputs
     by_size = problem.data.batch.bincount().argsort(stable=True).argsort()
-    scores, epochs = predict(recipe, problem, seed)
-    predicted = scores.argmax(dim=1)
-    truth, guess, classes = labels[split.test], predicted[split.test], int(labels.max()) + 1
-    fifth = (SIZE_BINS * by_size // len(labels))[split.test]
+    scores, epochs = predict(config, problem, seed)
+    truth, guess = labels[test], scores.argmax(dim=1)[test]
+    fifth = (SIZE_BINS * by_size // len(labels))[test]
+    confusion = (truth * classes + guess).bincount(minlength=classes**2)
     extras = {
-        "confusion": (truth * classes + guess)
-        .bincount(minlength=classes**2)
-        .view(classes, -1)
-        .tolist(),
+        "confusion": confusion.view(classes, -1).tolist(),
         "tested": fifth.bincount(minlength=SIZE_BINS).tolist(),
         "correct": fifth[truth == guess].bincount(minlength=SIZE_BINS).tolist(),
     }
-    return Outcome(class_scores(labels, predicted, split), epochs, extras)
+    return Outcome(class_scores(scores, labels, problem.split), epochs, extras)
+
+
+DCNN_WITH_ERRORS = DCNN_GRAPHS.but(solve=_with_errors)

@@ -14,8 +14,8 @@ from torch_geometric.utils import scatter
 from reprolib.graph import adjacency, diffuse, random_walk
 from reprolib.graph.refinement import refine, row_colours
 from reprolib.methods.dcnn import with_constant
-from reprolib.papers.dcnn.graphs import GraphProtocol
-from reprolib.study.experiment import Outcome
+from reprolib.papers.dcnn.graphs import GRAPH_DATA
+from reprolib.training import Config, Outcome
 
 HOPS = 10
 # Values that agree to this many decimals count as equal. Rounding errors are near 1e-15.
@@ -109,8 +109,7 @@ def confusable_pairs(classes: np.ndarray, shapes: np.ndarray, labels: np.ndarray
     return np.argwhere(np.triu(confusable & (labels[:, None] != labels)))
 
 
-def measure(settings: GraphProtocol, seed: int, device: str) -> Outcome:
-    data = settings.load()
+def measure(data: Data) -> Outcome:
     labels, classes = data.y.numpy(), classes_by_representation(data)
     scores = {f"ceiling_{name}": ceiling(numbers, labels) for name, numbers in classes.items()}
     pairs = {
@@ -137,9 +136,14 @@ def measure(settings: GraphProtocol, seed: int, device: str) -> Outcome:
     return Outcome(scores, extras=extras)
 
 
-def probe(settings: GraphProtocol) -> list[float]:
-    outcome = measure(settings, 0, "cpu")
+def _step_check(config: Config) -> list[float]:
+    outcome = measure(config.transformed(config.load()))
     return [*outcome.scores.values(), *outcome.extras["graph_correlation"]]
+
+
+STRUCTURE = GRAPH_DATA.but(
+    solve=lambda config, problem, seed: measure(problem.data), step_check=_step_check
+)
 
 
 def _canonical_form(graph: nx.Graph, labels: np.ndarray) -> Hashable:

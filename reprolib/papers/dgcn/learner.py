@@ -8,9 +8,9 @@ from torch import Generator, Tensor
 from reprolib.graph import SparseMatrix
 from reprolib.methods import DGCN
 from reprolib.methods.backbones import NodeBackbone
+from reprolib.metrics import accuracy
 from reprolib.training import Examples, Learner, Problem
 from reprolib.training.batches import full_batch, with_rows
-from reprolib.training.metrics import percent_right
 from reprolib.training.objectives import Classes, Objective
 
 
@@ -66,7 +66,7 @@ class DualLearner(Learner):
 
 def accuracy_seen(which: str, learner: Learner, examples: Examples) -> Tensor:
     ((*_, nodes),) = examples.parts
-    return percent_right(learner.seen[which][nodes], examples.targets)
+    return accuracy(learner.seen[which][nodes], examples.targets)
 
 
 def confidence(learner: Learner, examples: Examples) -> Tensor:

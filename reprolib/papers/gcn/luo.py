@@ -1,25 +1,29 @@
 """Our GCN layer in the tuned networks of Luo, Shi and Wu (2024, arXiv:2406.08993)."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, ClassVar, Literal
 
 import torch
 from torch import Generator, Tensor, nn
-from torch_geometric.data import Data
 
 from reprolib.graph import SparseMatrix, renormalized_adjacency
 from reprolib.graph.dropout import dropout
 from reprolib.methods import GCNConv
-from reprolib.protocol.nodes import CommonNodeRecipe
-from reprolib.study.experiment import Outcome
-from reprolib.study.settings import setting
-from reprolib.tasks.nodes import CORA
-from reprolib.training import Examples, Fitted, Learner, Problem, Scaling, TrainerConfig
+from reprolib.metrics import METRICS
+from reprolib.protocols.common_nodes import ON_NODES, seeded
+from reprolib.training import (
+    Config,
+    Examples,
+    Fitted,
+    Hyperparameter,
+    Learner,
+    Measure,
+    Outcome,
+    Problem,
+    Protocol,
+    TrainerConfig,
+)
 from reprolib.training.batches import with_rows
-from reprolib.training.criteria import by_target
-from reprolib.training.recipe import unscaled
+from reprolib.training.protocol import split_by
 from reprolib.training.trainer import adam
 
 
@@ -55,42 +59,54 @@ class LuoNetwork(nn.Module):
         return self.classify(x)[nodes]
 
 
-@dataclass(frozen=True)
-class LuoRecipe(CommonNodeRecipe):
-    """As in their code, features are not scaled and the norm is tested with running averages."""
+def _network(config: Config, problem: Problem, random: Generator) -> Learner:
+    widths = [problem.num_features, *[config.hidden] * config.layers]
+    model = LuoNetwork(widths, problem.outputs, config.residual, config.dropout)
+    features, a = problem.prepared
+    return Learner(model, problem, with_rows(features, renormalized_adjacency(a), random))
 
-    epochs: int = setting(500, "authors' code", "steps, of which validation picks one", 1)
-    layers: int = setting(4, "authors' code", "convolutions", 1, 100)
-    hidden: int = setting(256, "authors' code", "units in a hidden layer", 1, 4096)
-    dropout: float = setting(0.2, "authors' code", "rate after each layer", 0, 0.99)
-    residual: bool = setting(True, "authors' code", "a learned skip, and batch normalisation")
-    metric: Literal["accuracy", "auc"] = setting("accuracy", "paper", "what is scored")
 
-    probe_changes: ClassVar[Mapping[str, Any]] = {
-        "dataset": CORA,
-        "split": "random",
-        "epochs": 3,
-        "hidden": 16,
-    }
+def _trainer(config: Config, problem: Problem) -> TrainerConfig:
+    optimiser = adam(config.learning_rate, config.weight_decay)
+    return TrainerConfig(optimiser, config.epochs, keep="best")
 
-    def scaling(self, data: Data) -> Scaling:
-        return unscaled
 
-    def learner(self, problem: Problem, random: Generator) -> Learner:
-        widths = [problem.num_features, *[self.hidden] * self.layers]
-        model = LuoNetwork(widths, problem.outputs, self.residual, self.dropout)
-        features, a = problem.prepared
-        return Learner(model, problem, with_rows(features, renormalized_adjacency(a), random))
+def _validation(config: Config, learner: Learner, problem: Problem) -> Measure:
+    def error(learner: Learner, examples: Examples) -> Tensor:
+        return -METRICS[config.metric](learner.outputs(examples).softmax(dim=1), examples.targets)
 
-    def trainer(self, problem: Problem) -> TrainerConfig:
-        return TrainerConfig(adam(self.learning_rate, self.weight_decay), self.epochs, keep="best")
+    return Measure(error, learner.examples(problem.split.validation))
 
-    def error(self, learner: Learner, examples: Examples) -> Tensor:
-        probabilities = learner.outputs(examples).softmax(dim=1)
-        return -by_target(self.metric, probabilities, examples.targets).mean()
 
-    def score(self, fitted: Fitted, problem: Problem) -> Outcome:
-        test = problem.split.test
-        score = by_target(self.metric, fitted.predict(test).values, problem.data.y[test]).item()
-        scores = {self.metric: score, "validation": -fitted.history.lowest_error}
-        return Outcome(scores, self.epochs, {"best_epoch": fitted.history.best_epoch})
+def _score(config: Config, fitted: Fitted, problem: Problem) -> Outcome:
+    test = problem.split.test
+    score = problem.task.score(fitted.predict(test).values, problem.data.y[test])
+    scores = {config.metric: score, "validation": -fitted.history.lowest_error}
+    return Outcome(scores, config.epochs, {"best_epoch": fitted.history.best_epoch})
+
+
+# As in their code, features are not scaled and the norm is tested with running averages.
+LUO_NODES = Protocol(
+    hyperparameters={
+        "split": split_by("random", "ours"),
+        "learning_rate": Hyperparameter(0.01, "authors' code", "for Adam", 1e-8),
+        "weight_decay": Hyperparameter(5e-4, "authors' code", "L2 penalty on all parameters", 0),
+        "epochs": Hyperparameter(500, "authors' code", "steps, of which validation picks one", 1),
+        "layers": Hyperparameter(4, "authors' code", "convolutions", 1, 100),
+        "hidden": Hyperparameter(256, "authors' code", "units in a hidden layer", 1, 4096),
+        "dropout": Hyperparameter(0.2, "authors' code", "dropout rate after each layer", 0, 0.99),
+        "residual": Hyperparameter(
+            True, "authors' code", "a learned skip, and batch normalisation"
+        ),
+        "metric": Hyperparameter(
+            "accuracy", "paper", "what is scored", choices=("accuracy", "auc")
+        ),
+    },
+    prepare=ON_NODES.prepare,
+    build=seeded(_network),
+    trainer=_trainer,
+    validation=_validation,
+    score=_score,
+    step_check=ON_NODES.step_check,
+    step_overrides={**ON_NODES.step_overrides, "hidden": 16},
+)

@@ -1,62 +1,64 @@
 """The experiments of the chapter ``gcn``."""
 
 from reprolib.methods.gcn import RULES
-from reprolib.papers.dcnn.nodes import DcnnNodeRecipe
-from reprolib.papers.gcn.luo import LuoRecipe
-from reprolib.papers.gcn.recipes import GcnOnGraphs, GcnOnNodes, GcnRecipe
-from reprolib.protocol import comparison
-from reprolib.protocol.planning import planned
-from reprolib.tasks.nodes import CORA, PLANETOID
+from reprolib.papers.dcnn.nodes import DCNN_NODES
+from reprolib.papers.gcn.luo import LUO_NODES
+from reprolib.papers.gcn.protocols import GCN_NODES
+from reprolib.study.experiment import Experiment
+from reprolib.protocols.planetoid import CORA, PLANETOID
 
-TABLE = planned(
+TABLE = Experiment(
     "gcn_propagation",
     "GCN and the other propagation rules on the Planetoid split (Tables 2 and 3)",
-    {GcnRecipe(name, propagation=rule): 100 for name in PLANETOID for rule in RULES},
-    [GcnRecipe("cora")],
+    {GCN_NODES(name, propagation=rule): 100 for name in PLANETOID for rule in RULES}
+    # A few runs of these stop at once, so their means need many.
+    | {GCN_NODES("citeseer", propagation=rule): 1000 for rule in ("first-order", "mlp")},
+    [GCN_NODES("cora")],
 )
-RANDOM_SPLITS = planned(
+RANDOM_SPLITS = Experiment(
     "gcn_random_splits",
     "The same rules on shared random splits of the same sizes (Table 2)",
     {
-        GcnRecipe(name, "planetoid-random", propagation=rule): 20
+        GCN_NODES(name, "planetoid-random", propagation=rule): 20
         for name in PLANETOID
         for rule in RULES
-    },
+    }
+    | {GCN_NODES("pubmed", "planetoid-random"): 100},
 )
-UNBALANCED = planned(
+UNBALANCED = Experiment(
     "gcn_unbalanced_splits",
     "GCN on random splits whose training nodes are drawn with no regard to class (Table 2)",
-    {GcnRecipe(name, "planetoid-unbalanced"): 20 for name in PLANETOID},
+    {GCN_NODES(name, "planetoid-unbalanced"): 20 for name in PLANETOID},
 )
 DEPTH_DATASETS = (CORA, "citeseer")
 DEPTH_SPLITS = 5
-DEPTH = planned(
+DEPTH = Experiment(
     "gcn_depth",
     "GCN with 1 to 10 layers, with and without residual connections (Figure 5)",
     {
-        GcnRecipe(
-            name, "tenths", layers=layers, residual=residual, max_epochs=400, window=0
+        GCN_NODES(
+            name, "tenths", layers=layers, residual=residual, epochs=400, window=0
         ): DEPTH_SPLITS
         for name in DEPTH_DATASETS
         for layers in range(1, 11)
         for residual in ((False, True) if layers > 2 else (False,))
     },
-    [GcnRecipe(CORA, "tenths", max_epochs=400, window=0)],
+    [GCN_NODES(CORA, "tenths", epochs=400, window=0)],
 )
-DCNN_DEPTH = planned(
+DCNN_DEPTH = Experiment(
     "gcn_depth_dcnn",
     "DCNN with 1 to 10 hops on the splits of gcn_depth",
     {
-        DcnnNodeRecipe(name, "tenths", hops=hops): DEPTH_SPLITS
+        DCNN_NODES(name, "tenths", hops=hops): DEPTH_SPLITS
         for name in DEPTH_DATASETS
         for hops in (1, 2, 3, 5, 7, 10)
     },
 )
-LUO = planned(
+LUO = Experiment(
     "comparison_luo",
-    "GCN on three heterophilous graphs, with the settings and splits of Luo et al.",
+    "GCN on three heterophilous graphs, with the hyperparameters and splits of Luo et al.",
     {
-        LuoRecipe(
+        LUO_NODES(
             "chameleon-filtered",
             "given",
             learning_rate=0.005,
@@ -66,8 +68,8 @@ LUO = planned(
             hidden=512,
             residual=False,
         ): 10,
-        LuoRecipe("squirrel-filtered", "given", dropout=0.7): 10,
-        LuoRecipe(
+        LUO_NODES("squirrel-filtered", "given", dropout=0.7): 10,
+        LUO_NODES(
             "minesweeper",
             "given",
             weight_decay=0.0,
@@ -81,9 +83,5 @@ LUO = planned(
 
 CHAPTERS = {
     "gcn": [TABLE, RANDOM_SPLITS, UNBALANCED, DEPTH, DCNN_DEPTH],
-    "comparison": [
-        comparison.on_nodes("gcn", GcnOnNodes, spot_check=True),
-        comparison.on_graphs("gcn", GcnOnGraphs),
-        LUO,
-    ],
+    "comparison": [LUO],
 }

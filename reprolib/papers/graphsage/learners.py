@@ -7,13 +7,12 @@ from functools import cached_property
 import torch
 from torch import Generator, Tensor
 
-from reprolib.baselines.linear import sgd_logits
+from reprolib.baselines.linear import sgd_logistic
 from reprolib.graph import Block, Sampler
 from reprolib.methods import GraphSAGE
 from reprolib.methods.graphsage import proximity_loss
-from reprolib.tasks.labels import Labels
 from reprolib.training import Batches, Examples, Learner, Problem
-from reprolib.training.objectives import Classes, Objective
+from reprolib.training.objectives import CompleteLabels
 
 WALK_STEPS = 4
 NEGATIVES = 20
@@ -25,7 +24,7 @@ Draw = Callable[[Tensor, Sequence[int], Generator], tuple[Tensor, list[Block]]]
 
 @dataclass(frozen=True)
 class Sampling:
-    """Feeds that draw ``sizes`` neighbours, layer by layer.
+    """Collates by drawing ``sizes`` neighbours, layer by layer.
 
     Attributes:
         x: All nodes' features.
@@ -69,14 +68,13 @@ class SupervisedSage(Learner):
     def __init__(
         self, model: GraphSAGE, problem: Problem, sampling: Sampling, batches: Batches
     ) -> None:
-        labels = problem.data.y
         super().__init__(
             model,
             problem,
             sampling.in_whole,
             lambda x, inputs, blocks: model.embed(x.index_select(0, inputs), blocks),
             batches=batches,
-            objective=objective_of(labels),
+            objective=None if problem.task.labels else CompleteLabels(problem.outputs),
             chunk=EVALUATION_NODES,
         )
 
@@ -109,8 +107,9 @@ class UnsupervisedSage(SupervisedSage):
     def classifier(self) -> Callable[[Tensor], Tensor]:
         """Fitted to the training nodes' embeddings, when the first prediction is asked for."""
         known = Examples.of(self.sampling.in_known, self.targets, self.labelled, self.chunk)
-        return sgd_logits(self.outputs(self.send(known)).cpu(), known.targets, self.seed)
-
-
-def objective_of(labels: Tensor) -> Objective:
-    return Labels(labels) if labels.dim() == 2 else Classes.of(labels)
+        embeddings = self.outputs(self.send(known)).cpu()
+        weight, bias = sgd_logistic(embeddings, known.targets, self.seed)
+        # The model's own last layer is idle, and so keeps this one for a saved model.
+        for own, fitted in zip(self.model.classify.parameters(), (weight, bias), strict=True):
+            own[: len(fitted)] = self.send(fitted)
+        return lambda rows: rows @ weight.T + bias

@@ -1,73 +1,61 @@
 """The experiments of the chapter ``graphsage``."""
 
-from dataclasses import replace
 from typing import get_args
 
-from reprolib.methods.graphsage import Aggregator
-from reprolib.papers.graphsage import baselines
-from reprolib.papers.graphsage.baselines import Baseline, PpiBaseline
-from reprolib.papers.graphsage.recipes import SageOnGraphs, SageOnNodes, SageRecipe
-from reprolib.protocol import comparison
-from reprolib.protocol.planning import planned
+from reprolib.papers.graphsage.protocols import AGGREGATORS, BASELINES, PPI_BASELINE
+from reprolib.papers.graphsage.protocols import SAGE_NODES
 from reprolib.study.experiment import Experiment
 
-PAPER = SageRecipe("ppi")
+PAPER = SAGE_NODES("ppi")
 # The defaults of the authors' code without labels. Their walks fill some 17,000 batches.
 EPOCH = replace(
     PAPER, supervised=False, sampler="lists", list_length=100, steps=17_000, learning_rate=1e-5
 )
-# Both keep the product of the steps and the rate.
-SHORT = replace(PAPER, supervised=False, batch_size=128, steps=170, learning_rate=1e-3)
-LONGER = replace(PAPER, supervised=False, steps=1700, learning_rate=1e-4)
+# Both keep the product of the steps and the learning rate.
+SHORT = PAPER.override(supervised=False, batch_size=128, steps=170, learning_rate=1e-3)
+LONGER = PAPER.override(supervised=False, steps=1700, learning_rate=1e-4)
 
-LISTS = planned(
+LISTS = Experiment(
     "graphsage_lists",
     "The four aggregators on PPI, trained on the labels with the authors' sampler (Table 1)",
-    {replace(PAPER, aggregator=name, sampler="lists"): 3 for name in get_args(Aggregator)},
+    {PAPER.override(aggregator=name, sampler="lists"): 3 for name in AGGREGATORS},
 )
-SUPERVISED = planned(
+SUPERVISED = Experiment(
     "graphsage_supervised",
     "The same with new draws for each layer, as the paper describes them",
-    {replace(PAPER, aggregator=name): 1 if name == "lstm" else 3 for name in get_args(Aggregator)},
+    {PAPER.override(aggregator=name): 1 if name == "lstm" else 3 for name in AGGREGATORS},
 )
-WHOLE_EPOCH = planned(
+WHOLE_EPOCH = Experiment(
     "graphsage_epoch",
     "A whole epoch without labels, as in the authors' code, and the untrained networks (Table 1)",
     {
-        replace(EPOCH, aggregator=name, steps=steps): 3
+        EPOCH.override(aggregator=name, steps=steps): 3
         for steps in (EPOCH.steps, 0)
         for name in ("mean", "pool", "gcn")
     },
     revision=2,
 )
-UNSUPERVISED = planned(
+UNSUPERVISED = Experiment(
     "graphsage_unsupervised",
     "Without labels, on a short schedule, on a longer one with either sampler, and on none",
-    {replace(SHORT, aggregator=name): 1 if name == "lstm" else 2 for name in get_args(Aggregator)}
-    | {replace(SHORT, steps=0): 3, LONGER: 3, replace(LONGER, sampler="lists", list_length=100): 3},
+    {SHORT.override(aggregator=name): 1 if name == "lstm" else 2 for name in AGGREGATORS}
+    | {SHORT.override(steps=0): 3, LONGER: 3, LONGER.override(sampler="lists", list_length=100): 3},
     revision=2,
 )
-BASELINES = Experiment(
+GUESSES = Experiment(
     "graphsage_baselines",
     "Guesses, and logistic regression on PPI's own features (Table 1)",
-    baselines.run,
-    {PpiBaseline("ppi", baseline=name): 5 for name in get_args(Baseline)},
-    baselines.probe,
-    SageRecipe.probe_changes,
+    {PPI_BASELINE("ppi", baseline=name): 5 for name in BASELINES},
     revision=2,
 )
-VARIATIONS = planned(
+VARIATIONS = Experiment(
     "graphsage_variations",
     "The mean aggregator with other sample sizes, longer training, and Algorithm 1's layer",
-    {replace(PAPER, near=size, far=size): 2 for size in (2, 4, 8, 16, 32)}
-    | {replace(PAPER, epochs=20): 2, replace(PAPER, epochs=50): 1}
-    | {replace(PAPER, as_released=False): 2, replace(PAPER, layers=1): 2},
+    {PAPER.override(near=size, far=size): 2 for size in (2, 4, 8, 16, 32)}
+    | {PAPER.override(epochs=20): 2, PAPER.override(epochs=50): 1}
+    | {PAPER.override(as_released=False): 2, PAPER.override(layers=1): 2},
 )
 
 CHAPTERS = {
-    "graphsage": [LISTS, SUPERVISED, WHOLE_EPOCH, UNSUPERVISED, BASELINES, VARIATIONS],
-    "comparison": [
-        comparison.on_nodes("graphsage", SageOnNodes),
-        comparison.on_graphs("graphsage", SageOnGraphs),
-    ],
+    "graphsage": [LISTS, SUPERVISED, WHOLE_EPOCH, UNSUPERVISED, GUESSES, VARIATIONS],
 }

@@ -12,7 +12,7 @@ from reprolib.graph.sparse import rows_of
 from reprolib.graph.subgraphs import among, grow
 from reprolib.methods import LGCN
 from reprolib.methods.lgcn import Operators
-from reprolib.tasks.views import NodeGraph
+from reprolib.protocols.views import NodeGraph
 from reprolib.training import Batches, Collate, Learner, Problem
 from reprolib.training.objectives import Objective
 
@@ -28,7 +28,7 @@ class Cut(NamedTuple):
 
 @dataclass
 class Cuts:
-    """Feeds for a graph whose operator is the renormalised adjacency."""
+    """Collates for a graph whose operator is the renormalised adjacency."""
 
     model: LGCN
     graph: NodeGraph

@@ -1,6 +1,6 @@
 """Readings of what MoNet's paper leaves open. They feed no verdict."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
@@ -9,69 +9,79 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.data import Data
 
-from reprolib.papers.monet.recipes import MonetRecipe
-from reprolib.study.experiment import Outcome
-from reprolib.study.settings import setting
+from reprolib.papers.monet.protocols import MONET_NODES
 from reprolib.training import (
     Callback,
+    Config,
     Examples,
     Fitted,
+    Hyperparameter,
     Learner,
     Measure,
+    Outcome,
     Problem,
-    Scaling,
     TrainerConfig,
     Watch,
 )
 from reprolib.training.learner import percent_correct
-from reprolib.training.recipe import unscaled
 
 
-@dataclass(frozen=True)
-class MonetFollowUp(MonetRecipe):
-    """Scores each run under several rules for choosing its epoch."""
+def _transform(config: Config, data: Data) -> None:
+    if not config.raw_features:
+        MONET_NODES.transform(config, data)
 
-    raw_features: bool = setting(False, "ours", "do not scale a node's features to sum to one")
-    turn: int = setting(0, "ours", "steps until kernels and filters change places; 0 for never", 0)
 
-    @property
-    def stacks(self) -> bool:
-        return super().stacks and not self.turn
+def _trainer(config: Config, problem: Problem) -> TrainerConfig:
+    plain = MONET_NODES.trainer(config, problem)
 
-    def scaling(self, data: Data) -> Scaling:
-        return unscaled if self.raw_features else super().scaling(data)
-
-    def trainer(self, problem: Problem) -> TrainerConfig:
-        plain = super().trainer(problem)
-        if not self.turn:
-            return plain
-        return replace(plain, optimiser=lambda model: self._in_turns(plain.optimiser(model), model))
-
-    def callbacks(self, learner: Learner, problem: Problem) -> dict[str, Callback]:
-        _, validation, test = problem.split
-        return {
-            "test": Watch(Measure(percent_correct, learner.examples(test))),
-            "loss": Watch(Measure(_loss, learner.examples(validation))),
-        }
-
-    def score(self, fitted: Fitted, problem: Problem) -> Outcome:
-        outcome, test = super().score(fitted, problem), fitted.observed["test"]
-        others = {"by_loss": test[np.argmin(fitted.observed["loss"])], "best_test": max(test)}
-        return replace(outcome, scores=outcome.scores | others)
-
-    def _in_turns(self, optimiser: torch.optim.Optimizer, model: nn.Module) -> Any:
+    def in_turns(model: nn.Module) -> torch.optim.Optimizer:
         """Adam passes over a weight without a gradient. The filters have the first turn."""
         kernels = [weight for name, weight in model.named_parameters() if ".weigh." in name]
         filters = [weight for name, weight in model.named_parameters() if ".weigh." not in name]
-        resting = cycle([kernels] * self.turn + [filters] * self.turn)
+        resting = cycle([kernels] * config.turn + [filters] * config.turn)
 
         def rest(*_: Any) -> None:
             for weight in next(resting):
                 weight.grad = None
 
+        optimiser = plain.optimiser(model)
         optimiser.register_step_pre_hook(rest)
         return optimiser
+
+    return replace(plain, optimiser=in_turns) if config.turn else plain
 
 
 def _loss(learner: Learner, examples: Examples) -> Tensor:
     return learner.objective.loss(learner.outputs(examples), examples.targets)
+
+
+def _callbacks(config: Config, learner: Learner, problem: Problem) -> dict[str, Callback]:
+    _, validation, test = problem.split
+    return {
+        "test": Watch(Measure(percent_correct, learner.examples(test))),
+        "loss": Watch(Measure(_loss, learner.examples(validation))),
+    }
+
+
+def _score(config: Config, fitted: Fitted, problem: Problem) -> Outcome:
+    """Under several rules for choosing the epoch."""
+    outcome, test = MONET_NODES.score(config, fitted, problem), fitted.observed["test"]
+    others = {"by_loss": test[np.argmin(fitted.observed["loss"])], "best_test": max(test)}
+    return replace(outcome, scores=outcome.scores | others)
+
+
+MONET_FOLLOW_UP = MONET_NODES.but(
+    {
+        "raw_features": Hyperparameter(
+            False, "ours", "do not scale a node's features to sum to one"
+        ),
+        "turn": Hyperparameter(
+            0, "ours", "steps until kernels and filters change places; 0 for never", 0
+        ),
+    },
+    transform=_transform,
+    trainer=_trainer,
+    callbacks=_callbacks,
+    stacks=lambda config: MONET_NODES.stacks(config) and not config.turn,
+    score=_score,
+)

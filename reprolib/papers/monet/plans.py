@@ -1,72 +1,63 @@
 """The experiments of the chapter ``monet``."""
 
-from typing import get_args
+from typing import Any
 
-from reprolib.papers.monet.follow_ups import MonetFollowUp
-from reprolib.papers.monet.recipes import Model, MonetOnGraphs, MonetOnNodes, MonetRecipe
-from reprolib.papers.monet.superpixels import Filter, SuperpixelRecipe
-from reprolib.protocol import comparison
-from reprolib.protocol.planning import planned
-from reprolib.tasks.nodes import SEEDS
+from reprolib.papers.monet.follow_ups import MONET_FOLLOW_UP
+from reprolib.papers.monet.protocols import MONET_NODES
+from reprolib.papers.monet.superpixels import FILTERS, MONET_IMAGES
+from reprolib.study.experiment import Experiment
+from reprolib.training import Config
 
-# The baselines keep their own authors' penalties.
-PENALTIES = {"monet": {}, "gcn": {"weight_decay": 5e-4}, "dcnn": {"weight_decay": 0.0}}
+# The baselines keep their own authors' weight decay.
+DECAYS = {"monet": {}, "gcn": {"weight_decay": 5e-4}, "dcnn": {"weight_decay": 0.0}}
 
 
-def _recipe(dataset: str, model: Model, **changes: object) -> MonetRecipe:
-    return MonetRecipe.for_dataset(dataset).changed({"model": model} | PENALTIES[model] | changes)
+def _config(dataset: str, model: str, **overrides: Any) -> Config:
+    return MONET_NODES(dataset, model=model).override(DECAYS[model] | overrides)
 
 
 DATASETS = ("cora", "pubmed")
+RUNS: dict[str, dict[str, int]] = {
+    "cora": {"monet": 50, "gcn": 50, "dcnn": 30},
+    "pubmed": {"monet": 30, "gcn": 30, "dcnn": 5},
+}
 
-TABLE = planned(
+TABLE = Experiment(
     "monet_table",
     "MoNet, GCN and DCNN on the Planetoid split, all on MoNet's schedule (Table 4)",
-    {
-        _recipe(name, model): 5 if model == "dcnn" else SEEDS[name]
-        for name in DATASETS
-        for model in get_args(Model)
-    },
+    {_config(name, model): runs for name in DATASETS for model, runs in RUNS[name].items()},
 )
-UNNORMALIZED = planned(
+UNNORMALIZED = Experiment(
     "monet_unnormalized",
     "MoNet with its kernels as the paper writes them, not summing to one",
-    {_recipe(name, "monet", normalized=False): 5 for name in DATASETS},
+    {_config(name, "monet", normalized=False): 5 for name in DATASETS},
 )
-GENTLER = planned(
+GENTLER = Experiment(
     "monet_gentler",
-    "MoNet at the rate and the penalty of GCN's recipe, for 300 epochs",
+    "MoNet at GCN's learning rate and weight decay, for 300 epochs",
     {
-        _recipe(name, "monet", learning_rate=0.01, weight_decay=5e-4, epochs=300): 10
+        _config(name, "monet", learning_rate=0.01, weight_decay=5e-4, epochs=300): 10
         for name in DATASETS
     },
 )
 READINGS: list[dict[str, object]] = [{}, {"raw_features": True}, {"turn": 12}]
-FOLLOW_UPS = planned(
+FOLLOW_UPS = Experiment(
     "monet_follow_ups",
     "MoNet with raw features or with updates in turns, each under three ways to choose the epoch",
-    {
-        MonetFollowUp.for_dataset(name).changed(reading): 10
-        for name in DATASETS
-        for reading in READINGS
-    },
+    {MONET_FOLLOW_UP(name).override(reading): 10 for name in DATASETS for reading in READINGS},
 )
-DCNN_HOPS = planned(
+DCNN_HOPS = Experiment(
     "monet_dcnn_hops",
     "The DCNN baseline on Pubmed with other numbers of hops, which the paper does not give",
-    {_recipe("pubmed", "dcnn", hops=hops): 5 for hops in (1, 3, 5)},
+    {_config("pubmed", "dcnn", hops=hops): 5 for hops in (1, 3, 5)},
 )
-SUPERPIXEL_TABLE = planned(
+SUPERPIXEL_TABLE = Experiment(
     "monet_superpixels",
     "MoNet and ChebNet on MNIST as superpixels, for five epochs (Table 2)",
-    {SuperpixelRecipe("mnist", filter=name): 1 for name in get_args(Filter)},
+    {MONET_IMAGES("mnist", filter=name): 1 for name in FILTERS},
     revision=2,
 )
 
 CHAPTERS = {
     "monet": [TABLE, UNNORMALIZED, GENTLER, FOLLOW_UPS, DCNN_HOPS, SUPERPIXEL_TABLE],
-    "comparison": [
-        comparison.on_nodes("monet", MonetOnNodes),
-        comparison.on_graphs("monet", MonetOnGraphs),
-    ],
 }

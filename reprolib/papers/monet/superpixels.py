@@ -1,15 +1,13 @@
 """MoNet and ChebNet on MNIST, with a graph of superpixels for each digit."""
 
-from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Generator, Tensor, nn
 from torch_geometric.data import Data
 
 from reprolib.caching import on_disk
-from reprolib.datasets.splits import ImageSplit
 from reprolib.errors import ReprolibError
 from reprolib.graph import SparseMatrix
 from reprolib.graph.operators import normalized_adjacency
@@ -19,16 +17,24 @@ from reprolib.methods import ChebConv, Gaussians, PatchConv
 from reprolib.methods.dcnn import reset_dense
 from reprolib.methods.signals import DenseHead
 from reprolib.methods.superpixel_network import SuperpixelNetwork
-from reprolib.study.experiment import Outcome
-from reprolib.study.settings import setting
-from reprolib.tasks.images import CLASSES, EVALUATION_BATCH, SIDE, ImageRecipe
-from reprolib.training import Examples, Fitted, Learner, Problem, TrainerConfig, generator, trace
+from reprolib.protocols.cross_validation import best_of
+from reprolib.protocols.images import CLASSES, EVALUATION_BATCH, MNIST_5K, SIDE, ten_images
+from reprolib.training import (
+    Config,
+    Fitted,
+    Hyperparameter,
+    Learner,
+    Outcome,
+    Problem,
+    Protocol,
+    generator,
+    trace,
+)
 from reprolib.training.batches import minibatches
 from reprolib.training.learner import negative_accuracy
-from reprolib.training.trainer import BLOWN_UP, adam, falling_to
+from reprolib.training.protocol import split_by, validated_by
 
-Filter = Literal["monet", "chebyshev"]
-
+FILTERS = ("monet", "chebyshev")
 SUPERPIXELS = 75
 # The value at which SLIC returns about as many superpixels as it is asked for.
 COMPACTNESS = 0.33
@@ -40,69 +46,76 @@ class Digits(NamedTuple):
     levels: list[Level]
 
 
-@dataclass(frozen=True)
-class SuperpixelRecipe(ImageRecipe):
-    split: ImageSplit = setting("holdout", "paper", "which images train")
-    filter: Filter = setting("monet", "paper", "the convolution")
-    kernels: int = setting(25, "paper", "J, or the number of Chebyshev terms", 2, 100)
-    dropout: float = setting(0.0, "ours", "rate after the hidden dense layer", 0, 0.99)
-    learning_rate: float = setting(0.01, "ours", "Adam's rate, which falls tenfold in all", 1e-8)
-    weight_decay: float = setting(1e-4, "paper", "L2 penalty", 0)
-    batch_size: int = setting(64, "ours", "images in a minibatch", 1)
-    epochs: int = setting(5, "ours", "epochs; the best on validation is tested", 1)
+def _first_graph(config: Config, seed: int) -> SparseMatrix:
+    """The first digit's adjacency matrix, whatever the seed."""
+    first = config.load().x[:1]
+    finest, *_ = unions(as_graphs(first).levels, torch.tensor([0]))
+    return _links(finest, first)
 
-    def graph(self, seed: int) -> SparseMatrix:
-        """The first digit's adjacency matrix, whatever the seed."""
-        first = self.load().x[:1]
-        finest, *_ = unions(as_graphs(first).levels, torch.tensor([0]))
-        return _links(finest, first)
 
-    def prepare(self, data: Data) -> Digits:
-        intensities, levels = as_graphs(data.x)
-        return Digits(intensities.to(data.x), levels)
+def _prepare(config: Config, data: Data) -> Digits:
+    intensities, levels = as_graphs(data.x)
+    return Digits(intensities.to(data.x), levels)
 
-    def collate(self, digits: Digits, random: Generator | None, images: Tensor) -> tuple[Any, ...]:
-        levels, like = unions(digits.levels, images), digits.intensities
-        x = digits.intensities.flatten()[levels[0].children]
-        operators = [self._operator(level, depth, like) for depth, level in enumerate(levels)]
-        return x, levels, operators, random
 
-    def build(self, problem: Problem, seed: int) -> Learner:
-        if not len(problem.split.validation):
-            raise ReprolibError(
-                "This recipe chooses its epoch on validation. Use the split holdout."
-            )
-        collate = partial(self.collate, problem.prepared, generator(seed, "dropout"))
-        batches = minibatches(collate, problem, self.batch_size, generator(seed, "training"))
-        model = network(self, generator(seed, "weights"))
-        return Learner(model, problem, collate, batches=batches, chunk=EVALUATION_BATCH)
+def collate_digits(
+    config: Config, digits: Digits, random: Generator | None, images: Tensor
+) -> tuple[Any, ...]:
+    levels, like = unions(digits.levels, images), digits.intensities
+    x = digits.intensities.flatten()[levels[0].children]
+    operators = [_operator(config, level, depth, like) for depth, level in enumerate(levels)]
+    return x, levels, operators, random
 
-    def trainer(self, problem: Problem) -> TrainerConfig:
-        optimiser, rates = adam(self.learning_rate, self.weight_decay), falling_to(0.1, self.epochs)
-        return TrainerConfig(
-            optimiser, self.epochs, rates, keep="best", loss_limit=BLOWN_UP, fresh_statistics=True
-        )
 
-    def error(self, learner: Learner, examples: Examples) -> Tensor:
-        return negative_accuracy(learner, examples)
+def _operator(config: Config, level: Union, depth: int, like: Tensor) -> Any:
+    if config.filter == "monet":
+        return polar_patches(level.pattern, level.places.to(like) / spacing(depth))
+    # The scaled Laplacian, with the bound 2 for its largest eigenvalue.
+    return -1 * normalized_adjacency(_links(level, like))
 
-    def score(self, fitted: Fitted, problem: Problem) -> Outcome:
-        test, first_neighbours = problem.split.test, problem.prepared.levels[0].neighbours[:, :, 0]
-        scores = {"accuracy": fitted.score(test), "validation": -fitted.history.lowest_error}
-        extras = {
-            "test_size": len(test),
-            "superpixels": round((first_neighbours >= 0).sum().item() / len(first_neighbours), 2),
-        }
-        return Outcome(scores, self.epochs, extras)
 
-    def probe(self) -> list[float]:
-        return trace(replace(self, epochs=3), self.ten_images())
+def _build(config: Config, problem: Problem, seed: int) -> Learner:
+    if not len(problem.split.validation):
+        raise ReprolibError("This protocol chooses its epoch on validation. Use the split holdout.")
+    collate = partial(collate_digits, config, problem.prepared, generator(seed, "dropout"))
+    batches = minibatches(collate, problem, config.batch_size, generator(seed, "training"))
+    model = network(config, generator(seed, "weights"))
+    return Learner(model, problem, collate, batches=batches, chunk=EVALUATION_BATCH)
 
-    def _operator(self, level: Union, depth: int, like: Tensor) -> Any:
-        if self.filter == "monet":
-            return polar_patches(level.pattern, level.places.to(like) / spacing(depth))
-        # The scaled Laplacian, with the bound 2 for its largest eigenvalue.
-        return -1 * normalized_adjacency(_links(level, like))
+
+def _score(config: Config, fitted: Fitted, problem: Problem) -> Outcome:
+    test, first_neighbours = problem.split.test, problem.prepared.levels[0].neighbours[:, :, 0]
+    scores = {"accuracy": fitted.score(test), "validation": -fitted.history.lowest_error}
+    extras = {
+        "test_size": len(test),
+        "superpixels": round((first_neighbours >= 0).sum().item() / len(first_neighbours), 2),
+    }
+    return Outcome(scores, config.epochs, extras)
+
+
+MONET_IMAGES = Protocol(
+    hyperparameters={
+        "split": split_by("holdout", "paper"),
+        "filter": Hyperparameter("monet", "paper", "the convolution", choices=FILTERS),
+        "kernels": Hyperparameter(25, "paper", "J, or the number of Chebyshev terms", 2, 100),
+        "dropout": Hyperparameter(
+            0.0, "ours", "dropout rate after the hidden dense layer", 0, 0.99
+        ),
+        "learning_rate": Hyperparameter(0.01, "ours", "for Adam; it falls tenfold in all", 1e-8),
+        "weight_decay": Hyperparameter(1e-4, "paper", "L2 penalty", 0),
+        "batch_size": Hyperparameter(64, "ours", "images in a minibatch", 1),
+        "epochs": Hyperparameter(5, "ours", "epochs; the best on validation is tested", 1),
+    },
+    examples="images",
+    prepare=_prepare,
+    graph=_first_graph,
+    build=_build,
+    trainer=lambda config, problem: best_of(config, config.epochs, 0.1, config.weight_decay),
+    validation=validated_by(negative_accuracy),
+    score=_score,
+    step_check=lambda config: trace(config.override(epochs=3), ten_images(config)),
+    step_overrides={"dataset": MNIST_5K},
+)
 
 
 def as_graphs(images: Tensor) -> Digits:
@@ -124,19 +137,19 @@ def _joined(chunks: tuple[Tensor, ...]) -> Tensor:
     return whole
 
 
-def network(recipe: SuperpixelRecipe, random: Generator) -> SuperpixelNetwork:
+def network(config: Config, random: Generator) -> SuperpixelNetwork:
     convs: list[Any] = []
     widths = [1, *MAPS]
     for inputs, maps in zip(widths, MAPS, strict=False):
-        if recipe.filter == "monet":
-            draws = torch.rand(recipe.kernels, 2, generator=random)
+        if config.filter == "monet":
+            draws = torch.rand(config.kernels, 2, generator=random)
             means = draws * torch.tensor([1.5, 2 * torch.pi]) - torch.tensor([0, torch.pi])
-            convs.append(PatchConv(inputs, maps, Gaussians(means, spread=0.5), recipe.kernels))
+            convs.append(PatchConv(inputs, maps, Gaussians(means, spread=0.5), config.kernels))
         else:
-            convs.append(ChebConv(inputs, maps, recipe.kernels - 1))
-        fan_in = inputs * recipe.kernels
+            convs.append(ChebConv(inputs, maps, config.kernels - 1))
+        fan_in = inputs * config.kernels
         nn.init.normal_(convs[-1].weight, std=(2 / fan_in) ** 0.5, generator=random)
-    head = DenseHead([MAPS[-1], 128, CLASSES], recipe.dropout)
+    head = DenseHead([MAPS[-1], 128, CLASSES], config.dropout)
     for layer in head.layers:
         reset_dense(cast(nn.Linear, layer), random)
     return SuperpixelNetwork(convs, MAPS, head)

@@ -1,7 +1,6 @@
 """What a neural fingerprint holds: with random weights, and with trained ones."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,30 +12,23 @@ from reprolib.datasets import load
 from reprolib.datasets.molecules import BASIC_FEATURES
 from reprolib.graph.batching import GraphSet, Groups
 from reprolib.methods import NeuralFingerprint, NeuralFP
-from reprolib.papers.neural_fp.recipes import NeuralFpRecipe
-from reprolib.study.experiment import Outcome
-from reprolib.study.settings import Settings, setting
-from reprolib.training import Fitted, Problem, generator
+from reprolib.papers.neural_fp.protocols import NEURAL_FP_GRAPHS
+from reprolib.protocols.cross_validation import FREESOLV, graph_outcome
+from reprolib.training import Config, Fitted, Hyperparameter, Outcome, Problem, Protocol, generator
+from reprolib.training.protocol import unsplit
 
 PAIRS = 5000
 
 
-@dataclass(frozen=True)
-class RandomWeights(Settings):
-    scale: float = setting(1000.0, "ours", "deviation of the weights", 1e-8)
-    depth: int = setting(2, "ours", "layers, and ECFP's radius", 1)
-    length: int = setting(2048, "paper", "places in both fingerprints", 1)
-
-
 @torch.no_grad()
-def distances(settings: RandomWeights, seed: int) -> dict[str, Tensor]:
+def distances(config: Config, seed: int) -> dict[str, Tensor]:
     """Between random pairs of molecules, under an untrained network and under ECFP."""
-    data = load(settings.dataset)
+    data = load(config.dataset)
     data.x, data.edge_attr = data.x[:, :BASIC_FEATURES].double(), data.edge_attr.double()
     network = NeuralFingerprint(
         BASIC_FEATURES,
-        settings.length,
-        settings.depth,
+        config.length,
+        config.layers,
         width=20,
         edge_channels=data.num_edge_features,
         normalize=False,
@@ -44,10 +36,10 @@ def distances(settings: RandomWeights, seed: int) -> dict[str, Tensor]:
     ).double()
     random, graph_set = generator(seed, "weights"), GraphSet(data)
     for weight in network.parameters():
-        nn.init.normal_(weight, std=settings.scale, generator=random)
+        nn.init.normal_(weight, std=config.scale, generator=random)
     molecules = torch.arange(len(data.y))
     neural = torch.cat([network(*graph_set.take(part)) for part in molecules.split(20)])
-    counts = ecfp_counts(data.smiles, settings.depth, settings.length)
+    counts = ecfp_counts(data.smiles, config.layers, config.length)
     random = generator(seed, "data")
     first = torch.randint(len(molecules), (PAIRS,), generator=random)
     second = (first + torch.randint(1, len(molecules), (PAIRS,), generator=random)) % len(molecules)
@@ -59,13 +51,22 @@ def tanimoto_distance(a: Tensor, b: Tensor) -> Tensor:
     return 1 - torch.minimum(a, b).sum(dim=1) / torch.maximum(a, b).sum(dim=1)
 
 
-def run_random(settings: RandomWeights, seed: int, device: str) -> Outcome:
-    with_bits, with_counts = np.corrcoef(list(distances(settings, seed).values()))[0, 1:].tolist()
-    return Outcome({"correlation": with_bits, "with_counts": with_counts})
+def _correlations(config: Config, seed: int) -> dict[str, float]:
+    with_bits, with_counts = np.corrcoef(list(distances(config, seed).values()))[0, 1:].tolist()
+    return {"correlation": with_bits, "with_counts": with_counts}
 
 
-def probe_random(settings: RandomWeights) -> list[float]:
-    return list(run_random(settings, 0, "cpu").scores.values())
+RANDOM_WEIGHTS = Protocol(
+    hyperparameters={
+        "scale": Hyperparameter(1000.0, "ours", "deviation of the weights", 1e-8),
+        "layers": Hyperparameter(2, "ours", "layers, and ECFP's radius", 1),
+        "length": Hyperparameter(2048, "paper", "places in both fingerprints", 1),
+    },
+    draw_split=unsplit,
+    solve=lambda config, problem, seed: Outcome(_correlations(config, seed)),
+    step_check=lambda config: list(_correlations(config, 0).values()),
+    step_overrides={"dataset": FREESOLV, "length": 64},
+)
 
 
 class Fragment(NamedTuple):
@@ -100,8 +101,10 @@ def telling_fragments(model: NeuralFP, data: Data, count: int = 3) -> dict[str, 
     return {"highest": strongest(weights.argmax()), "lowest": strongest(weights.argmin())}
 
 
-@dataclass(frozen=True)
-class FragmentsRecipe(NeuralFpRecipe):
-    def extras(self, fitted: Fitted, problem: Problem) -> dict[str, Any]:
-        fragments = telling_fragments(fitted.model_on_cpu(), problem.data)
-        return {end: list(map(list, found)) for end, found in fragments.items()}
+def _score(config: Config, fitted: Fitted, problem: Problem) -> Outcome:
+    fragments = telling_fragments(fitted.model_on_cpu(), problem.data)
+    extras = {end: list(map(list, found)) for end, found in fragments.items()}
+    return graph_outcome(fitted, problem, **extras)
+
+
+WITH_FRAGMENTS = NEURAL_FP_GRAPHS.but(score=_score)

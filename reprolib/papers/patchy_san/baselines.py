@@ -1,8 +1,6 @@
 """What PATCHY-SAN's network is compared with: a linear model on its fields, and a WL kernel."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import scipy.sparse
@@ -13,10 +11,10 @@ from reprolib.baselines.linear import best_on_validation, fit_and_score, libline
 from reprolib.baselines.wl_kernel import wl_kernels
 from reprolib.datasets.splits import Split
 from reprolib.methods.patchy_san import read
-from reprolib.papers.patchy_san.recipes import PatchyRecipe
-from reprolib.study.experiment import Outcome
-from reprolib.study.settings import setting
-from reprolib.training.metrics import class_scores, norms
+from reprolib.papers.patchy_san.protocols import PATCHY_GRAPHS, fields_of
+from reprolib.training import Config, Hyperparameter, Outcome, Problem
+from reprolib.training.fitted import class_scores
+from reprolib.training.loop import norms
 
 WL_HEIGHT = 2
 # Values of C for counts, and for a kernel whose diagonal is 1.
@@ -24,35 +22,46 @@ COUNTS_GRID = [0.001, 0.01, 0.1, 1]
 NORMALISED_GRID = [1.0, 10.0, 100.0, 1000.0]
 
 
-@dataclass(frozen=True)
-class PatchyBaseline(PatchyRecipe):
-    baseline: Literal["logistic", "wl"] = setting("logistic", "paper", "PSLR, or the kernel")
-    normalised: bool = setting(True, "ours", "the kernel is the cosine of two graphs' counts")
-
-
-def candidates(settings: PatchyBaseline, data: Data, split: Split) -> Iterator[np.ndarray]:
+def candidates(config: Config, data: Data, split: Split) -> Iterator[np.ndarray]:
     """Class scores for all graphs, once for each value on the model's grid."""
     labels, train = data.y.numpy(), split.train.numpy()
-    if settings.baseline == "wl":
-        (kernel,) = wl_kernels(data, train, [WL_HEIGHT], settings.normalised)
-        for c in NORMALISED_GRID if settings.normalised else COUNTS_GRID:
+    if config.baseline == "wl":
+        (kernel,) = wl_kernels(data, train, [WL_HEIGHT], config.normalized)
+        for c in NORMALISED_GRID if config.normalized else COUNTS_GRID:
             yield fit_and_score(SVC(C=c, kernel="precomputed"), kernel, labels, train)
     else:
-        rows = scipy.sparse.csr_array(read(data.x, settings.fields(data).nodes).flatten(1).numpy())
+        rows = scipy.sparse.csr_array(
+            read(data.x, fields_of(config, data).nodes).flatten(1).numpy()
+        )
         for c in COUNTS_GRID:
             yield fit_and_score(liblinear_logistic("l2", c, 0), rows, labels, train)
 
 
-def run(settings: PatchyBaseline, seed: int, device: str) -> Outcome:
-    data, split, *_ = settings.problem(seed, "cpu")
-    scores = best_on_validation(candidates(settings, data, split), data.y, split)
-    return Outcome(class_scores(data.y, scores.argmax(axis=1), split))
+def _solve(config: Config, problem: Problem, seed: int) -> Outcome:
+    data, split, *_ = problem
+    scores = best_on_validation(candidates(config, data, split), data.y, split)
+    return Outcome(class_scores(scores, data.y, split))
 
 
-def probe(settings: PatchyBaseline) -> list[float]:
-    data = settings.load()
-    data.x, split = data.x.double(), settings.draw_split(data, 0)
-    if settings.baseline == "wl":
+def _step_check(config: Config) -> list[float]:
+    data = config.transformed(config.load())
+    data.x, split = data.x.double(), config.draw_split(data, 0)
+    if config.baseline == "wl":
         # The kernel itself, since the SVM's solver stops well short of five digits.
-        return norms(wl_kernels(data, split.train.numpy(), [WL_HEIGHT], settings.normalised))
-    return norms(candidates(settings, data, split))
+        return norms(wl_kernels(data, split.train.numpy(), [WL_HEIGHT], config.normalized))
+    return norms(candidates(config, data, split))
+
+
+PATCHY_BASELINE = PATCHY_GRAPHS.but(
+    {
+        "baseline": Hyperparameter(
+            "logistic", "paper", "PSLR, or the kernel", choices=("logistic", "wl")
+        ),
+        "normalized": Hyperparameter(
+            True, "ours", "the kernel is the cosine of two graphs' counts"
+        ),
+    },
+    solve=_solve,
+    step_check=_step_check,
+    step_overrides={"dataset": "mutag"},
+)

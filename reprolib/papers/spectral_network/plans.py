@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from reprolib.papers.spectral_network.images import SpectralRecipe
-from reprolib.papers.spectral_network.recipes import SpectralOnNodes
-from reprolib.protocol import comparison
-from reprolib.protocol.planning import planned
+from reprolib.papers.spectral_network.images import SPECTRAL_IMAGES
+from reprolib.study.experiment import Experiment
 
 VARIANTS: list[dict[str, Any]] = [
     *({"network": name} for name in ("nearest", "dense", "local-1", "local-2")),
@@ -13,32 +11,23 @@ VARIANTS: list[dict[str, Any]] = [
     {"maps": 12, "splines": 20},
     {"normalized": True},
 ]
-TABLE = planned(
+TABLE = Experiment(
     "spectral_mnist",
     "Spectral, locally connected and dense networks on 400 pixels of MNIST (Table 1)",
-    {SpectralRecipe("mnist", **variant): 3 for variant in VARIANTS},
+    {SPECTRAL_IMAGES("mnist", **variant): 3 for variant in VARIANTS}
+    | {SPECTRAL_IMAGES("mnist", maps=12, splines=20): 10},
 )
-NOISE = planned(
+NOISE = Experiment(
     "spectral_mnist_noise",
-    "The smooth SP1600 with less noise in its steps: larger batches, or a falling rate",
-    {SpectralRecipe("mnist", batch_size=400): 3, SpectralRecipe("mnist", decay=0.85): 3},
+    "The smooth SP1600 with less noise in its steps: larger batches, or a falling learning rate",
+    {SPECTRAL_IMAGES("mnist", batch_size=400): 3, SPECTRAL_IMAGES("mnist", decay=0.85): 3},
 )
-LONGER = planned(
+LONGER = Experiment(
     "spectral_mnist_longer",
     "The smooth SP1600, trained three times as long",
-    {SpectralRecipe("mnist", epochs=60): 3},
-)
-
-DECOMPOSABLE = [name for name in comparison.NODE_SPLITS if name != "pubmed"]
-CUT_OFF = comparison.follow_up(
-    "comparison_cut_off",
-    "The Spectral Network on Citeseer, with more frequencies than that has components",
-    SpectralOnNodes,
-    ["citeseer"],
-    frequencies=1000,
+    {SPECTRAL_IMAGES("mnist", epochs=60): 3},
 )
 
 CHAPTERS = {
     "spectral_network": [TABLE, NOISE, LONGER],
-    "comparison": [comparison.on_nodes("spectral-network", SpectralOnNodes, DECOMPOSABLE), CUT_OFF],
 }

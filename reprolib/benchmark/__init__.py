@@ -1,0 +1,3 @@
+"""Training methods on one data set, searching their hyperparameters, and comparing them."""
+
+__all__: list[str] = []

@@ -1,0 +1,47 @@
+"""Every recorded experiment, gathered from the papers' plans."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import pandas as pd
+
+from reprolib.benchmark import tuned, untuned
+from reprolib.errors import unknown
+from reprolib.registry import paper_module, paper_names
+from reprolib.study.claims import judge, read_claims
+from reprolib.study.experiment import Experiment, to_frame
+from reprolib.study.store import recorded_runs
+
+
+@cache
+def chapters() -> dict[str, list[Experiment]]:
+    """Each chapter's experiments, in the book's order."""
+    found: dict[str, list[Experiment]] = {}
+    for name in paper_names():
+        for chapter, own in paper_module(name, "plans").CHAPTERS.items():
+            found.setdefault(chapter, []).extend(own)
+    compared = found.pop("comparison")
+    searches = [tuned.experiment(dataset) for dataset in tuned.DESIGNS]
+    return found | {"comparison": untuned.experiments() + compared, "tuning": searches}
+
+
+@cache
+def experiments() -> dict[str, Experiment]:
+    return {each.name: each for own in chapters().values() for each in own}
+
+
+def find_experiments(names: Sequence[str]) -> list[Experiment]:
+    """The experiments with these names. A chapter's name stands for all of its own."""
+    found: dict[str, Experiment] = {}
+    for name in names:
+        if name not in chapters() and name not in experiments():
+            raise unknown("experiment or chapter", name, [*chapters(), *experiments()])
+        found |= {each.name: each for each in chapters().get(name) or [experiments()[name]]}
+    return list(found.values())
+
+
+def recorded_claims() -> pd.DataFrame:
+    """Every claim, judged on the record."""
+    claims = read_claims()
+    names = claims.experiment.unique()
+    return judge(claims, {name: to_frame(recorded_runs(experiments()[name])) for name in names})

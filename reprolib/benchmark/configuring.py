@@ -1,0 +1,97 @@
+"""From what a user asks for to a config, and to the store that its runs resume from."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import joblib
+import torch
+from torch import Tensor
+
+from reprolib.datasets.dataset import Dataset
+from reprolib.datasets.splits import PER_CLASS, TESTED, VALIDATED, has_planetoid_split, labelled
+from reprolib.errors import ReprolibError
+from reprolib.hyperparameters import KINDS
+from reprolib.protocols.common import with_backbone
+from reprolib.protocols.method import Method
+from reprolib.registry import find_protocol
+from reprolib.study.execution import Compute
+from reprolib.study.experiment import Experiment
+from reprolib.study.provenance import code_digest
+from reprolib.study.store import RunStore, journal
+from reprolib.training import Config
+
+
+def default_protocol(method: Method, dataset: Dataset) -> str:
+    has_paper = method.protocol("paper", dataset.examples, dataset.task.kind)
+    return "paper" if has_paper and dataset.is_named else "common"
+
+
+def configure(
+    method: Method, dataset: Dataset, kind: str, overrides: Mapping[str, Any], metric: str
+) -> Config:
+    """Whatever would fail for its size or its split fails here, before any training."""
+    if "dataset" in overrides:
+        raise ReprolibError("The data set is no hyperparameter. Choose it with --dataset.")
+    if dataset.examples in ("edges", "images") and metric != dataset.task.metric:
+        raise ReprolibError(f"{dataset.name} is scored only by {dataset.task.metric}.")
+    protocol = find_protocol(method, kind, dataset.examples, dataset.task.kind)
+    start = protocol(dataset)
+    defaults = {"split": _default_split(dataset, kind, start.split)}
+    defaults |= {"metric": metric} if kind == "common" else {}
+    config = start.override(defaults | with_backbone(protocol, overrides))
+    config.inputs(dataset.data, torch.get_default_dtype())
+    config.draw_split(dataset.data, 0)
+    return config
+
+
+def _default_split(dataset: Dataset, kind: str, protocols: str) -> str:
+    """A paper splits a named data set its own way. Otherwise a split that the data has comes first."""
+    data = dataset.data
+    if "graph" in data:
+        return "by-graph"
+    if kind == "paper" and (dataset.is_named or has_planetoid_split(data)):
+        return (
+            "planetoid"
+            if protocols == "planetoid-random" and has_planetoid_split(data)
+            else protocols
+        )
+    if "train_mask" in data:
+        return "given"
+    too_few = labelled(data.y).sum() < PER_CLASS * dataset.task.outputs + VALIDATED + TESTED
+    return "random" if protocols == "planetoid-random" and too_few else protocols
+
+
+@contextmanager
+def resuming(method: Method, config: Config, compute: Compute) -> Iterator[RunStore]:
+    """A run is taken up again only with the same code, data, hyperparameters and device.
+
+    A class that is handed in has no file to know it again by, and so starts afresh.
+    """
+    experiment, custom, dataset = (
+        Experiment(method.name, "", {config: 1}),
+        method.custom,
+        config.read(),
+    )
+    values = [
+        *config.values.values(),
+        *(x for each in config.protocol.space.values() for x in each),
+    ]
+    if (custom and custom.given) or any(x is not None and type(x) not in KINDS for x in values):
+        yield RunStore(experiment)
+        return
+    parts = {} if dataset.is_named else dataset.data.to_dict()
+    data = {
+        name: each.numpy() if isinstance(each, Tensor) else each for name, each in parts.items()
+    }
+    code = code_digest(), custom and custom.code()
+    asked = (
+        method.name,
+        config.dataset,
+        dict(config.values),
+        dataset.task,
+        compute.device,
+        compute.stack,
+    )
+    with journal(experiment, joblib.hash((code, data, asked)), keeps_tensors=True) as store:
+        yield store or RunStore(experiment)

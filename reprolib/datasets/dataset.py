@@ -1,0 +1,106 @@
+"""Data that is ready for any protocol, whether it came by name, from files or as a ``Data``."""
+
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any, NamedTuple, Self
+from uuid import UUID, uuid4
+
+import torch
+from torch import Tensor
+from torch_geometric.data import Data
+
+from reprolib.datasets.registry import SOURCES, canonical, load
+from reprolib.datasets.samples import SAMPLES
+from reprolib.datasets.task import Task
+from reprolib.datasets.user.columns import Columns, Feature, RawData, Target
+from reprolib.datasets.validation import identifier_warnings, validate
+from reprolib.graph import SparseMatrix
+
+
+class Layout(NamedTuple):
+    """How the data was read, so that new data can be read alike. See :class:`RawData`."""
+
+    origin: str
+    columns: Columns
+    features: list[Feature]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Validated data with its task. It equals only itself, also in a worker process.
+
+    Attributes:
+        examples: What has the targets: ``nodes``, ``graphs``, ``edges`` or ``images``.
+        ids: The user's, of which ``data`` has those that are ``kept``.
+        notes: What was understood, changed or left out.
+        is_named: Whether ``name`` is enough to load it again.
+    """
+
+    name: str
+    data: Data = field(compare=False)
+    examples: str = field(compare=False)
+    task: Task = field(compare=False)
+    layout: Layout = field(compare=False)
+    ids: list[str] | None = field(compare=False)
+    kept: Tensor | None = field(compare=False)
+    notes: list[str] = field(compare=False)
+    is_named: bool = False
+    _identity: UUID = field(default_factory=uuid4, init=False, repr=False)
+
+    @classmethod
+    def of(cls, raw: RawData, task: str | None = None, examples: str | None = None) -> Self:
+        """Edges and images come only by name, and are taken as they are."""
+        notes, data = list(raw.notes), raw.data
+        if examples not in ("edges", "images"):
+            data = validate(data, notes)
+            examples = "graphs" if "batch" in data else "nodes"
+            notes += identifier_warnings(data.x, raw.features)
+        found, data.y = Task.of(data.y, raw.targets, task)
+        layout = Layout(raw.origin, raw.columns, raw.features)
+        return cls(raw.name, data, examples, found, layout, raw.ids, raw.kept, notes)
+
+    def counts(self, pixels: SparseMatrix | None = None) -> dict[str, Any]:
+        """An edge is an unordered pair of two different nodes. Images need their graph."""
+        data = self.data
+        if pixels is not None:
+            edge_index = torch.stack([pixels.pattern.rows, pixels.pattern.columns])
+            data = Data(edge_index=edge_index, num_nodes=pixels.shape[0])
+        ends = data.edge_index.sort(dim=0).values
+        pairs = (ends[0] * data.num_nodes + ends[1])[ends[0] != ends[1]]
+        graphs = data.get("batch", data.get("graph"))
+        return {
+            "name": self.name,
+            "graphs": 1 if graphs is None else len(graphs.unique()),
+            "nodes": data.num_nodes,
+            "edges": len(pairs.unique()),
+            "classes": len(self.task.targets if "graph" in data else self.task.targets[0].classes),
+        }
+
+
+def read_named(name: str) -> RawData:
+    """An example's id is its row, from 0."""
+    data = load(name)
+    raw = RawData(name, data, list(map(str, range(len(data.y)))))
+    if classes := data.pop("classes", None):
+        raw.targets = [Target("y", list(map(str, classes)))]
+    if rows := data.pop("rejected", None):
+        heading = f"Left out {len(rows)} rows that RDKit cannot read as a molecule:"
+        raw.notes.append("\n  ".join([heading, *rows]))
+    return raw
+
+
+def named_dataset(name: str, task: str | None = None) -> Dataset:
+    """Shared by all who ask for it, so it must not be changed."""
+    name = name if name in SAMPLES else canonical(name)
+    dataset = _named(name, torch.get_default_dtype())
+    if task in (None, dataset.task.name):
+        return dataset
+    return Dataset.of(read_named(name), task, dataset.examples)
+
+
+@lru_cache(maxsize=2)
+def _named(name: str, precision: torch.dtype) -> Dataset:
+    source = SOURCES[SAMPLES[name][0] if name in SAMPLES else name]
+    dataset = Dataset.of(read_named(name), examples=source.examples)
+    metric = None if name in SAMPLES else source.metric
+    return replace(dataset, task=dataset.task.scored_by(metric), is_named=True)

@@ -1,0 +1,3 @@
+"""A trained model: predicting with it, and its file."""
+
+__all__: list[str] = []

@@ -1,0 +1,188 @@
+"""What a benchmark found: as numbers, as one table for every medium, and in plain words."""
+
+from collections.abc import Iterator
+from statistics import mean
+from typing import Any
+
+import pandas as pd
+
+from reprolib import __version__
+from reprolib.benchmark.comparing import Benchmark
+from reprolib.benchmark.result import Result
+from reprolib.benchmark.tuned import chosen
+from reprolib.hyperparameters import as_assignments
+from reprolib.metrics import METRICS
+from reprolib.study.statistics import SIGNIFICANCE, Interval
+
+Test = dict[str, Any]
+
+
+class Comparison:
+    """What :func:`compare` returns."""
+
+    def __init__(self, benchmark: Benchmark) -> None:
+        self.benchmark, first = benchmark, benchmark.results[0]
+        graph, others = benchmark.differences()
+        self.graph_helps = _helps(graph[0]) if graph else None
+        self.metric = benchmark.metric
+        """As in :class:`Result`."""
+        self.rows = [_row(each, benchmark.trials[each.method.name]) for each in benchmark.results]
+        """One for each method, the best on validation first, as in ``reprolib compare --json``."""
+        self.differences = graph + others
+        """The paired tests, likewise."""
+        findings = [_advice(first, self.differences), *(_on_graph(test, first) for test in graph)]
+        findings += [_on_newcomer(each, self.differences) for each in benchmark.newcomers]
+        self.verdict = " ".join(findings)
+        """Which method to use, and whether the graph helps."""
+        self.best = next((each for each in benchmark.results if not each.recorded), None)
+        """The :class:`Result` of the first row that is not from the book's record, if any."""
+        self.majority = first.summary(first.baselines["majority"])
+        if self.best:
+            left_out = [f"{name} is left out. {why}" for name, why in benchmark.left_out.items()]
+            self.best.remarks += benchmark.remarks + left_out
+
+    def report(self) -> dict[str, Any]:
+        """The object that ``reprolib compare --json`` prints."""
+        first = self.benchmark.results[0]
+        return {
+            "dataset": first.dataset.counts(),
+            "task": first.task.name,
+            "protocol": first.protocol,
+            "split": first.config.split,
+            "metric": self.metric,
+            "rows": self.rows,
+            "majority": self.majority,
+            "differences": self.differences,
+            "left_out": self.benchmark.left_out,
+            "best": first.method.name,
+            "graph_helps": self.graph_helps,
+            "verdict": self.verdict,
+        }
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """As text: what the terminal, the chapter and LaTeX all show. A star marks a recorded row."""
+        metric, task = METRICS[self.metric], self.benchmark.dataset.task.name
+        rows = [
+            (
+                row["method"] + " *" * row["recorded"],
+                score_text(row, self.metric),
+                format(row["validation"], metric.format),
+                str(row["trials"]),
+                f"{row['seconds']:.1f}",
+                as_assignments(row["settings"]) or "defaults",
+            )
+            for row in self.rows
+        ]
+        rows.append(
+            (baseline_title("majority", task), score_text(self.majority, self.metric), *[""] * 4)
+        )
+        test = f"Test {metric.title} [95% interval]"
+        return pd.DataFrame(
+            rows, columns=["Method", test, "Validation", "Trials", "Seconds a run", "Chosen"]
+        )
+
+    @property
+    def caption(self) -> str:
+        first = self.benchmark.results[0]
+        recorded = f" Rows with * are from the record of reprolib {__version__}."
+        return (
+            f"Test {METRICS[self.metric].label} on {first.dataset.name}, by the common protocol, over "
+            f"{len(first.runs)} runs on the same splits ({first.config.split}). Each method's "
+            "hyperparameters were chosen from its trials on the first split's validation set, and "
+            f"each run's epoch on its own.{recorded * bool(self.benchmark.recorded)}"
+        )
+
+    @property
+    def latex(self) -> str:
+        """A booktabs table, whose caption gives the protocol."""
+        shown = self.table.iloc[:, [0, 1, 3]].map(lambda text: text.replace("−", "-"))
+        styler = shown.style.hide().format(escape="latex").format_index(escape="latex", axis=1)
+        table = styler.to_latex(
+            column_format="lcr",
+            hrules=True,
+            position_float="centering",
+            caption=_escaped(self.caption),
+        )
+        return f"% Needs \\usepackage{{booktabs}}.\n{table}"
+
+
+def score_text(summary: dict[str, Any], metric: str) -> str:
+    """A mean with its interval, if it has one."""
+    ends = summary["mean"], summary["ci_low"], summary["ci_high"]
+    return format(ends[0] if ends[1] is None else Interval(*ends), METRICS[metric].format)
+
+
+def baseline_title(name: str, task: str) -> str:
+    constant = "the training mean" if task == "regression" else "majority class"
+    return {"majority": constant, "no_graph": "no graph", "forest": "fingerprint forest"}[name]
+
+
+def _escaped(text: str) -> str:
+    """Styler escapes its cells, and not its caption."""
+    cell = pd.DataFrame([text]).style.hide().hide(axis=1).format(escape="latex")
+    return cell.to_string().strip()
+
+
+def _row(result: Result, trials: int) -> dict[str, Any]:
+    # The record's wall times are those of a machine that had other work.
+    seconds = [(result.recorded and run.cpu_seconds) or run.seconds for run in result.runs]
+    return {
+        "method": result.method.name,
+        **result.summary(result.scores),
+        "validation": result.validation,
+        "metrics": {name: mean(scores) for name, scores in result.metrics.items()},
+        "trials": trials,
+        "settings": chosen(result.config),
+        "seconds": round(mean(seconds), 2),
+        "recorded": result.recorded,
+    }
+
+
+def _helps(test: Test) -> bool | None:
+    return {"supported": True, "not supported": False}.get(test["verdict"])
+
+
+def _against(result: Result, tests: list[Test]) -> Iterator[tuple[str, bool, Test]]:
+    """Each method that it was tested against, whether it is ahead of that, and the test."""
+    for test in tests:
+        leads = METRICS[result.metric].sign * test["difference"] > 0
+        if test["method"] == result.method.name:
+            yield test["other"], leads, test
+        elif test["other"] == result.method.name:
+            yield test["method"], not leads, test
+
+
+def _on_newcomer(result: Result, tests: list[Test]) -> str:
+    clear = [each for each in _against(result, tests) if each[2]["p"] < SIGNIFICANCE]
+    ahead, behind = (
+        ", ".join(other for other, leads, _ in clear if leads == side) or "no method"
+        for side in (True, False)
+    )
+    return f"{result.method.name} is significantly ahead of {ahead}, and behind {behind}."
+
+
+def _advice(best: Result, tests: list[Test]) -> str:
+    values = ", ".join(f"{name}={value}" for name, value in chosen(best.config).items())
+    text = f"Use {best.method.name}, with {values or 'its defaults'}: it is the best on validation."
+    unsure = [other for other, _, test in _against(best, tests) if test["p"] >= SIGNIFICANCE]
+    return f"{text} These runs cannot tell it from {', '.join(unsure)}." if unsure else text
+
+
+def _on_graph(test: Test, best: Result) -> str:
+    if test["ci_low"] is None:
+        return "One run cannot tell whether the graph helps."
+    opening = {
+        True: "The graph helps",
+        False: "The graph does not help",
+        None: "These runs cannot tell whether the graph helps",
+    }[_helps(test)]
+    lead, metric = (
+        Interval(test["difference"], test["ci_low"], test["ci_high"]),
+        METRICS[best.metric],
+    )
+    p = "p < 0.001" if test["p"] < 0.001 else f"p = {test['p']:.3f}"
+    return (
+        f"{opening}: the test {metric.title} of {test['method']} differs from that without edges "
+        f"by {lead:+{metric.format}} ({p}, paired over {len(best.runs)} runs)."
+    )
