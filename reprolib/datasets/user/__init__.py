@@ -1,3 +1,3 @@
-"""Readers for users' own files. They parse text, and never unpickle or evaluate anything."""
+"""Readers for user data. They parse text, and never unpickle or evaluate anything."""
 
 __all__: list[str] = []

@@ -13,7 +13,7 @@ from torch_geometric.data import Data
 from reprolib.datasets.partial_labels import MASKS
 from reprolib.datasets.user.formats import UTF_8
 from reprolib.datasets.user.numbers import as_number
-from reprolib.datasets.user.sheet import Sheet, key
+from reprolib.datasets.user.table import Table, key
 
 TASKS = ("classification", "regression")
 PARTS = {"train": 0, "training": 0, "val": 1, "valid": 1, "validation": 1, "test": 2, "": -1}
@@ -43,7 +43,7 @@ class Feature(NamedTuple):
 
 
 class Target(NamedTuple):
-    """A measurement has no ``classes``."""
+    """A regression target has no ``classes``."""
 
     name: str
     classes: list[str]
@@ -119,29 +119,29 @@ def places_among(cells: np.ndarray, values: list[str]) -> np.ndarray:
     return np.array([place.get(meaning(cell), -1) for cell in cells], dtype=np.int64)
 
 
-def read_ids(sheet: Sheet, name: str) -> pd.Index:
-    ids = pd.Index(one_line(sheet, name).tolist(), dtype=object)
-    sheet.refuse(ids == "", name, "is empty.")
+def read_ids(table: Table, name: str) -> pd.Index:
+    ids = pd.Index(one_line(table, name).tolist(), dtype=object)
+    table.refuse(ids == "", name, "is empty.")
     if (repeated := ids.duplicated()).any():
-        first = sheet.lines[(ids == ids[repeated.argmax()]).argmax()]
-        sheet.refuse(repeated, name, f"is a duplicate of the id on line {first}.")
+        first = table.lines[(ids == ids[repeated.argmax()]).argmax()]
+        table.refuse(repeated, name, f"is a duplicate of the id on line {first}.")
     return ids
 
 
-def one_line(sheet: Sheet, name: str) -> np.ndarray:
+def one_line(table: Table, name: str) -> np.ndarray:
     """A column in which a line break can only come from an unclosed quotation mark."""
-    text = sheet.text(name)
+    text = table.text(name)
     if (broken := np.strings.find(text, "\n") >= 0).any():
-        raise sheet.fault(int(broken.argmax()), f"a quotation mark in {name} is not closed.")
+        raise table.fault(int(broken.argmax()), f"a quotation mark in {name} is not closed.")
     return text
 
 
-def read_masks(sheet: Sheet, name: str) -> dict[str, Tensor]:
-    """The split as torch-geometric's masks, or nothing if the sheet gives none."""
-    if sheet.lacks(name):
+def read_masks(table: Table, name: str) -> dict[str, Tensor]:
+    """The split as torch-geometric's masks, or nothing if the table gives none."""
+    if table.lacks(name):
         return {}
-    part = np.array([PARTS.get(key(cell), -2) for cell in sheet.text(name)])
-    sheet.refuse(part == -2, name, "is not train, val or test.")
+    part = np.array([PARTS.get(key(cell), -2) for cell in table.text(name)])
+    table.refuse(part == -2, name, "is not train, val or test.")
     return {mask: torch.from_numpy(part == place) for place, mask in enumerate(MASKS)}
 
 

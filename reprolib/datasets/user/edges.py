@@ -12,7 +12,7 @@ from torch import Tensor
 from reprolib.datasets.user.columns import Columns, Reading, meaning, some
 from reprolib.datasets.user.formats import read_text
 from reprolib.datasets.user.numbers import as_number, read_numbers
-from reprolib.datasets.user.sheet import DELIMITERS, NoHeaderError, Sheet, key, parse, parse_rows
+from reprolib.datasets.user.table import DELIMITERS, NoHeaderError, Table, key, parse, parse_rows
 
 COMMENTS = re.compile(r"^[#%].*", re.MULTILINE)
 # networkx ends a line with the edge's attributes.
@@ -32,39 +32,39 @@ def read_edges(
 ) -> Edges:
     columns, text = reading.columns, read_text(path, reading.encoding)
     try:
-        sheet = parse(path, text, [columns.source, columns.target, *columns.renamed("weight")])
+        table = parse(path, text, [columns.source, columns.target, *columns.renamed("weight")])
     except NoHeaderError:
         if not (bare := _bare_list(path, text, columns, ids, notes)):
             raise
-        sheet = bare
-    if unread := sheet.others(columns.source, columns.target, columns.weight):
+        table = bare
+    if unread := table.others(columns.source, columns.target, columns.weight):
         notes.append(f"These columns of {path} are not used: {some(unread)}.")
     ends, listed = [], len(ids)
     for name in (columns.source, columns.target):
-        named = pd.Index(sheet.text(name).tolist(), dtype=object)
+        named = pd.Index(table.text(name).tolist(), dtype=object)
         if len(new := named[ids.get_indexer(named) < 0].unique()):
-            _refuse_respelt(sheet, name, new, ids[:listed], nodes)
+            _refuse_respelt(table, name, new, ids[:listed], nodes)
             unknown = named.isin([""] if adds_nodes else new)
-            sheet.refuse(unknown, name, f"is unknown: {nodes} has no such id.")
+            table.refuse(unknown, name, f"is unknown: {nodes} has no such id.")
             ids = ids.append(new)
         ends.append(ids.get_indexer(named))
     if min(map(np.min, ends)) >= listed:
-        raise sheet.fault(0, f"no edge names any id of {nodes}, such as {ids[0]!r}.")
+        raise table.fault(0, f"no edge names any id of {nodes}, such as {ids[0]!r}.")
     if len(ids) > listed:
         notes.append(f"{len(ids) - listed:,} nodes are named only in {path}, and have no label.")
     edge_index = torch.from_numpy(np.stack(ends))
-    if sheet.lacks(columns.weight):
+    if table.lacks(columns.weight):
         return Edges(ids, edge_index, None)
-    weights = read_numbers(sheet, [columns.weight])[:, 0]
+    weights = read_numbers(table, [columns.weight])[:, 0]
     row = int((weights < 0).argmax())
     edge = f"from {ids[ends[0][row]]!r} to {ids[ends[1][row]]!r}"
-    sheet.refuse(weights < 0, columns.weight, f"of the edge {edge} is negative.")
+    table.refuse(weights < 0, columns.weight, f"of the edge {edge} is negative.")
     return Edges(ids, edge_index, torch.from_numpy(weights))
 
 
 def _bare_list(
     path: Path, text: str, columns: Columns, ids: pd.Index, notes: list[str]
-) -> Sheet | None:
+) -> Table | None:
     """Two or three cells a line. ``None`` if the first could be a header with other names."""
     text = ATTRIBUTES.sub(r"\1", COMMENTS.sub("", text))
     first = text.lstrip().partition("\n")[0].strip()
@@ -80,13 +80,13 @@ def _bare_list(
     return parse_rows(path, text, names, delimiter) if len(names) > 1 else None
 
 
-def _refuse_respelt(sheet: Sheet, name: str, new: pd.Index, ids: pd.Index, nodes: Path) -> None:
+def _refuse_respelt(table: Table, name: str, new: pd.Index, ids: pd.Index, nodes: Path) -> None:
     """Ids are compared as text, so ``1.0`` is not ``1``."""
     spelling = {meaning(key(each)): each for each in ids}
     for cell in new:
         if listed := spelling.get(meaning(key(cell))):
-            sheet.refuse(
-                sheet.text(name) == cell,
+            table.refuse(
+                table.text(name) == cell,
                 name,
                 f"is unknown, but {nodes} has {listed!r}. Ids are compared as text, so write them "
                 "alike in both files. Whole numbers often turn into decimals on export.",

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from reprolib.datasets.user.columns import PLACEHOLDERS, Feature, by_meaning, places_among, some
 from reprolib.datasets.user.numbers import GROUPED, as_number, read_numbers
-from reprolib.datasets.user.sheet import Sheet
+from reprolib.datasets.user.table import Table
 
 TRUTH = {"true": 1.0, "false": 0.0}
 WORDS = TRUTH | dict.fromkeys({"", *PLACEHOLDERS}, math.nan)
@@ -19,18 +19,18 @@ IGNORE = " To leave a column out of the features, use --ignore."
 SAMPLE = 200
 
 
-def describe(sheet: Sheet, names: Sequence[str], notes: list[str]) -> list[Feature]:
+def describe(table: Table, names: Sequence[str], notes: list[str]) -> list[Feature]:
     """How to read these columns. One with no value at all is left out."""
     features, empty, truths = [], [], []
     for name in names:
-        cells = _first_values(sheet.text(name))
+        cells = _first_values(table.text(name))
         if not cells:
             empty.append(name)
         elif 2 * sum(map(_is_numeric, cells)) > len(cells):
             features.append(Feature(name, [], math.nan))
             truths += [name] * any(cell.lower() in TRUTH for cell in cells)
         else:
-            features.append(Feature(name, _categories(sheet, name)))
+            features.append(Feature(name, _categories(table, name)))
             notes.append(f"{name!r} becomes an indicator for {some(features[-1].categories)}.")
     if truths:
         notes.append(f"True and False are read as 1 and 0 in {some(truths)}.")
@@ -39,10 +39,10 @@ def describe(sheet: Sheet, names: Sequence[str], notes: list[str]) -> list[Featu
     return features
 
 
-def encode(sheet: Sheet, features: list[Feature], notes: list[str]) -> Tensor:
+def encode(table: Table, features: list[Feature], notes: list[str]) -> Tensor:
     """A ``fill`` that is still NaN is set to its column's median."""
     numeric = [place for place, feature in enumerate(features) if not feature.categories]
-    values = read_numbers(sheet, [features[place].name for place in numeric], IGNORE, WORDS)
+    values = read_numbers(table, [features[place].name for place in numeric], IGNORE, WORDS)
     columns, filled = {}, {}
     for place, column in zip(numeric, values.T, strict=True):
         if math.isnan(features[place].fill):
@@ -58,7 +58,7 @@ def encode(sheet: Sheet, features: list[Feature], notes: list[str]) -> Tensor:
     if len(numeric) < len(features):
         values = np.column_stack(
             [
-                _indicators(sheet, feature, notes) if feature.categories else columns[place]
+                _indicators(table, feature, notes) if feature.categories else columns[place]
                 for place, feature in enumerate(features)
             ]
         )
@@ -78,10 +78,10 @@ def _first_values(text: np.ndarray) -> set[str]:
     return found
 
 
-def _categories(sheet: Sheet, name: str) -> list[str]:
-    places, values = by_meaning(sheet.text(name))
+def _categories(table: Table, name: str) -> list[str]:
+    places, values = by_meaning(table.text(name))
     if len(values) > min(MOST_CATEGORIES, max(2, (places >= 0).sum() / 2)):
-        raise sheet.fault(
+        raise table.fault(
             int((places >= 0).argmax()),
             f"{name} holds free text, and not a number or one of a few categories: it has "
             f"{len(values):,} different values, such as {some(values, 2)}.{IGNORE}",
@@ -89,8 +89,8 @@ def _categories(sheet: Sheet, name: str) -> list[str]:
     return values
 
 
-def _indicators(sheet: Sheet, feature: Feature, notes: list[str]) -> np.ndarray:
-    cells, inverse = np.unique(sheet.text(feature.name), return_inverse=True)
+def _indicators(table: Table, feature: Feature, notes: list[str]) -> np.ndarray:
+    cells, inverse = np.unique(table.text(feature.name), return_inverse=True)
     places = places_among(cells, feature.categories)
     if new := [cell for cell in cells[places < 0].tolist() if cell]:
         notes.append(f"{feature.name!r} has values that training did not see: {some(new)}.")

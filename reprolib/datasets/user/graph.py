@@ -10,7 +10,7 @@ from torch_geometric.data import Data
 from reprolib.datasets.user.columns import RawData, Reading, read_ids, read_masks, some
 from reprolib.datasets.user.edges import read_edges
 from reprolib.datasets.user.features import describe, encode
-from reprolib.datasets.user.sheet import key, read_sheet
+from reprolib.datasets.user.table import key, read_table
 from reprolib.datasets.user.targets import read_targets
 
 TOTALS = {"total", "totals", "grand total", "sum"}
@@ -18,38 +18,38 @@ TOTALS = {"total", "totals", "grand total", "sum"}
 
 def read_graph(nodes: Path, edges: Path, reading: Reading) -> RawData:
     """Without features, a node need only be named by an edge."""
-    own, ids = _read_nodes(nodes, reading._replace(targets=reading.targets or ("label",)))
-    data = own.data
-    ids, edge_index, weights = read_edges(edges, nodes, ids, reading, data.x is None, own.notes)
+    raw, ids = _read_nodes(nodes, reading._replace(targets=reading.targets or ("label",)))
+    data = raw.data
+    ids, edge_index, weights = read_edges(edges, nodes, ids, reading, data.x is None, raw.notes)
     for name, column in data.to_dict().items():
         if name != "x":
             data[name] = _extended(column, len(ids))
     data.edge_index, data.edge_weight, data.num_nodes = edge_index, weights, len(ids)
-    own.ids = ids.tolist()
-    return own
+    raw.ids = ids.tolist()
+    return raw
 
 
 def _read_nodes(path: Path, reading: Reading) -> tuple[RawData, pd.Index]:
     """Every column that has no other part is a feature."""
     columns, features = reading.columns, list(reading.known or [])
-    own = RawData(path.stem, Data(), origin="graph", columns=columns)
+    raw = RawData(path.stem, Data(), origin="graph", columns=columns)
     if reading.trains:
         named = [columns.id, *reading.targets, *columns.renamed("split"), *reading.ignore]
-        sheet = read_sheet(path, named, reading.encoding)
-        ids = read_ids(sheet, columns.id)
+        table = read_table(path, named, reading.encoding)
+        ids = read_ids(table, columns.id)
         if key(ids[-1]) in TOTALS:
-            own.notes.append(f"Warning: the last row, {ids[-1]!r}, is read as a node. Is it a sum?")
-        own.data.y, own.targets = read_targets(sheet, reading, own.notes)
-        own.data.update(read_masks(sheet, columns.split))
-        features = describe(sheet, sheet.others(*named, columns.split), own.notes)
+            raw.notes.append(f"Warning: the last row, {ids[-1]!r}, is read as a node. Is it a sum?")
+        raw.data.y, raw.targets = read_targets(table, reading, raw.notes)
+        raw.data.update(read_masks(table, columns.split))
+        features = describe(table, table.others(*named, columns.split), raw.notes)
         if features:
-            own.notes.append(f"The features are {some([each.name for each in features])}.")
+            raw.notes.append(f"The features are {some([each.name for each in features])}.")
     else:
-        sheet = read_sheet(path, [columns.id, *(each.name for each in features)], reading.encoding)
-        ids = read_ids(sheet, columns.id)
+        table = read_table(path, [columns.id, *(each.name for each in features)], reading.encoding)
+        ids = read_ids(table, columns.id)
     if features:
-        own.data.x, own.features = encode(sheet, features, own.notes), features
-    return own, ids
+        raw.data.x, raw.features = encode(table, features, raw.notes), features
+    return raw, ids
 
 
 def _extended(column: Tensor, rows: int) -> Tensor:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from reprolib.datasets.user.sheet import Sheet
+from reprolib.datasets.user.table import Table
 
 THOUSANDS = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}\{mark}\d{{3}}") for mark in ".,"}
 GROUPED = re.compile(r"[+-]?\d{1,3}([,.'\s]\d{3})+([.,]\d+)?")
@@ -20,35 +20,35 @@ def as_number(cell: str) -> float | None:
 
 
 def read_numbers(
-    sheet: Sheet, names: Sequence[str], hint: str = "", words: Mapping[str, float] | None = None
+    table: Table, names: Sequence[str], hint: str = "", words: Mapping[str, float] | None = None
 ) -> np.ndarray:
     """These columns as finite numbers, with a decimal point or a decimal comma.
 
     ``words`` gives the values of other cells, by their lower case. Only those may be NaN.
     """
-    values, words = np.empty((len(sheet.cells), len(names))), words or {}
+    values, words = np.empty((len(table.cells), len(names))), words or {}
     for place, name in enumerate(names):
         try:
-            column = sheet.text(name).astype(float)
+            column = table.text(name).astype(float)
         except ValueError:
-            cells = sheet.text(name).tolist()
+            cells = table.text(name).tolist()
             read = [words.get(cell.lower(), as_number(cell)) for cell in cells]
             unread = np.array([each is None for each in read])
             grouped = GROUPED.fullmatch(cells[unread.argmax()])
             why = "marks its thousands. Write it plainly." if grouped else f"is not a number.{hint}"
-            sheet.refuse(unread, name, why)
+            table.refuse(unread, name, why)
             column = np.array(read, dtype=float)
         faulty = np.isinf(column) if "nan" in words else ~np.isfinite(column)
-        sheet.refuse(faulty, name, "is not a finite number.")
+        table.refuse(faulty, name, "is not a finite number.")
         values[:, place] = column
-    _require_plain_marks(sheet, names, values)
+    _require_plain_marks(table, names, values)
     return values
 
 
-def _require_plain_marks(sheet: Sheet, names: Sequence[str], values: np.ndarray) -> None:
+def _require_plain_marks(table: Table, names: Sequence[str], values: np.ndarray) -> None:
     """Otherwise 1,234 or 1.234 could be read a thousand times too small."""
     marked = {
-        mark: {name: rows for name in names if (rows := _with(mark, sheet, name)).any()}
+        mark: {name: rows for name in names if (rows := _with(mark, table, name)).any()}
         for mark in ",."
     }
     for mark, columns in marked.items():
@@ -56,23 +56,23 @@ def _require_plain_marks(sheet: Sheet, names: Sequence[str], values: np.ndarray)
             continue
         name = next(iter(columns))
         row = int(columns[name].argmax())
-        cell = f"{name} {sheet.text(name)[row]!r}"
+        cell = f"{name} {table.text(name)[row]!r}"
         if mark == "," and marked["."]:
             other, rows = next(iter(marked["."].items()))
-            where = f"{other} on line {sheet.lines[rows.argmax()]}"
-            raise sheet.fault(row, f"{cell} has a comma, but {where} has a point. Use one mark.")
-        cells = (each for name, rows in columns.items() for each in sheet.text(name)[rows])
-        foreign = mark != DECIMAL_MARKS.get(sheet.delimiter, ".")
-        beside_hundreds = sheet.delimiter != "," and any(
+            where = f"{other} on line {table.lines[rows.argmax()]}"
+            raise table.fault(row, f"{cell} has a comma, but {where} has a point. Use one mark.")
+        cells = (each for name, rows in columns.items() for each in table.text(name)[rows])
+        foreign = mark != DECIMAL_MARKS.get(table.delimiter, ".")
+        beside_hundreds = table.delimiter != "," and any(
             (abs(values[~rows, names.index(name)]) >= 100).any() for name, rows in columns.items()
         )
         if (foreign or beside_hundreds) and all(map(THOUSANDS[mark].fullmatch, cells)):
-            raise sheet.fault(
+            raise table.fault(
                 row,
                 f"the {'comma' if mark == ',' else 'point'} in {cell} is ambiguous: it may mark "
                 "decimals or thousands. Write thousands with no mark, or add a decimal.",
             )
 
 
-def _with(mark: str, sheet: Sheet, name: str) -> np.ndarray:
-    return np.strings.find(sheet.text(name), mark) >= 0
+def _with(mark: str, table: Table, name: str) -> np.ndarray:
+    return np.strings.find(table.text(name), mark) >= 0

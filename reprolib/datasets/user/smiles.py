@@ -11,7 +11,7 @@ from torch_geometric.data import Data
 
 from reprolib.datasets.molecules import from_smiles
 from reprolib.datasets.user.columns import RawData, Reading, one_line, read_ids, read_masks
-from reprolib.datasets.user.sheet import read_sheet
+from reprolib.datasets.user.table import read_table
 from reprolib.datasets.user.targets import read_targets
 from reprolib.errors import ReprolibError
 
@@ -25,23 +25,23 @@ def read_smiles(path: Path, reading: Reading) -> RawData:
     """Without a column of ids, a molecule's id is its string."""
     columns = reading.columns
     required = [*reading.targets, *columns.renamed("id", "split")] if reading.trains else []
-    sheet = read_sheet(path, [columns.smiles, *required], reading.encoding)
-    smiles = one_line(sheet, columns.smiles).tolist()
-    ids = read_ids(sheet, columns.id).tolist() if sheet.has(columns.id) else smiles
+    table = read_table(path, [columns.smiles, *required], reading.encoding)
+    smiles = one_line(table, columns.smiles).tolist()
+    ids = read_ids(table, columns.id).tolist() if table.has(columns.id) else smiles
     try:
         data, kept = molecules_of(smiles)
     except ReprolibError as error:
-        raise sheet.fault(0, str(error)) from None
-    own = RawData(path.stem, data, ids, kept=kept, origin="smiles", columns=columns)
+        raise table.fault(0, str(error)) from None
+    raw = RawData(path.stem, data, ids, kept=kept, origin="smiles", columns=columns)
     if len(bad := np.setdiff1d(np.arange(len(smiles)), kept)):
-        rows = [f"line {sheet.lines[row]}: {smiles[row]!r}" for row in bad[:NAMED_ROWS]]
+        rows = [f"line {table.lines[row]}: {smiles[row]!r}" for row in bad[:NAMED_ROWS]]
         heading = f"Left out {len(bad):,} rows of {path} that RDKit cannot read as one molecule:"
-        own.notes.append("\n  ".join([heading, *rows, *["..."] * (len(bad) > NAMED_ROWS)]))
+        raw.notes.append("\n  ".join([heading, *rows, *["..."] * (len(bad) > NAMED_ROWS)]))
     if reading.trains:
-        sheet = sheet.rows(kept.numpy())
-        data.y, own.targets = read_targets(sheet, reading, own.notes, of_molecules=True)
-        data.update(read_masks(sheet, columns.split))
-    return own
+        table = table.rows(kept.numpy())
+        data.y, raw.targets = read_targets(table, reading, raw.notes, of_molecules=True)
+        data.update(read_masks(table, columns.split))
+    return raw
 
 
 def molecules_of(smiles: Sequence[str]) -> tuple[Data, Tensor]:

@@ -1,4 +1,4 @@
-"""What is to be predicted: classes, or measurements."""
+"""What is to be predicted: classes, or regression targets."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ from reprolib.datasets.user.columns import (
     some,
 )
 from reprolib.datasets.user.numbers import as_number, read_numbers
-from reprolib.datasets.user.sheet import Sheet, key
+from reprolib.datasets.user.table import Table, key
 from reprolib.errors import ReprolibError
 
 SPREADSHEET_ERRORS = {"#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}
@@ -33,63 +33,63 @@ MOST_NUMBERED_CLASSES = 100
 
 
 def read_targets(
-    sheet: Sheet, reading: Reading, notes: list[str], of_molecules: bool = False
+    table: Table, reading: Reading, notes: list[str], of_molecules: bool = False
 ) -> tuple[Tensor, list[Target]]:
     """One column of classes has -1 for no label. Anything else has NaN."""
     names = reading.targets
     if len(set(map(key, names))) < len(names):
         raise ReprolibError(f"A target is named twice among {some(list(names))}.")
-    sheet = _without_marks(sheet, reading)
-    found = {name: by_meaning(one_line(sheet, name)) for name in names}
+    table = _without_marks(table, reading)
+    found = {name: by_meaning(one_line(table, name)) for name in names}
     if reading.task:
-        measured = reading.task == "regression"
+        regression = reading.task == "regression"
     else:
-        kinds = [_is_measured(sheet, name, found[name][1], of_molecules) for name in names]
+        kinds = [_is_regression(table, name, found[name][1], of_molecules) for name in names]
         numeric = all(
             as_number(each) is not None for _, values in found.values() for each in values
         )
         graded = len(names) > 1 and numeric and any(len(each) > 2 for _, each in found.values())
-        measured = any(kinds) or graded
-    if measured:
+        regression = any(kinds) or graded
+    if regression:
         hint = f" Leave an unknown value empty. {HOW_TO_MARK}"
-        y = torch.from_numpy(read_numbers(sheet, names, hint, {"": np.nan, "nan": np.nan}))
+        y = torch.from_numpy(read_numbers(table, names, hint, {"": np.nan, "nan": np.nan}))
         targets = [Target(name, []) for name in names]
-        what = "a measurement" if len(names) == 1 else "measurements"
+        what = "a regression target" if len(names) == 1 else "regression targets"
     else:
         for name, (places, classes) in found.items():
-            _check_classes(sheet, name, places, classes, reading, notes)
+            _check_classes(table, name, places, classes, reading, notes)
         y = torch.from_numpy(np.column_stack([places for places, _ in found.values()]))
         y = y.double().where(y >= 0, torch.nan) if len(names) > 1 else y
         targets = [Target(name, classes) for name, (_, classes) in found.items()]
         what = f"{len(targets[0].classes):,} classes" + " each" * (len(names) > 1)
-    task, other = ("regression", "classification")[:: 1 if measured else -1]
+    task, other = ("regression", "classification")[:: 1 if regression else -1]
     change = "" if reading.task else f" --task {other} would change that."
     notes.append(f"The task is {task}: {some(list(names))}, read as {what}.{change}")
     return y.squeeze(1), targets
 
 
-def _without_marks(sheet: Sheet, reading: Reading) -> Sheet:
+def _without_marks(table: Table, reading: Reading) -> Table:
     """The targets' columns alone, with an empty cell for each mark that means no label."""
-    cells = np.column_stack([sheet.text(name) for name in reading.targets])
+    cells = np.column_stack([table.text(name) for name in reading.targets])
     if reading.unlabelled:
         marks = [key(mark) for mark in reading.unlabelled]
         marked = places_among(np.strings.lower(cells).ravel(), marks) >= 0
         cells[marked.reshape(cells.shape)] = ""
-    return replace(sheet, names=list(reading.targets), cells=cells)
+    return replace(table, names=list(reading.targets), cells=cells)
 
 
-def _is_measured(sheet: Sheet, name: str, values: list[str], of_molecules: bool) -> bool:
-    """A molecule's target is more often a measurement than a node's or a graph's label is."""
+def _is_regression(table: Table, name: str, values: list[str], of_molecules: bool) -> bool:
+    """A molecule's target is more often a regression target than a node's or a graph's label is."""
     values = [value for value in values if key(value) not in NO_LABEL]
     numbers = np.array([each for each in map(as_number, values) if each is not None])
     qualified = [value for value in values if QUALIFIED.fullmatch(value)]
     if qualified and len(values) > 2 and len(qualified) + len(numbers) == len(values):
-        sheet.refuse(
-            np.isin(sheet.text(name), qualified),
+        table.refuse(
+            np.isin(table.text(name), qualified),
             name,
-            f"is not a number, but looks like a measurement with a bound or a unit. Such cells are "
-            f"{some(qualified)}. Write plain numbers in one unit, or leave them empty. If they "
-            "are classes, use --task classification.",
+            "is not a number, but looks like a regression target with a bound or a unit. Such "
+            f"cells are {some(qualified)}. Write plain numbers in one unit, or leave them empty. "
+            "If they are classes, use --task classification.",
         )
     if len(numbers) <= 2 or len(numbers) < len(values) / 2:
         return False
@@ -98,7 +98,7 @@ def _is_measured(sheet: Sheet, name: str, values: list[str], of_molecules: bool)
 
 
 def _check_classes(
-    sheet: Sheet,
+    table: Table,
     name: str,
     places: np.ndarray,
     classes: list[str],
@@ -106,8 +106,8 @@ def _check_classes(
     notes: list[str],
 ) -> None:
     def fault(problem: str) -> ReprolibError:
-        span = f"lines {sheet.lines[0]} to {sheet.lines[-1]}"
-        return ReprolibError(f"{sheet.path}, {span}: {name} has {problem}")
+        span = f"lines {table.lines[0]} to {table.lines[-1]}"
+        return ReprolibError(f"{table.path}, {span}: {name} has {problem}")
 
     if len(classes) < 2:
         has = f"only one class, {classes[0]!r}" if classes else "no label at all"
@@ -115,13 +115,14 @@ def _check_classes(
     if len(classes) > 2 and len(reading.targets) > 1:
         raise fault(
             f"the classes {some(classes)}. Several targets must all have two classes, or all be "
-            "measurements. Train on this one alone, or name a mark for no label with --unlabelled."
+            "regression targets. Train on this one alone, or name a mark for no label with "
+            "--unlabelled."
         )
     numbers = [as_number(each) for each in classes]
     numbered = None not in numbers
     mostly_once = len(classes) > max(20, (places >= 0).sum() / 2)
     if not reading.task and (mostly_once or (numbered and len(classes) > MOST_NUMBERED_CLASSES)):
-        choice = "--task regression if they are measured, or " * numbered
+        choice = "--task regression if they are quantities, or " * numbered
         raise fault(
             f"{len(classes):,} different values, which is many for a column that has to hold "
             f"classes. Use {choice}--task classification if they are classes."

@@ -27,10 +27,10 @@ def read(tmp_path, monkeypatch):
     return read
 
 
-def contents(own):
-    data = own.data
+def contents(raw):
+    data = raw.data
     tensors = data.x, data.y, data.edge_index, data.edge_weight
-    return own.ids, own.targets[0].classes, *(tensor.tolist() for tensor in tensors)
+    return raw.ids, raw.targets[0].classes, *(tensor.tolist() for tensor in tensors)
 
 
 CLEAN = (
@@ -85,13 +85,13 @@ def test_files_as_people_save_them_read_like_the_clean_ones(read, save):
 
 
 def test_nodes_are_matched_by_id_and_an_isolated_one_stays(read):
-    own = read("id,label\nc,x\na,y\nd,x\nb,y\n", "source,target\na,b\nb,c\n")
-    assert own.data.num_nodes == 4
-    assert [[own.ids[end] for end in edge] for edge in own.data.edge_index.T] == [
+    raw = read("id,label\nc,x\na,y\nd,x\nb,y\n", "source,target\na,b\nb,c\n")
+    assert raw.data.num_nodes == 4
+    assert [[raw.ids[end] for end in edge] for edge in raw.data.edge_index.T] == [
         ["a", "b"],
         ["b", "c"],
     ]
-    assert own.data.x is None
+    assert raw.data.x is None
 
 
 def test_columns_can_be_renamed_and_ignored(read):
@@ -121,8 +121,8 @@ def test_a_doubtful_label_and_a_row_of_sums_are_warned_of(read, row):
 
 
 def test_what_might_surprise_is_noted(read):
-    own = read(NODES.replace("dog", "NA").replace("d,cat", "d,Cat"), EDGES.replace("weight", "w"))
-    assert all(text in " ".join(own.notes) for text in ("'NA' is read as a class", "case", "'w'"))
+    raw = read(NODES.replace("dog", "NA").replace("d,cat", "d,Cat"), EDGES.replace("weight", "w"))
+    assert all(text in " ".join(raw.notes) for text in ("'NA' is read as a class", "case", "'w'"))
 
 
 @pytest.mark.parametrize(
@@ -222,19 +222,19 @@ def test_other_formats_are_told_by_their_extension(tmp_path, suffix):
 
 
 def test_an_encoding_can_be_named(read):
-    own = read(NODES.replace("dog", "bär").encode("cp1252"), encoding="cp1252")
-    assert own.targets[0].classes == ["bär", "cat"]
+    raw = read(NODES.replace("dog", "bär").encode("cp1252"), encoding="cp1252")
+    assert raw.targets[0].classes == ["bär", "cat"]
 
 
 def test_truth_values_categories_and_gaps_become_numbers_and_a_model_keeps_the_rule(read):
     nodes = (
         "id,label,flag,town,size,none\n007,a,True,x,1,\nNA,b,FALSE,y,,\n7,a,true,,NA,\nd,b,,x,4,\n"
     )
-    own = read(nodes)
-    assert own.data.x.tolist() == [[1, 1, 0, 1], [0, 0, 1, 2.5], [1, 0, 0, 2.5], [1, 1, 0, 4]]
-    assert own.features[1:] == [Feature("town", ["x", "y"]), Feature("size", [], 2.5)]
-    assert all(text in " ".join(own.notes) for text in ("1 and 0", "indicator", "3 in", "'none'"))
-    later = read("size,town,id,flag\n,y,007,0\n9,z,NA,1\n9,x,7,1\n", known=own.features)
+    raw = read(nodes)
+    assert raw.data.x.tolist() == [[1, 1, 0, 1], [0, 0, 1, 2.5], [1, 0, 0, 2.5], [1, 1, 0, 4]]
+    assert raw.features[1:] == [Feature("town", ["x", "y"]), Feature("size", [], 2.5)]
+    assert all(text in " ".join(raw.notes) for text in ("1 and 0", "indicator", "3 in", "'none'"))
+    later = read("size,town,id,flag\n,y,007,0\n9,z,NA,1\n9,x,7,1\n", known=raw.features)
     assert later.data.x.tolist() == [[0, 0, 1, 2.5], [1, 0, 0, 9], [1, 1, 0, 9]]
 
 
@@ -249,22 +249,22 @@ def test_truth_values_categories_and_gaps_become_numbers_and_a_model_keeps_the_r
 )
 def test_labels_are_compared_by_their_meaning(read, labels, options, classes, y):
     pairs = zip(CLEAN[0], labels.split(), strict=True)
-    own = read("id,label\n" + "".join(f"{id},{label}\n" for id, label in pairs), **options)
-    assert (own.targets[0].classes, own.data.y.tolist()) == (classes, y)
+    raw = read("id,label\n" + "".join(f"{id},{label}\n" for id, label in pairs), **options)
+    assert (raw.targets[0].classes, raw.data.y.tolist()) == (classes, y)
 
 
 @pytest.mark.parametrize(
     ("labels", "warned"), [("0 1 -1", True), ("a b unknown", True), ("1 -1 1", False)]
 )
 def test_a_likely_mark_for_no_label_is_warned_of(read, labels, warned):
-    own = read("id,label\n007,{}\nNA,{}\n7,{}\n".format(*labels.split()))
-    assert ("--unlabelled" in " ".join(own.notes)) == warned
+    raw = read("id,label\n007,{}\nNA,{}\n7,{}\n".format(*labels.split()))
+    assert ("--unlabelled" in " ".join(raw.notes)) == warned
 
 
 def test_without_features_a_node_need_only_be_in_an_edge(read):
-    own = read("id,label,split\na,x,train\nb,y,test\n", "source,target\nc,a\nb,d\n")
-    assert (own.ids, own.data.y.tolist()) == (list("abcd"), [0, 1, -1, -1])
-    assert own.data.test_mask.tolist() == [False, True, False, False]
+    raw = read("id,label,split\na,x,train\nb,y,test\n", "source,target\nc,a\nb,d\n")
+    assert (raw.ids, raw.data.y.tolist()) == (list("abcd"), [0, 1, -1, -1])
+    assert raw.data.test_mask.tolist() == [False, True, False, False]
     for edges, message in ("1.0 2\n", "but nodes.csv has '1'"), ("5 6\n", "no edge names any id"):
         with pytest.raises(ReprolibError, match=message):
             read("id,label\n1,x\n2,y\n", edges)

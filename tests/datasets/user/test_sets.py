@@ -29,8 +29,8 @@ def smiles(tmp_path):
 
 
 def test_isolated_nodes_are_not_dropped(tu):
-    own = tu(A="\ufeff1,2\r\n\r\n")
-    assert (own.name, own.ids, own.data.batch.bincount().tolist()) == ("MY_SET", ["1", "2"], [3, 1])
+    raw = tu(A="\ufeff1,2\r\n\r\n")
+    assert (raw.name, raw.ids, raw.data.batch.bincount().tolist()) == ("MY_SET", ["1", "2"], [3, 1])
 
 
 @pytest.mark.parametrize(
@@ -38,15 +38,15 @@ def test_isolated_nodes_are_not_dropped(tu):
     [("1 -1 1", ["-1", "1"], [1, 0, 1]), ("1 2 6", ["1", "2", "6"], [0, 1, 2])],
 )
 def test_classes_are_sorted_and_keep_their_values(tu, labels, classes, y):
-    own = tu(graph_indicator="1\n1\n2\n3\n", graph_labels=labels.replace(" ", "\n"))
-    assert (own.targets[0].classes, own.data.y.tolist()) == (classes, y)
+    raw = tu(graph_indicator="1\n1\n2\n3\n", graph_labels=labels.replace(" ", "\n"))
+    assert (raw.targets[0].classes, raw.data.y.tolist()) == (classes, y)
 
 
-def test_labels_and_attributes_become_features_and_measurements(tu):
+def test_labels_and_attributes_become_features_and_regression_targets(tu):
     tables = {"node_labels": "5\n7\n5\n5", "node_attributes": "0.5, 1\n" * 4}
-    own = tu(**tables, graph_labels=None, graph_attributes="1.5\n-2")
-    assert own.data.x[:2].tolist() == [[1, 0, 0.5, 1], [0, 1, 0.5, 1]]
-    assert (own.targets[0].classes, own.data.y.tolist()) == ([], [1.5, -2])
+    raw = tu(**tables, graph_labels=None, graph_attributes="1.5\n-2")
+    assert raw.data.x[:2].tolist() == [[1, 0, 0.5, 1], [0, 1, 0.5, 1]]
+    assert (raw.targets[0].classes, raw.data.y.tolist()) == ([], [1.5, -2])
 
 
 @pytest.mark.parametrize(
@@ -68,12 +68,12 @@ def test_a_fault_in_a_tu_folder_is_named(tu, tables, message):
 
 
 def test_bad_smiles_are_named_and_counted_and_targets_stay_aligned(smiles):
-    own = smiles("SMILES;Y\nC1CC;1,5\nCCO;2,5\n;3,5\nC;4,5\nCC;\nN;5,5\n")
-    assert own.data.y.nan_to_num(-1).tolist() == [2.5, 4.5, -1, 5.5]
-    assert own.data.batch.bincount().tolist() == [3, 1, 2, 1]
-    assert [own.ids[row] for row in own.kept] == ["CCO", "C", "CC", "N"]
-    assert "Left out 2 rows" in own.notes[0]
-    assert own.notes[0].endswith("line 2: 'C1CC'\n  line 4: ''")
+    raw = smiles("SMILES;Y\nC1CC;1,5\nCCO;2,5\n;3,5\nC;4,5\nCC;\nN;5,5\n")
+    assert raw.data.y.nan_to_num(-1).tolist() == [2.5, 4.5, -1, 5.5]
+    assert raw.data.batch.bincount().tolist() == [3, 1, 2, 1]
+    assert [raw.ids[row] for row in raw.kept] == ["CCO", "C", "CC", "N"]
+    assert "Left out 2 rows" in raw.notes[0]
+    assert raw.notes[0].endswith("line 2: 'C1CC'\n  line 4: ''")
 
 
 @pytest.mark.parametrize(
@@ -94,23 +94,23 @@ def test_a_target_is_classes_if_it_is_text_or_a_few_integers(smiles, values, cla
 @pytest.mark.parametrize(
     "values", ["0.1 0.2 0.3 >100", "1 2 2 <0.5 >10", "5_nM 6 7 70_nM", "0.1 0.2 0.3 high"]
 )
-def test_text_among_measurements_is_an_error_and_not_a_class(smiles, values):
+def test_text_among_regression_targets_is_an_error_and_not_a_class(smiles, values):
     cells = [value.replace("_", " ") for value in values.split()]
     with pytest.raises(ReprolibError, match=f"'{cells[-1]}'"):
         smiles("smiles,y\n" + "".join(f"C,{y}\n" for y in cells))
 
 
 def test_a_string_is_never_cut_short(smiles):
-    own = smiles("smiles,y\nCC CCO,1\nNO DATA,1\nCCOé,1\nCCO |$;;$|,1\nCC,2\n")
-    assert own.kept.tolist() == [3, 4]
+    raw = smiles("smiles,y\nCC CCO,1\nNO DATA,1\nCCOé,1\nCCO |$;;$|,1\nCC,2\n")
+    assert raw.kept.tolist() == [3, 4]
 
 
 def test_empty_graphs_are_counted_and_left_out(tu):
-    own = tu(graph_indicator="1\n1\n1\n3\n", graph_labels="1\n5\n2\n5\n")
-    assert (own.kept.tolist(), own.targets[0].classes, len(own.ids)) == ([0, 2], ["1", "2"], 4)
-    assert "Left out 2 graphs" in " ".join(own.notes)
+    raw = tu(graph_indicator="1\n1\n1\n3\n", graph_labels="1\n5\n2\n5\n")
+    assert (raw.kept.tolist(), raw.targets[0].classes, len(raw.ids)) == ([0, 2], ["1", "2"], 4)
+    assert "Left out 2 graphs" in " ".join(raw.notes)
 
 
 def test_nodes_that_are_numbered_in_each_graph_are_warned_of(tu):
-    own = tu(A="1,2\n" * 3, graph_indicator="1\n1\n2\n2\n3\n3\n", graph_labels="1\n2\n1\n")
-    assert "2 of the 3 graphs have no edge. Nodes must be numbered" in own.notes[-1]
+    raw = tu(A="1,2\n" * 3, graph_indicator="1\n1\n2\n2\n3\n3\n", graph_labels="1\n2\n1\n")
+    assert "2 of the 3 graphs have no edge. Nodes must be numbered" in raw.notes[-1]

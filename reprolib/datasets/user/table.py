@@ -27,7 +27,7 @@ class NoHeaderError(ReprolibError):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Table:
     """``cells`` has a column for each of ``names``, and ``lines`` says where each row is."""
 
     path: Path
@@ -63,25 +63,25 @@ class Sheet:
     def text(self, name: str) -> np.ndarray:
         return self.cells[:, self._places[key(name)]]
 
-    def rows(self, kept: np.ndarray) -> "Sheet":
-        return Sheet(self.path, self.names, self.cells[kept], self.lines[kept], self.delimiter)
+    def rows(self, kept: np.ndarray) -> "Table":
+        return Table(self.path, self.names, self.cells[kept], self.lines[kept], self.delimiter)
 
 
 def key(name: str) -> str:
     return name.strip().casefold()
 
 
-def read_sheet(path: Path, required: Sequence[str], encoding: str) -> Sheet:
+def read_table(path: Path, required: Sequence[str], encoding: str) -> Table:
     return parse(path, read_text(path, encoding), required)
 
 
-def parse(path: Path, text: str, required: Sequence[str]) -> Sheet:
+def parse(path: Path, text: str, required: Sequence[str]) -> Table:
     """The header is the first line that has the ``required`` names, and it sets the delimiter."""
     lines = _lines(text)
     return _below(path, lines, *_find_header(path, lines, required))
 
 
-def parse_rows(path: Path, text: str, names: list[str], delimiter: str) -> Sheet:
+def parse_rows(path: Path, text: str, names: list[str], delimiter: str) -> Table:
     """For a file without a header."""
     return _below(path, (line.strip() for line in _lines(text)), names, delimiter, 0)
 
@@ -91,7 +91,7 @@ def _lines(text: str) -> Iterator[str]:
     return (match[0] for match in _LINE.finditer(text))
 
 
-def _below(path: Path, file: Iterator[str], header: list[str], delimiter: str, line: int) -> Sheet:
+def _below(path: Path, file: Iterator[str], header: list[str], delimiter: str, line: int) -> Table:
     width = max(place for place, name in enumerate(header) if name) + 1
     rows, chunks, lines = _rows(path, file, header, width, delimiter, line), [], []
     while chunk := list(islice(rows, ROWS_AT_ONCE)):
@@ -110,7 +110,7 @@ def _below(path: Path, file: Iterator[str], header: list[str], delimiter: str, l
             raise ReprolibError(f"{path}, line {line}: {problem}")
     places = list(named.values())
     kept = cells if len(places) == width else cells[:, places]
-    return Sheet(path, [header[place] for place in places], kept, np.array(lines), delimiter)
+    return Table(path, [header[place] for place in places], kept, np.array(lines), delimiter)
 
 
 def _numbers_the_rows(column: np.ndarray) -> bool:
