@@ -11,8 +11,8 @@ from matplotlib.ticker import MaxNLocator
 
 from reprolib.datasets.partial_labels import labelled
 from reprolib.datasets.user.columns import Columns, RawData, Reading
-from reprolib.datasets.user.formats import UTF_8
 from reprolib.datasets.user.request import Request, as_own
+from reprolib.datasets.user.table import UTF_8
 from reprolib.errors import unknown
 from reprolib.figures.style import BLACK, BLUE, GREY, looks, panels
 from reprolib.graph.structure import component_sizes, homophily

@@ -123,8 +123,8 @@ def data(
     ignore: Annotated[list[str] | None, _column("No feature. Repeatable.")] = None,
 ) -> "Request":
     from reprolib.datasets.user.columns import Columns, Reading
-    from reprolib.datasets.user.formats import UTF_8
     from reprolib.datasets.user.request import Request
+    from reprolib.datasets.user.table import UTF_8
 
     if target and not smiles:
         raise ReprolibError(

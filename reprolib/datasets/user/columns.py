@@ -11,9 +11,7 @@ from torch import Tensor
 from torch_geometric.data import Data
 
 from reprolib.datasets.partial_labels import MASKS
-from reprolib.datasets.user.formats import UTF_8
-from reprolib.datasets.user.numbers import as_number
-from reprolib.datasets.user.table import Table, key
+from reprolib.datasets.user.table import UTF_8, Table, as_number, key
 
 TASKS = ("classification", "regression")
 PARTS = {"train": 0, "training": 0, "val": 1, "valid": 1, "validation": 1, "test": 2, "": -1}

@@ -8,8 +8,7 @@ import torch
 from torch import Tensor
 
 from reprolib.datasets.user.columns import PLACEHOLDERS, Feature, by_meaning, places_among, some
-from reprolib.datasets.user.numbers import GROUPED, as_number, read_numbers
-from reprolib.datasets.user.table import Table
+from reprolib.datasets.user.table import GROUPED, Table, as_number, read_numbers
 
 TRUTH = {"true": 1.0, "false": 0.0}
 WORDS = TRUTH | dict.fromkeys({"", *PLACEHOLDERS}, math.nan)

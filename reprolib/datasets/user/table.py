@@ -1,23 +1,30 @@
 """A table as people save it. Cells stay text until a column is asked for as numbers."""
 
 import csv
+import gzip
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.dtypes import StringDType
 
-from reprolib.datasets.user.formats import read_text
 from reprolib.errors import ReprolibError
 
+UTF_8 = "utf-8-sig"
 DELIMITERS = ",;\t"
 TITLE_LINES = 20
 # More rows at once would outlive a round of garbage collection, which doubles the time.
 ROWS_AT_ONCE = 100
+THOUSANDS = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}\{mark}\d{{3}}") for mark in ".,"}
+GROUPED = re.compile(r"[+-]?\d{1,3}([,.'\s]\d{3})+([.,]\d+)?")
+DECIMAL_MARKS = {";": ","}
 
 _LINE = re.compile(r".*\n|.+")
 
@@ -51,7 +58,7 @@ class Table:
         return [name for name in self.names if key(name) not in map(key, taken)]
 
     def fault(self, row: int, problem: str) -> ReprolibError:
-        return ReprolibError(f"{self.path}, line {self.lines[row]}: {problem}")
+        return _fault(self.path, self.lines[row], problem)
 
     def refuse(self, faulty: np.ndarray, name: str, problem: str) -> None:
         """Raise for the first faulty row, quoting its cell in the column ``name``."""
@@ -67,23 +74,123 @@ class Table:
         return Table(self.path, self.names, self.cells[kept], self.lines[kept], self.delimiter)
 
 
+class Header(NamedTuple):
+    """``line`` is 0 if the file has no header, and the names are given."""
+
+    names: list[str]
+    line: int
+    delimiter: str = ","
+
+    @property
+    def width(self) -> int:
+        """Up to the last column that has a name."""
+        return max(place for place, name in enumerate(self.names) if name) + 1
+
+
 def key(name: str) -> str:
     return name.strip().casefold()
 
 
 def read_table(path: Path, required: Sequence[str], encoding: str) -> Table:
-    return parse(path, read_text(path, encoding), required)
+    return parse(path, read_file(path, encoding), required)
 
 
-def parse(path: Path, text: str, required: Sequence[str]) -> Table:
+def read_file(path: Path, encoding: str) -> str | np.ndarray:
+    """All the cells of a workbook or a Parquet file, header included, or the text of any other."""
+    read_cells = {".xlsx": _workbook, ".parquet": _parquet}.get(path.suffix.lower())
+    if not read_cells:
+        return read_text(path, encoding)
+    with _reading(path):
+        cells = read_cells(path)
+    if not cells.size:
+        raise _fault(path, 1, "the file is empty.")
+    return np.strings.strip(cells)
+
+
+def read_text(path: Path, encoding: str) -> str:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with _reading(path, encoding), opener(path, "rt", encoding=encoding) as file:
+        text = file.read().removeprefix("\N{BOM}")
+    if not text or text.isspace():
+        raise _fault(path, 1, "the file is empty.")
+    return text
+
+
+@contextmanager
+def _reading(path: Path, encoding: str = UTF_8) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise _fault(
+            path,
+            error.object[: error.start].count(b"\n") + 1,
+            f"this is not {'UTF-8' if encoding == UTF_8 else encoding} text. "
+            "Name its encoding, as in --encoding cp1252, or save it as 'CSV UTF-8'. "
+            "A file that is no text needs the extension .gz, .xlsx or .parquet.",
+        ) from None
+    except Exception as error:  # Each library raises other errors for a damaged file.
+        cause = getattr(error, "strerror", None) or error
+        raise ReprolibError(f"Cannot read {path}: {cause}.") from None
+
+
+def _workbook(path: Path) -> np.ndarray:
+    frame = pd.read_excel(path, header=None, dtype=object, na_filter=False, engine="openpyxl")
+    return _cells(frame)
+
+
+def _parquet(path: Path) -> np.ndarray:
+    frame = pd.read_parquet(path, dtype_backend="numpy_nullable")
+    if any(frame.index.names):
+        levels = [name or "" for name in frame.index.names]
+        frame = frame.reset_index(names=levels, allow_duplicates=True)
+    names = np.array([str(name) for name in frame.columns], StringDType())
+    return np.vstack([names, _cells(frame)])
+
+
+def _cells(frame: pd.DataFrame) -> np.ndarray:
+    cells = np.empty(frame.shape, StringDType())
+    for place, (_, column) in enumerate(frame.items()):
+        # astype would try to decode a column of bytes, such as fingerprints.
+        text = column.map(str) if column.dtype == object else column.astype(str)
+        cells[:, place] = text.where(column.notna(), "").tolist()
+    return cells
+
+
+def parse(path: Path, content: str | np.ndarray, required: Sequence[str]) -> Table:
     """The header is the first line that has the ``required`` names, and it sets the delimiter."""
-    lines = _lines(text)
-    return _below(path, lines, *_find_header(path, lines, required))
+    if isinstance(content, str):
+        lines = _lines(content)
+        return _from_lines(path, lines, _find_header(path, _possible_headers(lines), required))
+    top = enumerate(content[:TITLE_LINES].tolist(), start=1)
+    header = _find_header(path, (Header(names, line) for line, names in top), required)
+    return from_cells(path, content, header)
 
 
-def parse_rows(path: Path, text: str, names: list[str], delimiter: str) -> Table:
-    """For a file without a header."""
-    return _below(path, (line.strip() for line in _lines(text)), names, delimiter, 0)
+def from_text(path: Path, text: str, header: Header) -> Table:
+    """For text that has no header in it."""
+    return _from_lines(path, (line.strip() for line in _lines(text)), header)
+
+
+def from_cells(path: Path, cells: np.ndarray, header: Header) -> Table:
+    """The rows below the header that are not blank."""
+    filled = cells != ""
+    filled[: header.line] = False
+    if (too_long := filled[:, header.width :].any(axis=1)).any():
+        problem = f"this row has {cells.shape[1]} cells and the header has {header.width}."
+        raise _fault(path, int(too_long.argmax()) + 1, problem)
+    rows = np.flatnonzero(filled.any(axis=1))
+    return _named(path, header, cells[rows, : header.width], rows + 1)
+
+
+def _from_lines(path: Path, file: Iterator[str], header: Header) -> Table:
+    rows, lines = _rows(path, file, header), []
+    chunks = [np.empty((0, header.width), StringDType())]
+    while chunk := list(islice(rows, ROWS_AT_ONCE)):
+        lines += [number for number, _ in chunk]
+        chunks.append(np.strings.strip(np.array([row for _, row in chunk], StringDType())))
+    cells = np.concatenate(chunks)
+    chunks.clear()
+    return _named(path, header, cells, np.array(lines))
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -91,49 +198,44 @@ def _lines(text: str) -> Iterator[str]:
     return (match[0] for match in _LINE.finditer(text))
 
 
-def _below(path: Path, file: Iterator[str], header: list[str], delimiter: str, line: int) -> Table:
-    width = max(place for place, name in enumerate(header) if name) + 1
-    rows, chunks, lines = _rows(path, file, header, width, delimiter, line), [], []
-    while chunk := list(islice(rows, ROWS_AT_ONCE)):
-        lines += [number for number, _ in chunk]
-        chunks.append(np.strings.strip(np.array([row for _, row in chunk], StringDType())))
-    if not chunks:
-        raise ReprolibError(f"{path}, line {line}: the file is empty below this header.")
-    cells, named = np.concatenate(chunks), dict[str, int]()
-    chunks.clear()
-    for place, name in enumerate(header[:width]):
-        if name and not re.fullmatch(r"Unnamed: \d+(\.\d+)?", name):
-            if named.setdefault(key(name), place) != place:
-                raise ReprolibError(f"{path}, line {line}: two columns are named {name!r}.")
-        elif (cells[:, place] != "").any() and not _numbers_the_rows(cells[:, place]):
-            problem = f"column {place + 1} has no name. Give it one, or remove it."
-            raise ReprolibError(f"{path}, line {line}: {problem}")
-    places = list(named.values())
-    kept = cells if len(places) == width else cells[:, places]
-    return Table(path, [header[place] for place in places], kept, np.array(lines), delimiter)
+def _rows(path: Path, file: Iterator[str], header: Header) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not blank, with the line on which it starts.
+
+    pandas' parser would pad a short row in silence, and cannot say on which line a row is.
+    """
+    reader = csv.reader(file, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    hint = " A cell with a comma in it needs quotes." if header.delimiter == "," else ""
+    width, start = header.width, header.line + 1
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                if not width <= len(row) <= len(header.names) or "".join(row[width:]).strip():
+                    problem = f"this row has {len(row)} cells and the header has {width}.{hint}"
+                    raise _fault(path, start, problem)
+                yield start, row[:width]
+            start = header.line + reader.line_num + 1
+    except csv.Error as error:
+        raise _fault(path, start, f"a quotation mark is out of place ({error}).") from None
 
 
-def _numbers_the_rows(column: np.ndarray) -> bool:
-    """As the index does that pandas and R write. Tables that were joined start it again."""
-    return bool(np.strings.isdigit(column).all()) and 10 * len(set(column.tolist())) > len(column)
-
-
-def _find_header(
-    path: Path, file: Iterator[str], required: Sequence[str]
-) -> tuple[list[str], str, int]:
-    tried = []
+def _possible_headers(file: Iterator[str]) -> Iterator[Header]:
     for line, text in enumerate(islice(file, TITLE_LINES), start=1):
         for delimiter in DELIMITERS:
             try:
                 cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
             except csv.Error:  # With the wrong delimiter, a long header is one oversized cell.
                 cells = []
-            names = [cell.strip() for cell in cells]
-            present = set(map(key, names))
-            missing = [name for name in required if key(name) not in present]
-            if not missing:
-                return names, delimiter, line
-            tried.append((len(missing), len(names) < 2, line, names, missing))
+            yield Header([cell.strip() for cell in cells], line, delimiter)
+
+
+def _find_header(path: Path, headers: Iterable[Header], required: Sequence[str]) -> Header:
+    tried = []
+    for header in headers:
+        present = set(map(key, header.names))
+        missing = [name for name in required if key(name) not in present]
+        if not missing:
+            return header
+        tried.append((len(missing), len(header.names) < 2, header.line, header.names, missing))
     *_, line, names, missing = min(tried)
     raise NoHeaderError(
         f"{path}, line {line}: there is no column {' or '.join(map(repr, missing[:6]))} among "
@@ -142,25 +244,95 @@ def _find_header(
     )
 
 
-def _rows(
-    path: Path, file: Iterator[str], header: list[str], width: int, delimiter: str, line: int
-) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, with the line on which it starts."""
-    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
-    start = line + 1
+def _named(path: Path, header: Header, cells: np.ndarray, lines: np.ndarray) -> Table:
+    """The columns that have names. Any other must be empty, or an index."""
+    if not len(cells):
+        raise _fault(path, header.line, "the file is empty below this header.")
+    names, named = header.names[: header.width], dict[str, int]()
+    if (repeats := (cells == np.array(names, StringDType())).all(axis=1)).any():
+        raise _fault(path, lines[repeats.argmax()], "this row repeats the header.")
+    for place, name in enumerate(names):
+        if name and not re.fullmatch(r"Unnamed: \d+(\.\d+)?", name):
+            if named.setdefault(key(name), place) != place:
+                raise _fault(path, header.line, f"two columns are named {name!r}.")
+        elif (cells[:, place] != "").any() and not _numbers_the_rows(cells[:, place]):
+            problem = f"column {place + 1} has no name. Give it one, or remove it."
+            raise _fault(path, header.line, problem)
+    places = list(named.values())
+    kept = cells if len(places) == len(names) else cells[:, places]
+    return Table(path, [names[place] for place in places], kept, lines, header.delimiter)
 
-    def fault(problem: str) -> ReprolibError:
-        return ReprolibError(f"{path}, line {start}: {problem}")
 
+def _numbers_the_rows(column: np.ndarray) -> bool:
+    """As the index does that pandas and R write. Tables that were joined start it again."""
+    return bool(np.strings.isdigit(column).all()) and 10 * len(set(column.tolist())) > len(column)
+
+
+def _fault(path: Path, line: int, problem: str) -> ReprolibError:
+    return ReprolibError(f"{path}, line {line}: {problem}")
+
+
+def as_number(cell: str) -> float | None:
     try:
-        for row in reader:
-            if "".join(row).strip():
-                if not width <= len(row) <= len(header) or "".join(row[width:]).strip():
-                    hint = " A cell with a comma in it needs quotes." if delimiter == "," else ""
-                    raise fault(f"this row has {len(row)} cells and the header has {width}.{hint}")
-                if row[0].strip() == header[0] and [cell.strip() for cell in row] == header:
-                    raise fault("this row repeats the header.")
-                yield start, row[:width]
-            start = line + reader.line_num + 1
-    except csv.Error as error:
-        raise fault(f"a quotation mark is out of place ({error}).") from None
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return None
+
+
+def read_numbers(
+    table: Table, names: Sequence[str], hint: str = "", words: Mapping[str, float] | None = None
+) -> np.ndarray:
+    """These columns as finite numbers, with a decimal point or a decimal comma.
+
+    ``words`` gives the values of other cells, by their lower case. Only those may be NaN.
+    """
+    values, words = np.empty((len(table.cells), len(names))), words or {}
+    for place, name in enumerate(names):
+        try:
+            column = table.text(name).astype(float)
+        except ValueError:
+            cells = table.text(name).tolist()
+            read = [words.get(cell.lower(), as_number(cell)) for cell in cells]
+            unread = np.array([each is None for each in read])
+            grouped = GROUPED.fullmatch(cells[unread.argmax()])
+            why = "marks its thousands. Write it plainly." if grouped else f"is not a number.{hint}"
+            table.refuse(unread, name, why)
+            column = np.array(read, dtype=float)
+        faulty = np.isinf(column) if "nan" in words else ~np.isfinite(column)
+        table.refuse(faulty, name, "is not a finite number.")
+        values[:, place] = column
+    _require_plain_marks(table, names, values)
+    return values
+
+
+def _require_plain_marks(table: Table, names: Sequence[str], values: np.ndarray) -> None:
+    """Otherwise 1,234 or 1.234 could be read a thousand times too small."""
+    marked = {
+        mark: {name: rows for name in names if (rows := _with(mark, table, name)).any()}
+        for mark in ",."
+    }
+    for mark, columns in marked.items():
+        if not columns:
+            continue
+        name = next(iter(columns))
+        row = int(columns[name].argmax())
+        cell = f"{name} {table.text(name)[row]!r}"
+        if mark == "," and marked["."]:
+            other, rows = next(iter(marked["."].items()))
+            where = f"{other} on line {table.lines[rows.argmax()]}"
+            raise table.fault(row, f"{cell} has a comma, but {where} has a point. Use one mark.")
+        cells = (each for name, rows in columns.items() for each in table.text(name)[rows])
+        foreign = mark != DECIMAL_MARKS.get(table.delimiter, ".")
+        beside_hundreds = table.delimiter != "," and any(
+            (abs(values[~rows, names.index(name)]) >= 100).any() for name, rows in columns.items()
+        )
+        if (foreign or beside_hundreds) and all(map(THOUSANDS[mark].fullmatch, cells)):
+            raise table.fault(
+                row,
+                f"the {'comma' if mark == ',' else 'point'} in {cell} is ambiguous: it may mark "
+                "decimals or thousands. Write thousands with no mark, or add a decimal.",
+            )
+
+
+def _with(mark: str, table: Table, name: str) -> np.ndarray:
+    return np.strings.find(table.text(name), mark) >= 0

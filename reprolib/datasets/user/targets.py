@@ -18,8 +18,7 @@ from reprolib.datasets.user.columns import (
     places_among,
     some,
 )
-from reprolib.datasets.user.numbers import as_number, read_numbers
-from reprolib.datasets.user.table import Table, key
+from reprolib.datasets.user.table import Table, as_number, key, read_numbers
 from reprolib.errors import ReprolibError
 
 SPREADSHEET_ERRORS = {"#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}

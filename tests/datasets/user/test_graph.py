@@ -1,6 +1,7 @@
 import io
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 import torch
@@ -219,6 +220,51 @@ def test_other_formats_are_told_by_their_extension(tmp_path, suffix):
     nodes.write_bytes(nodes.read_bytes()[:30])
     with pytest.raises(ReprolibError, match=f"Cannot read .*n{suffix}"):
         read_graph(nodes, edges, Reading())
+
+
+def workbook(path, *rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([["b", "y", "big"]], "line 7: size 'big' is not a number"),
+        ([["b", "y", 1, "stray"]], "line 7: this row has 4 cells and the header has 3"),
+        ([["id", "label", "size"]], "line 7: this row repeats the header"),
+    ],
+)
+def test_a_fault_in_a_workbook_is_named_with_its_row(tmp_path, rows, message):
+    top = [["A title\nof two lines"], [], ["id", "label", "size"], ["a", "x", 1], [], ["c", "y", 2]]
+    nodes = workbook(tmp_path / "n.xlsx", *top, *rows)
+    with pytest.raises(ReprolibError, match=f"n.xlsx, {message}"):
+        read_graph(nodes, nodes, Reading())
+
+
+def test_a_workbook_may_hold_a_bare_list_of_edges(tmp_path):
+    (tmp_path / "n.csv").write_text(NODES)
+    edges = workbook(tmp_path / "e.xlsx", ["# A comment"], ["007", "NA", 1.5], ["NA", 7, 2])
+    assert contents(read_graph(tmp_path / "n.csv", edges, Reading())) == CLEAN
+
+
+def test_typed_cells_of_a_parquet_file_read_as_they_would_be_written(tmp_path):
+    columns = {
+        "id": [2**60 + 1, 2, 3],
+        "label": pd.array([1, None, 2], dtype="Int64"),
+        "size": pd.array([0.1, 0.1, None], dtype="Float32"),
+        "flag": [True, False, True],
+        "bits": [b"\xff", b"\x00", None],
+    }
+    pd.DataFrame(columns).set_index("id").to_parquet(tmp_path / "n.parquet")
+    (tmp_path / "e.txt").write_text("2 3\n")
+    raw = read_graph(tmp_path / "n.parquet", tmp_path / "e.txt", Reading(ignore=("bits",)))
+    assert raw.ids == [str(2**60 + 1), "2", "3"]
+    assert (raw.targets[0].classes, raw.data.y.tolist()) == (["1", "2"], [0, -1, 1])
+    assert raw.data.x.tolist() == [[0.1, 1], [0.1, 0], [0.1, 1]]
 
 
 def test_an_encoding_can_be_named(read):
