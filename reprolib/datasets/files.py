@@ -1,12 +1,18 @@
-"""Getting a data set's files, each checked by its sha256 before anything parses it."""
+"""Getting and opening a data set's files, each checked by its sha256 before it is parsed."""
 
 import csv
 import hashlib
 import os
+import pickle
 import sys
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse
 
 from reprolib import paths
 from reprolib.caching import writable_cache
@@ -113,3 +119,32 @@ def is_present(dataset: str) -> bool:
 def _sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_npz(path: Path) -> dict[str, np.ndarray]:
+    with np.load(path) as archive:
+        return dict(archive)
+
+
+def read_pickle(path: Path) -> Any:
+    """A Python 2 pickle of arrays, read without running anything else that it names."""
+    with path.open("rb") as file:
+        return _ArrayUnpickler(file, encoding="latin1").load()
+
+
+class _ArrayUnpickler(pickle.Unpickler):
+    """Builds arrays and lists and nothing else, whatever module Python 2 had them in."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        allowed = {
+            "_reconstruct": np.empty(0).__reduce__()[0],
+            "scalar": np.float64().__reduce__()[0],
+            "ndarray": np.ndarray,
+            "dtype": np.dtype,
+            "csr_matrix": scipy.sparse.csr_matrix,
+            "defaultdict": defaultdict,
+            "list": list,
+        }
+        if name not in allowed:
+            raise pickle.UnpicklingError(f"A file of arrays has no use for {module}.{name}.")
+        return allowed[name]

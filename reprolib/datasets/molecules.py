@@ -11,6 +11,7 @@ from torch import Tensor
 from torch_geometric.data import Data
 
 from reprolib.caching import on_disk
+from reprolib.datasets.files import read_npz
 from reprolib.errors import ReprolibError
 
 ELEMENTS = (
@@ -24,10 +25,16 @@ CHARGE = BASIC_FEATURES
 
 
 def read(path: Path, target: str | None = None, rows: int | None = None) -> Data:
-    """A table with a ``smiles`` column. Without a ``target``, every numeric column is an assay."""
+    """A table with a ``smiles`` column. Without a ``target``, each numeric column is a label."""
     table = pd.read_csv(path, nrows=rows)
     targets = table[target] if target else table.select_dtypes("number")
     return from_smiles(table.smiles.fillna("").tolist(), torch.tensor(targets.to_numpy()).float())
+
+
+def freesolv(path: Path) -> Data:
+    """Molecules and their measured hydration free energies in kcal/mol."""
+    arrays = read_npz(path)
+    return from_smiles(arrays["smiles"].tolist(), torch.from_numpy(arrays["energy"]).float())
 
 
 def from_smiles(smiles: Sequence[str], y: Tensor) -> Data:

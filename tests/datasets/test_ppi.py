@@ -9,8 +9,9 @@ import torch
 from helpers import require
 
 from reprolib import ReprolibError
-from reprolib.datasets import files, load, ppi
+from reprolib.datasets import files, load
 from reprolib.datasets.registry import describe
+from reprolib.datasets.single_graphs import PPI_PARTS, ppi
 from reprolib.datasets.splits import make_split
 
 
@@ -18,7 +19,7 @@ from reprolib.datasets.splits import make_split
 def archive(tmp_path):
     """Three tiny graphs in the layout of the real archive."""
     with ZipFile(tmp_path / "tiny.zip", "w") as out:
-        for number, part in enumerate(ppi.PARTS):
+        for number, part in enumerate(PPI_PARTS):
             links = [{"source": 0, "target": 2}]
             out.writestr(f"{part}_graph.json", json.dumps({"links": links}))
             tables = {
@@ -33,7 +34,7 @@ def archive(tmp_path):
 
 
 def test_unlabelled_nodes_keep_their_place_and_are_in_no_split(archive):
-    data = ppi.read(archive)
+    data = ppi(archive)
     assert data.graph.tolist() == [0, 0, 0, 1, 1, 1, 2, 2, 2]
     assert data.edge_index.tolist() == [[0, 2, 3, 5, 6, 8], [2, 0, 5, 3, 8, 6]]
     split = make_split("by-graph", data, torch.Generator())
@@ -41,7 +42,7 @@ def test_unlabelled_nodes_keep_their_place_and_are_in_no_split(archive):
 
 
 def test_a_split_for_other_data_is_refused(archive):
-    for name, data in [("thirds", ppi.read(archive)), ("by-graph", load("cora-linqs"))]:
+    for name, data in [("thirds", ppi(archive)), ("by-graph", load("cora-linqs"))]:
         with pytest.raises(ReprolibError, match="by-graph is for ppi"):
             make_split(name, data, torch.Generator())
 
@@ -64,7 +65,7 @@ def test_the_stand_in_yields_to_the_original_and_has_its_own_checksum(tmp_path, 
 def test_ppi_has_the_published_counts():
     require("ppi")
     data, counts = load("ppi"), describe("ppi")
-    loops = int((data.edge_index[0] == data.edge_index[1]).sum())
-    assert (counts["graphs"], counts["classes"], counts["edges"] + loops) == (24, 121, 818_716)
-    assert [int(data[mask].sum()) for mask in ppi.PARTS.values()] == [44_906, 6514, 5524]
+    self_loops = int((data.edge_index[0] == data.edge_index[1]).sum())
+    assert (counts["graphs"], counts["classes"], counts["edges"] + self_loops) == (24, 121, 818_716)
+    assert [int(data[mask].sum()) for mask in PPI_PARTS.values()] == [44_906, 6514, 5524]
     assert data.num_features == 50

@@ -8,7 +8,7 @@ from torch_geometric.io import read_planetoid_data
 from torch_geometric.utils import coalesce, is_undirected, remove_self_loops
 
 from reprolib import ReprolibError, paths
-from reprolib.datasets import load, tu
+from reprolib.datasets import graph_sets, load
 from reprolib.datasets.files import files_of
 from reprolib.datasets.registry import SOURCES, describe
 
@@ -112,13 +112,13 @@ def test_planetoid_reader_agrees_with_torch_geometric(name, unlabelled, tmp_path
     assert (ours.y != theirs.y).sum() == (ours.y == -1).sum() == unlabelled
 
 
-def test_tu_keeps_isolated_nodes_and_sorts_untidy_labels():
+def test_tu_keeps_isolated_nodes_and_sorts_its_labels():
     tables = {
         "A": [[1, 2], [2, 1], [1, 2]],
         "graph_indicator": [1, 1, 1, 2],
         "graph_labels": [1, -1],
     }
-    data = tu.assemble({name: np.array(rows) for name, rows in tables.items()})
+    data = graph_sets.assemble({name: np.array(rows) for name, rows in tables.items()})
     assert data.batch.bincount().tolist() == [3, 1]
     assert (data.num_edges, data.y.tolist(), data.classes) == (2, [1, 0], [-1, 1])
 

@@ -10,7 +10,7 @@ from torch_geometric.data import Data
 
 from reprolib.datasets.user.columns import Feature, RawData, Reading, by_meaning
 from reprolib.datasets.user.features import encode
-from reprolib.datasets.user.table import Table, read_numbers, read_text
+from reprolib.datasets.user.table import UTF_8, Table, read_numbers, read_text
 from reprolib.datasets.user.targets import read_targets
 from reprolib.errors import ReprolibError
 
@@ -19,7 +19,7 @@ NUMBERING = "Nodes must be numbered through the whole set, and not from 1 in eac
 
 def read_tu(folder: Path, reading: Reading) -> RawData:
     """A graph's id is its number. Without ``graph_labels``, the target is ``graph_attributes``."""
-    files = _Files(folder, reading.encoding)
+    files = TuFolder(folder, reading.encoding)
     indicator = files.table("graph_indicator", ["graph"])
     kept, batch = _numbered(indicator, "graph", 100 * len(indicator.lines)).unique(True, True)
     edges = files.table("A", ["source", "target"])
@@ -53,8 +53,10 @@ def read_tu(folder: Path, reading: Reading) -> RawData:
     return raw
 
 
-class _Files:
-    def __init__(self, folder: Path, encoding: str) -> None:
+class TuFolder:
+    """The files ``NAME_PART.txt`` of a user's set, or of a named one."""
+
+    def __init__(self, folder: Path, encoding: str = UTF_8) -> None:
         if not folder.is_dir():
             raise ReprolibError(f"{folder} is not a folder. If it is an archive, unpack it first.")
         # An archive may unpack into a folder of its raw, and macOS adds hidden twins.
@@ -70,17 +72,19 @@ class _Files:
     def table(self, part: str, names: list[str] | None = None) -> Table:
         """The files have no header. Without ``names``, the first line sets the width."""
         path = self._path(part)
-        text = enumerate(read_text(path, self.encoding).split("\n"), start=1)
-        rows = {line: row.split(",") for line, row in text if row.strip()}
-        names = names or [f"{part} {n + 1}" for n in range(len(next(iter(rows.values()))))]
-        for line, row in rows.items():
-            if len(row) != len(names):
-                raise ReprolibError(
-                    f"{path}, line {line}: expected {len(names)} values separated by commas, "
-                    f"and found {len(row)}."
-                )
-        cells = np.strings.strip(np.array(list(rows.values()), StringDType()))
-        return Table(path, names, cells, np.array(list(rows)))
+        text = read_text(path, self.encoding).split("\n")
+        rows = np.strings.strip(np.array(text, StringDType()))
+        lines = np.flatnonzero(rows != "") + 1
+        rows = rows[lines - 1]
+        widths = np.strings.count(rows, ",") + 1
+        names = names or [f"{part} {n + 1}" for n in range(widths[0])]
+        if (wrong := widths != len(names)).any():
+            raise ReprolibError(
+                f"{path}, line {lines[wrong][0]}: expected {len(names)} values separated by "
+                f"commas, and found {widths[wrong][0]}."
+            )
+        cells = np.loadtxt(rows.tolist(), object, comments=None, delimiter=",", ndmin=2)
+        return Table(path, names, np.strings.strip(cells.astype(StringDType())), lines)
 
     def features(self, kind: str, count: int, reading: Reading, raw: RawData) -> Tensor | None:
         """The labels, one-hot, beside the attributes."""

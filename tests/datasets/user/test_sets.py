@@ -1,6 +1,9 @@
+import shutil
+
 import pytest
 
 from reprolib import ReprolibError
+from reprolib.datasets import graph_sets
 from reprolib.datasets.user.columns import Reading
 from reprolib.datasets.user.smiles import read_smiles
 from reprolib.datasets.user.tu_folder import read_tu
@@ -31,6 +34,14 @@ def smiles(tmp_path):
 def test_isolated_nodes_are_not_dropped(tu):
     raw = tu(A="\ufeff1,2\r\n\r\n")
     assert (raw.name, raw.ids, raw.data.batch.bincount().tolist()) == ("MY_SET", ["1", "2"], [3, 1])
+
+
+def test_an_archive_holds_the_same_graphs_as_its_folder(tu, tmp_path, tmp_path_factory):
+    data = tu(A="1, 2\n2, 1\n", node_labels="5\n7\n5\n5").data
+    archive = shutil.make_archive(tmp_path_factory.mktemp("archive") / "set", "zip", tmp_path)
+    named = graph_sets.tu(archive)
+    for key in ("x", "edge_index", "batch", "y"):
+        assert named[key].tolist() == data[key].tolist()
 
 
 @pytest.mark.parametrize(
