@@ -6,9 +6,10 @@ from itertools import islice
 import numpy as np
 import scipy.sparse
 from sklearn.metrics.pairwise import cosine_similarity, linear_kernel
+from sklearn.preprocessing import normalize
 from torch_geometric.data import Data
 
-from reprolib.graph.refinement import histograms, refine, row_colours
+from reprolib.graph.refinement import histograms, refine, row_colours, row_hashes, subtree_hashes
 
 
 def wl_kernels(
@@ -23,3 +24,14 @@ def wl_kernels(
     for depth in depths:
         features = scipy.sparse.hstack(counts[: depth + 1], format="csr")
         yield similarity(features, features[train])
+
+
+def subtree_features(data: Data, rounds: int) -> tuple[np.ndarray, scipy.sparse.csr_array]:
+    """The sorted hashes of all rooted subtrees, and each graph's counts of them, of unit length.
+
+    These are the kernel's explicit features, under names that hold on any set of graphs.
+    """
+    by_round = subtree_hashes(row_hashes(data.x.float().numpy()), data.edge_index.numpy())
+    hashes = np.concatenate(list(islice(by_round, rounds + 1)))
+    distinct, places = np.unique(hashes.view(np.int64), return_inverse=True)
+    return distinct, normalize(histograms(places, np.tile(data.batch.numpy(), rounds + 1)))

@@ -77,6 +77,7 @@ def canonical_order(graph: Coloured, ranks: list[int]) -> list[int]:
 
 
 def _refined(graph: Coloured, start: list[int]) -> list[int]:
+    """Colour refinement by sorting, since the hashes of ``refinement`` would lose the order."""
     nodes = list(zip(start, graph.neighbours, strict=True))
     ranks, classes = _ranks([(colour, -len(others)) for colour, others in nodes]), 0
     # Twins, which start alike and have the same neighbours, can never be split.

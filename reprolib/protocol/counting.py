@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 from torch_geometric.data import Data
 
-from reprolib.baselines.subtrees import subtree_features
+from reprolib.baselines.wl_kernel import subtree_features
 from reprolib.errors import ReprolibError
 from reprolib.protocol.common import CommonRecipe, Predictor, Weights
 from reprolib.study.experiment import Outcome, Predictions

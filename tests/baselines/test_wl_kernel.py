@@ -2,8 +2,7 @@ import numpy as np
 import torch
 from torch_geometric.data import Data
 
-from reprolib.baselines.subtrees import subtree_features
-from reprolib.baselines.wl_kernel import wl_kernels
+from reprolib.baselines.wl_kernel import subtree_features, wl_kernels
 from reprolib.datasets import load
 from reprolib.figures.graphs import undirected
 
@@ -31,3 +30,14 @@ def test_the_names_that_saved_models_keep_are_splitmix64s():
     )
     # The generator's first output from the seed 0.
     assert subtree_features(alone, 0)[0].view(np.uint64).tolist() == [0xE220A8397B1DCDAF]
+
+
+def test_the_names_after_a_round_are_those_that_saved_models_have():
+    x = torch.tensor([[1.0, -0.0], [0.5, 2.0]])
+    pair = Data(x=x, edge_index=undirected([(0, 1)]), batch=torch.zeros(2).long())
+    assert subtree_features(pair, 1)[0].tolist() == [
+        -2021608224008664728,
+        -1311731322583932085,
+        -140971705074713331,
+        3348556533475146504,
+    ]
