@@ -160,9 +160,11 @@ def parse(path: Path, content: str | np.ndarray, required: Sequence[str]) -> Tab
     """The header is the first line that has the ``required`` names, and it sets the delimiter."""
     if isinstance(content, str):
         lines = _lines(content)
-        return _from_lines(path, lines, _find_header(path, _possible_headers(lines), required))
-    top = enumerate(content[:TITLE_LINES].tolist(), start=1)
-    header = _find_header(path, (Header(names, line) for line, names in top), required)
+        rule = "be separated by commas, semicolons or tabs"
+        header = _find_header(path, _possible_headers(lines), required, rule)
+        return _from_lines(path, lines, header)
+    top = [Header(names, line) for line, names in enumerate(content[:TITLE_LINES].tolist(), 1)]
+    header = _find_header(path, top, required, "each have a column")
     return from_cells(path, content, header)
 
 
@@ -228,7 +230,9 @@ def _possible_headers(file: Iterator[str]) -> Iterator[Header]:
             yield Header([cell.strip() for cell in cells], line, delimiter)
 
 
-def _find_header(path: Path, headers: Iterable[Header], required: Sequence[str]) -> Header:
+def _find_header(
+    path: Path, headers: Iterable[Header], required: Sequence[str], rule: str
+) -> Header:
     tried = []
     for header in headers:
         present = set(map(key, header.names))
@@ -239,8 +243,8 @@ def _find_header(path: Path, headers: Iterable[Header], required: Sequence[str])
     *_, line, names, missing = min(tried)
     raise NoHeaderError(
         f"{path}, line {line}: there is no column {' or '.join(map(repr, missing[:6]))} among "
-        f"{str(names[:12])[1:-1][:300]}. The header's names must be separated by commas, "
-        "semicolons or tabs. Options such as --label-column choose other names."
+        f"{str(names[:12])[1:-1][:300]}. The header's names must {rule}. "
+        "Options such as --label-column choose other names."
     )
 
 

@@ -245,6 +245,12 @@ def test_a_fault_in_a_workbook_is_named_with_its_row(tmp_path, rows, message):
         read_graph(nodes, nodes, Reading())
 
 
+def test_a_workbook_whose_cells_were_never_split_is_refused(tmp_path):
+    nodes = workbook(tmp_path / "n.xlsx", ["id;label"], ["a;x"], ["b;y"])
+    with pytest.raises(ReprolibError, match=r"among 'id;label'.*must each have a column"):
+        read_graph(nodes, nodes, Reading())
+
+
 def test_a_workbook_may_hold_a_bare_list_of_edges(tmp_path):
     (tmp_path / "n.csv").write_text(NODES)
     edges = workbook(tmp_path / "e.xlsx", ["# A comment"], ["007", "NA", 1.5], ["NA", 7, 2])
