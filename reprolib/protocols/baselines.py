@@ -14,7 +14,7 @@ from reprolib.baselines.gin import GIN
 from reprolib.baselines.label_propagation import propagate_labels
 from reprolib.baselines.later import APPNP, GAT, SGC
 from reprolib.baselines.linear import Counts, by_counts, fit_to_counts
-from reprolib.baselines.subtrees import subtree_features
+from reprolib.baselines.wl_kernel import subtree_features
 from reprolib.datasets.splits import make_split
 from reprolib.errors import ReprolibError
 from reprolib.graph.sparse import rows_of
