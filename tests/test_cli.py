@@ -112,12 +112,23 @@ def test_the_methods_for_whole_graphs_learn(command, line, split, metric, low, h
         ("book dcnn -p seed 5", "Unknown parameter 'seed'. Choose from: max_hops, seeds"),
         ("book dcnn -p max_hops 3 -p seeds 0", "seeds must be between 1 and 100"),
         ("book dcnn -p seeds", "takes a name and a value"),
+        ("book dcnn -p seeds 1 -p seeds 2", "seeds is given twice"),
+        ("book dcnn --out here --out=there", "--out takes one value"),
         ("book dcnn -p retrain maybe", "true or false"),
         ("book graph_signals -p max_hops 3", "Unknown parameter"),
     ],
 )
 def test_a_mistake_gets_a_message(command, line, message):
     assert message in command(line)[0]
+
+
+def test_book_takes_its_parameters_in_pairs(command, monkeypatch):
+    calls = []
+    monkeypatch.setattr("reprolib.book.build.build", lambda *given: calls.append(given[:2]))
+    line = "book -p max_hops 8 dcnn --parameter seeds 2 -p columns id=name -p unlabelled --jobs"
+    assert command(f"{line} --jobs 1 --jobs 1")[0] == 0
+    values = {"max_hops": 8, "seeds": 2, "columns": "id=name", "unlabelled": "--jobs"}
+    assert calls == [(["dcnn"], values)]
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")

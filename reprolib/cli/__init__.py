@@ -35,7 +35,7 @@ def book(
         list[str] | None, Argument(metavar="[CHAPTER]...", help="Execute only these.")
     ] = None,
     parameters: Annotated[
-        list[str] | None,
+        list[tuple] | None,
         Option("-p", "--parameter", metavar="NAME VALUE", help="Set a chapter parameter."),
     ] = None,
     retrain: Annotated[bool, Option("--retrain", help="Rerun recorded experiments too.")] = False,
@@ -49,7 +49,7 @@ def book(
     from reprolib.book.parameters import TEXTS
     from reprolib.study.settings import parse_assignments
 
-    values = parse_assignments(parameters or [], TEXTS)
+    values = parse_assignments(map("=".join, parameters or []), TEXTS)
     if retrain:
         values["retrain"] = True
     if device:

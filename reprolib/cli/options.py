@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -31,28 +30,32 @@ ModelFile = Annotated[Path | None, Option(metavar="FILE", help="Keep the model, 
 
 
 class Strict(typer.core.TyperCommand):
-    """Refuses an option that takes one value and is given two, where typer keeps the last.
+    """Refuses an option that takes one value and is given two, where typer keeps the last."""
 
-    It also joins the two values of ``-p``, which typer cannot declare for a repeatable option.
-    """
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.options = [each for each in self.params if isinstance(each, typer.core.TyperOption)]
+        for option in self.options:
+            # typer has no annotation for a repeatable pair, though its parser takes one.
+            if option.metavar == "NAME VALUE":
+                option.nargs = 2
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        options = {flag: each for each in self.params for flag in each.opts if flag[0] == "-"}
-        joined, words, seen = [], iter(args), dict[str, list[str]]()
-        for word in words:
-            flag, equals, attached = word.partition("=")
-            option, values = options.get(flag), [attached] if equals else []
-            joined.append(word)
-            if word in ("-p", "--parameter") and option:
-                if len(pair := list(islice(words, 2))) < 2:
-                    raise ReprolibError(f"{word} takes a name and a value, as in: -p seeds 3")
-                joined.append("=".join(pair))
-            elif option and not getattr(option, "is_flag", False):
-                values = values or list(islice(words, 1))
-                joined += [] if equals else values
-                if not option.multiple and seen.setdefault(flag, values) != values:
-                    raise ReprolibError(f"{flag} takes one value, and is given twice.")
-        return super().parse_args(ctx, joined)
+        single = [each for each in self.options if not (each.multiple or each.is_flag)]
+        parser = self.make_parser(ctx)
+        for option in single:
+            parser.add_option(option, option.opts, option.name, action="append")
+        try:
+            given, *_ = parser.parse_args(list(args))
+        except typer.TyperException as error:
+            flag = getattr(error, "option_name", None)
+            if any(flag in each.opts and each.nargs == 2 for each in self.options):
+                raise ReprolibError(f"{flag} takes a name and a value, as in: -p seeds 3") from None
+            raise
+        for option in single:
+            if len(set(given.get(option.name, []))) > 1:
+                raise ReprolibError(f"{option.opts[0]} takes one value, and is given twice.")
+        return super().parse_args(ctx, args)
 
 
 def taking(**groups: Callable[..., Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
