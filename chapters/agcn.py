@@ -37,9 +37,8 @@ from torch.testing import assert_close
 from reprolib.book.page import live_data, quote, recorded, show, show_retrained, start
 from reprolib.datasets.molecules import from_smiles
 from reprolib.datasets.registry import SOURCES
-from reprolib.figures import graphs, tables
-from reprolib.figures.ideas import spectral as ideas
-from reprolib.figures.molecules import draw_smiles
+from reprolib.figures import graphs, ideas, tables
+from reprolib.figures.graphs import draw_smiles
 from reprolib.figures.style import look, panels
 from reprolib.graph import PaddedGraphs, adjacency, normalized_laplacian
 from reprolib.methods import AGCNConv

@@ -49,10 +49,9 @@ from reprolib.book.page import (
     show_retrained,
     start,
 )
-from reprolib.figures import graphs, tables
+from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.curves import plot_curve
-from reprolib.figures.hierarchy import draw_level, draw_tree
-from reprolib.figures.ideas import spectral as ideas
+from reprolib.figures.graphs import draw_level, draw_tree
 from reprolib.figures.slider import figure_slider
 from reprolib.figures.style import BLACK, GREY, look, panels, shared_legend
 from reprolib.graph import adjacency, fourier_basis, normalized_laplacian, scaled_laplacian

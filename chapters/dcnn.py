@@ -42,9 +42,8 @@ import torch
 from torch.testing import assert_close
 
 from reprolib.book.page import live, live_data, quote, recorded, show, show_retrained, start
-from reprolib.figures import graphs, tables
+from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.curves import plot_curve, plot_published
-from reprolib.figures.ideas import spatial as ideas
 from reprolib.figures.slider import graph_slider
 from reprolib.figures.style import BLACK, BLUE, GREY, RED, SKY, look, panels, shared_legend
 from reprolib.graph import adjacency, diffuse, random_walk

@@ -47,9 +47,9 @@ from reprolib.book.page import listed, live, live_data, quote, recorded, show, s
 from reprolib.datasets import load
 from reprolib.figures import graphs, tables
 from reprolib.figures.curves import plot_curve, plot_intervals
-from reprolib.figures.grids import plot_grid
-from reprolib.figures.molecules import draw_molecule
+from reprolib.figures.graphs import draw_molecule
 from reprolib.figures.style import BLACK, BLUE, GREY, ORANGE, look, panels, shared_legend
+from reprolib.figures.tables import plot_grid
 from reprolib.methods import EdgeDCNN
 from reprolib.papers.dcnn import graph_plans as plans
 from reprolib.papers.dcnn import structure

@@ -52,9 +52,8 @@ from reprolib.book.page import (
     start,
 )
 from reprolib.datasets import load
-from reprolib.figures import graphs, tables
+from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.curves import plot_curve, plot_intervals, plot_runs
-from reprolib.figures.ideas import spatial as ideas
 from reprolib.figures.style import (
     BLACK,
     BLUE,

@@ -54,9 +54,8 @@ from reprolib.book.page import (
     start,
 )
 from reprolib.datasets import load
-from reprolib.figures import graphs, tables
+from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.curves import plot_curve, plot_intervals, plot_published
-from reprolib.figures.ideas import spectral as ideas
 from reprolib.figures.slider import figure_slider
 from reprolib.figures.style import (
     BLACK,

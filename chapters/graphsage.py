@@ -45,8 +45,7 @@ from reprolib.book.page import (
     span,
     start,
 )
-from reprolib.figures import graphs, tables
-from reprolib.figures.ideas import spatial as ideas
+from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.style import BLACK, BLUE, GREY, ORANGE, SKY, look, panels, shared_legend
 from reprolib.graph import Sampler, adjacency, sample_blocks
 from reprolib.methods import SAGEConv

@@ -49,10 +49,8 @@ from reprolib.book.page import (
     start,
 )
 from reprolib.datasets import load
-from reprolib.figures import graphs, tables
+from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.curves import plot_curve, plot_intervals
-from reprolib.figures.grids import plot_grid
-from reprolib.figures.ideas import spatial as ideas
 from reprolib.figures.style import (
     BLACK,
     BLUE,
@@ -65,6 +63,7 @@ from reprolib.figures.style import (
     panels,
     shared_legend,
 )
+from reprolib.figures.tables import plot_grid
 from reprolib.graph import NeighbourLists, adjacency
 from reprolib.methods import LGCNConv
 from reprolib.papers.lgcn.ppi import LgcnPpiRecipe

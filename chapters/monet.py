@@ -41,8 +41,7 @@ from torch_geometric.data import Data
 from reprolib.book.page import live, live_data, quote, recorded, show, show_retrained, span, start
 from reprolib.datasets import load
 from reprolib.datasets.splits import Split
-from reprolib.figures import graphs, tables
-from reprolib.figures.ideas import spatial as ideas
+from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.slider import figure_slider
 from reprolib.figures.style import BLACK, BLUE, GREY, panels
 from reprolib.graph import adjacency, degree_patches, random_walk

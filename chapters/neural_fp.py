@@ -37,10 +37,9 @@ from torch.testing import assert_close
 from reprolib.book.page import live, live_data, quote, recorded, show, show_retrained, start
 from reprolib.datasets import load
 from reprolib.datasets.molecules import from_smiles
-from reprolib.figures import graphs, tables
+from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.curves import plot_curve
-from reprolib.figures.ideas import spatial as ideas
-from reprolib.figures.molecules import draw_smiles, within
+from reprolib.figures.graphs import draw_smiles, within
 from reprolib.figures.style import BLACK, GREY, RED, look, panels
 from reprolib.methods import NeuralFingerprint, NeuralFPConv
 from reprolib.papers.neural_fp.readings import RandomWeights, distances

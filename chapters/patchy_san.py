@@ -47,10 +47,9 @@ from reprolib.book.page import (
 )
 from reprolib.datasets import load
 from reprolib.datasets.registry import SOURCES
-from reprolib.figures import graphs, tables
-from reprolib.figures.grids import plot_grid
-from reprolib.figures.ideas import spatial as ideas
+from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.style import BLACK, GREY, ORANGE, look, panels, shared_legend
+from reprolib.figures.tables import plot_grid
 from reprolib.graph.fields import assemble, coloured_graphs, field_nodes, normalise
 from reprolib.graph.labelling import ranking
 from reprolib.graph.neighbours import pixel_grid

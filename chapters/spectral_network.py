@@ -40,8 +40,7 @@ from torch.testing import assert_close
 
 from reprolib import ReprolibError
 from reprolib.book.page import benchmark, live_data, quote, recorded, show, show_retrained, start
-from reprolib.figures import graphs, tables
-from reprolib.figures.ideas import spectral as ideas
+from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.style import BLACK, look, panels
 from reprolib.graph import adjacency, fourier_basis, laplacian
 from reprolib.graph.neighbours import lattice, pixel_grid
