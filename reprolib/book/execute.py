@@ -1,16 +1,25 @@
-"""Running one chapter with papermill."""
+"""Running a chapter with papermill, and keeping it. A failed build leaves it for the next."""
 
+import hashlib
+import json
+import shutil
 from collections.abc import Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
+import nbformat
 import papermill
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from nbformat import NotebookNode
 
+from reprolib import paths
 from reprolib.errors import ReprolibError
+from reprolib.study.provenance import code_digest
+from reprolib.writing import whole
 
+NOTEBOOK = "executed.ipynb"
 KERNEL_OPTIONS = [
     # An idle kernel may log the signal that shuts it down as an error.
     "--log-level=CRITICAL",
@@ -51,3 +60,67 @@ def execute(
         ) from error
     except RuntimeError as error:
         raise ReprolibError(f"The chapter {name} lost its kernel: {error}") from error
+
+
+class ExecutedChapters:
+    """Those of a build's folder. Each has a folder of its own, with its notebook and its figures."""
+
+    def __init__(self, out: Path) -> None:
+        self.finished, self.unfinished = out / "executed", out / "unfinished"
+
+    def earlier(self, name: str) -> Path | None:
+        """Its folder from the last build that succeeded."""
+        return self.finished / name if (self.finished / name / NOTEBOOK).exists() else None
+
+    def left_over(self, name: str, source: NotebookNode, key: str) -> NotebookNode | None:
+        """What a failed build made of the same code, with today's prose."""
+        if not (path := self.unfinished / name / NOTEBOOK).exists():
+            return None
+        executed = nbformat.read(path, 4)
+        return with_prose(executed, source) if executed.metadata.get("reprolib") == key else None
+
+    def empty_folder(self, name: str) -> Path:
+        shutil.rmtree(self.unfinished / name, ignore_errors=True)
+        (self.unfinished / name).mkdir(parents=True)
+        return self.unfinished / name
+
+    def keep(self, name: str, executed: NotebookNode, key: str) -> Path:
+        executed.metadata.reprolib = key
+        with whole(self.unfinished / name / NOTEBOOK) as draft:
+            nbformat.write(executed, draft)
+        return self.unfinished / name
+
+    def finish(self, names: list[str]) -> None:
+        for name in names:
+            shutil.rmtree(self.finished / name, ignore_errors=True)
+            (self.finished / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.unfinished / name).rename(self.finished / name)
+        if not any(self.unfinished.rglob(NOTEBOOK)):
+            shutil.rmtree(self.unfinished, ignore_errors=True)
+
+
+def key_of(source: NotebookNode, parameters: Mapping[str, Any]) -> str:
+    """Changes with anything that an execution reads, the files that parameters name included."""
+    named = [
+        Path(value).expanduser() for value in parameters.values() if value and type(value) is str
+    ]
+    files = [each for path in [paths.DATA, *named] for each in (path, *path.rglob("*"))]
+    inputs = [(str(file), file.stat().st_mtime_ns) for file in sorted(files) if file.is_file()]
+    code = [cell.source for cell in source.cells if cell.cell_type == "code"]
+    everything = json.dumps([code, sorted(parameters.items()), inputs, code_digest()])
+    return hashlib.sha256(everything.encode()).hexdigest()
+
+
+def with_prose(executed: NotebookNode, source: NotebookNode) -> NotebookNode:
+    """The source's text and tags round the outputs of the same code."""
+    made, cells = [cell for cell in executed.cells if cell.cell_type == "code"], []
+    for cell in deepcopy(source.cells):
+        if cell.cell_type != "code":
+            cells.append(cell)
+            continue
+        cells.append(made.pop(0))
+        cells[-1].metadata.tags = cell.metadata.get("tags", [])
+        if made and "injected-parameters" in made[0].metadata.get("tags", []):
+            cells.append(made.pop(0))
+    executed.cells = cells
+    return executed
