@@ -1,6 +1,5 @@
 """From chapters to a site. It is put together in a staging copy, so a failure spoils nothing."""
 
-import re
 import shutil
 import subprocess
 import sys
@@ -15,17 +14,18 @@ from typing import Any
 import jupytext
 import nbformat
 import yaml
+from markdown_it.tree import SyntaxTreeNode
 from nbformat import NotebookNode
 
 from reprolib import address, paths
 from reprolib.book.execute import NOTEBOOK, ExecutedChapters, execute, key_of
+from reprolib.book.myst import directive, rewrite
 from reprolib.book.parameters import check, declared
 from reprolib.book.standalone import standalone
 from reprolib.errors import ReprolibError, unknown
 from reprolib.writing import obstacle
 
 JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-FIGURE = re.compile(r"^(```\{glue:figure\} (.*)\n(?s:.*?))\n```$", re.MULTILINE)
 # By a cell's tag, what its fold is called.
 FOLDS = {
     "parameters": "this chapter's parameters, which you can change when you re-execute it",
@@ -160,15 +160,17 @@ def _write_notebooks(folder: Path, notebooks: Mapping[str, NotebookNode]) -> Non
 
 
 def _for_the_site(name: str, executed: NotebookNode, offered: set[str]) -> NotebookNode:
-    def with_file(figure: re.Match[str]) -> str:
-        stem = f"{name}-{figure[2]}"
-        link = f" {{download}}`SVG </figures/{stem}.svg>`" if stem in offered else ""
-        return f"{figure[1]}{link}\n```"
+    def with_file(node: SyntaxTreeNode) -> str | None:
+        block = directive(node)
+        if not block or block.name != "glue:figure" or f"{name}-{block.argument}" not in offered:
+            return None
+        link = f"{{download}}`SVG </figures/{name}-{block.argument}.svg>`"
+        return f"{node.markup}{node.info}\n{node.content.rstrip()} {link}\n{node.markup}"
 
     notebook = deepcopy(executed)
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = FIGURE.sub(with_file, cell.source)
+            cell.source = rewrite(cell.source, with_file)
         for tag in FOLDS.keys() & set(cell.metadata.get("tags", [])):
             cell.metadata.tags = [tag, "hide-cell", *["remove-input"] * (tag == "side")]
             prompts = {

@@ -63,7 +63,7 @@ def execute(
 
 
 class ExecutedChapters:
-    """Those of a build's folder. Each has a folder of its own, with its notebook and its figures."""
+    """Under a build's ``out``, a folder for each, with its notebook and its figures."""
 
     def __init__(self, out: Path) -> None:
         self.finished, self.unfinished = out / "executed", out / "unfinished"

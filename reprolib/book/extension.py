@@ -1,15 +1,16 @@
 """What the book adds to Sphinx: the code to download, other words to search by, and buttons."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
+from sphinx.util.nodes import split_explicit_title
 
 from reprolib import address, paths
+from reprolib.book.myst import parse
 
 # The book is in British English.
 SPELLINGS = {
@@ -54,12 +55,26 @@ def _pack(folder: Path) -> None:
         list(builder(str(paths.BOOK)).build(directory=str(folder), versions=["standard"]))
 
 
+def chinese_terms(glossary: str) -> dict[str, str]:
+    """The first column of the glossary's tables, by the second."""
+    terms = {}
+    for row in (node for node in parse(glossary).walk() if node.type == "tr"):
+        term, chinese, *_ = (cell.children[0] for cell in row.children)
+        if not chinese.content.isascii():
+            words = (
+                split_explicit_title(part.content)[1]
+                for part in term.walk()
+                if part.type in ("text", "myst_role")
+            )
+            terms[chinese.content] = "".join(words)
+    return terms
+
+
 def _add_search_words(app: Sphinx, page: str, *_: Any) -> None:
     glossary = Path(app.srcdir) / "chapters" / "glossary.md"
     if page == "search" and glossary.exists():
-        row = r"^\| (?:\{doc\}`)?([^<|]+?) (?:<.*>` )?\| ([^|]*[\u4e00-\u9fff][^|]*?) \|"
-        terms = re.findall(row, glossary.read_text(encoding="utf-8"), re.MULTILINE)
-        words = {"spellings": SPELLINGS, "chinese": {chinese: term for term, chinese in terms}}
+        terms = chinese_terms(glossary.read_text(encoding="utf-8"))
+        words = {"spellings": SPELLINGS, "chinese": terms}
         app.add_js_file(None, body=f"window.searchWords = {json.dumps(words)};", priority=100)
 
 

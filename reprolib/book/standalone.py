@@ -8,17 +8,19 @@ from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import nbformat
-import yaml
+from markdown_it.tree import SyntaxTreeNode
 from nbformat import NotebookNode
 from sphinx.directives.code import LiteralIncludeReader
+from sphinx.util.nodes import split_explicit_title
 
 from reprolib import address, paths
-from reprolib.book.labels import EQUATION, cited, is_notebook, labels, reference
+from reprolib.book.myst import Directive, cited, directive, is_notebook, labels, reference, rewrite
 from reprolib.errors import ReprolibError
 from reprolib.writing import check_destinations, whole
 
@@ -31,9 +33,6 @@ from importlib.util import find_spec
 
 if not find_spec("reprolib"):
     get_ipython().run_line_magic("pip", "install {}/code/{}")"""
-DIRECTIVE = re.compile(r"^```\{([\w:-]+)\} ?(.*)\n((?::[\w-]+:.*\n)*)((?s:.*?))^```$", re.MULTILINE)
-ROLE = re.compile(r"\{([\w:]+)\}`([^`]+)`")
-TARGET = re.compile(r"^\(([\w-]+)\)=$", re.MULTILINE)
 # For a number whose cell has not been executed.
 NO_VALUE = "…"
 
@@ -51,11 +50,7 @@ class Prose:
     cites: set[str] = field(default_factory=set)
 
     def plain(self, text: str) -> str:
-        text = EQUATION.sub(self._numbered, TARGET.sub(r'<a id="\1"></a>\n', text))
-        mathjax = address.config()["sphinx"]["config"]["mathjax3_config"]
-        for name, meaning in mathjax["tex"]["macros"].items():
-            text = re.sub(rf"\\{name}(?![A-Za-z])", meaning.replace("\\", r"\\"), text)
-        return DIRECTIVE.sub(self._directive, ROLE.sub(self._role, text))
+        return rewrite(text, self._replace)
 
     def link(self, page: str, anchor: str = "") -> str:
         """To the site if it has an address, or to a notebook beside this one. Else it is empty."""
@@ -67,16 +62,26 @@ class Prose:
         relative = posixpath.relpath(f"/{page}.ipynb", posixpath.dirname(f"/{self.page}"))
         return relative + anchor if is_notebook(page) else ""
 
-    def _numbered(self, equation: re.Match[str]) -> str:
-        label = labels().get(equation[2])
-        tag = rf" \tag{{{label.text}}}" if label else ""
-        body = " ".join(equation[1].split("\n")).strip()
-        return f"$$ {body}{tag} $$"
+    def _replace(self, node: SyntaxTreeNode) -> str | None:
+        match node.type:
+            case "myst_role":
+                return self._role(node.meta["name"], node.content)
+            case "myst_target":
+                return f'<a id="{node.content}"></a>\n'
+            case "math_inline" | "math_block":
+                return node.markup + _expanded(node.content) + node.markup
+            case "math_block_label":
+                label = labels().get(node.info)
+                tag = rf" \tag{{{label.text}}}" if label else ""
+                body = _expanded(node.content).replace("\n", " ").strip()
+                return f"$$ {body}{tag} $$"
+            case "amsmath":
+                return _expanded(node.content)
+        return self._directive(block) if (block := directive(node)) else None
 
-    def _role(self, match: re.Match[str]) -> str:
-        role, content = match.groups()
-        titled = re.fullmatch(r"(?s)(.*?)\s*<(.*)>", content)
-        text, name = titled.groups() if titled else ("", content)
+    def _role(self, role: str, content: str) -> str:
+        titled, title, name = split_explicit_title(content)
+        text = title if titled else ""
         if role == "glue:text":
             return re.sub(r"([\\`*_<$])", r"\\\1", self.values.get(name, NO_VALUE))
         if role.startswith("cite:"):
@@ -95,14 +100,14 @@ class Prose:
         where = self.link(page, name if role == "ref" else "")
         return f"[{shown}]({where})" if where else f"*{shown}*"
 
-    def _directive(self, match: re.Match[str]) -> str:
-        kind, argument, body = match[1], match[2], match[4].strip()
-        options = dict(re.findall(r":([\w-]+): ?(.*)", match[3]))
+    def _directive(self, block: Directive) -> str:
+        kind, argument, options = block.name, block.argument, block.options
+        body = self.plain(block.body)
         if kind == "glue:figure":
             label = labels().get(options.get("name", ""))
             return f"**Fig. {label.text}.** {body}" if label else body
         if kind == "dropdown":
-            return f"<details><summary>{argument}</summary>\n\n{body}\n\n</details>"
+            return f"<details><summary>{self.plain(argument)}</summary>\n\n{body}\n\n</details>"
         if kind == "literalinclude":
             return (
                 f"```{options.get('language', 'python')}\n{self._listing(argument, options)}\n```"
@@ -113,7 +118,7 @@ class Prose:
             return f"[Download the package]({address.site()}/code/{address.WHEEL})" * bool(
                 address.site()
             )
-        lines = [f"**{argument or kind.capitalize()}**", "", *body.splitlines()]
+        lines = [f"**{self.plain(argument) or kind.capitalize()}**", "", *body.splitlines()]
         return "\n".join(f"> {line}".rstrip() for line in lines)
 
     def _listing(self, file: str, options: Mapping[str, str]) -> str:
@@ -121,10 +126,7 @@ class Prose:
         # In a wheel the book is inside the package, and not beside it.
         if (inside := path.relative_to(paths.BOOK.resolve())).parts[0] == "reprolib":
             path = paths.PACKAGE.parent / inside
-        read = {
-            name: yaml.safe_load(value) if value.startswith('"') else value or None
-            for name, value in options.items()
-        }
+        read = {name: value or None for name, value in options.items()}
         config: Any = SimpleNamespace(source_encoding="utf-8")
         return LiteralIncludeReader(str(path), read, config).read()[0].rstrip()
 
@@ -161,6 +163,16 @@ def fill_file(path: Path, out: Path) -> None:
         raise ReprolibError(f"{path} is not a notebook.") from error
     with whole(out) as draft:
         nbformat.write(standalone(notebook), draft)
+
+
+def _expanded(tex: str) -> str:
+    """Jupyter does not know the site's macros."""
+    return re.sub(r"\\([A-Za-z]+)", lambda command: _macros().get(command[1], command[0]), tex)
+
+
+@cache
+def _macros() -> dict[str, str]:
+    return address.config()["sphinx"]["config"]["mathjax3_config"]["tex"]["macros"]
 
 
 def _page(notebook: NotebookNode) -> str:

@@ -9,7 +9,7 @@ import yaml
 
 from reprolib import ReprolibError, address, paths
 from reprolib.book.build import build
-from reprolib.book.labels import labels
+from reprolib.book.myst import labels
 from reprolib.protocol.citation import cite
 
 ROOT = paths.BOOK
