@@ -25,8 +25,8 @@
 
 # %% tags=["remove-input", "remove-stderr"]
 from reprolib.book.page import quote
-from reprolib.figures.claim_tables import headline_table
 from reprolib.figures.lineage import draw_lineage
+from reprolib.figures.scoreboard import headline_table
 from reprolib.protocol.scoreboard import headlines, scoreboard
 from reprolib.study.claims import read_papers
 

@@ -31,8 +31,7 @@ import pandas as pd
 
 from reprolib.book.page import live, quote, recorded, show, start
 from reprolib.figures import tables
-from reprolib.figures.claim_tables import filterable_table
-from reprolib.figures.scoreboard import draw_differences, draw_replicates
+from reprolib.figures.scoreboard import draw_differences, draw_replicates, filterable_table
 from reprolib.papers.dcnn.nodes import DcnnNodeRecipe
 from reprolib.protocol.citation import citations
 from reprolib.protocol.scoreboard import scoreboard

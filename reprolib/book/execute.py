@@ -104,7 +104,8 @@ def key_of(source: NotebookNode, parameters: Mapping[str, Any]) -> str:
     named = [
         Path(value).expanduser() for value in parameters.values() if value and type(value) is str
     ]
-    files = [each for path in [paths.DATA, *named] for each in (path, *path.rglob("*"))]
+    read = [paths.DATA, paths.PACKAGE / "figures" / "templates", *named]
+    files = [each for path in read for each in (path, *path.rglob("*"))]
     inputs = [(str(file), file.stat().st_mtime_ns) for file in sorted(files) if file.is_file()]
     code = [cell.source for cell in source.cells if cell.cell_type == "code"]
     everything = json.dumps([code, sorted(parameters.items()), inputs, code_digest()])

@@ -1,11 +1,14 @@
-"""All claims at once, as figures."""
+"""All claims at once, as tables and as figures."""
 
 import math
+from base64 import b64encode
 from collections.abc import Mapping
 from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
+from IPython.display import HTML
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from reprolib.figures.curves import plot_runs
@@ -21,15 +24,71 @@ from reprolib.figures.style import (
     panels,
     shared_legend,
 )
+from reprolib.figures.tables import runs_text
+from reprolib.protocol.citation import Citation
 from reprolib.study.claims import VERDICTS
+from reprolib.study.statistics import Interval
 
+DOWNLOADED = [
+    *("id", "paper", "table", "method", "dataset", "metric", "published", "evidence", "tolerance"),
+    *("mean", "ci_low", "ci_high", "runs", "verdict", "note", "chapter", "experiment"),
+    *("difference", "direction", "replicates", "provisional", "headline"),
+]
+HEADINGS = {
+    "claim": "Claim",
+    "published": "Published ± tolerance",
+    "mean": "Ours [95% interval]",
+    "difference": "Difference",
+    "runs": "Runs",
+    "verdict": "Verdict",
+}
+MEANINGS = {
+    "reproduced": "our whole interval is within the tolerance",
+    "consistent": "our mean is within the tolerance, but not its whole interval",
+    "better": "our whole interval is beyond the tolerance",
+    "worse": "our whole interval is beyond the tolerance",
+    "inconclusive": "our mean is beyond the tolerance, but its interval reaches in",
+    "not comparable": "our data or protocol differs",
+}
 LOOKS = dict(
     zip(VERDICTS, zip([BLUE, SKY, GREEN, RED, ORANGE, GREY], "os><Dx", strict=True), strict=True)
 )
+TEMPLATES = Environment(
+    loader=PackageLoader("reprolib.figures"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters["number"] = format
+TEMPLATES.globals |= {"zip": zip, "Interval": Interval, "runs_text": runs_text}
+
+
+def filterable_table(board: pd.DataFrame, citations: Mapping[str, Citation]) -> HTML:
+    """All claims, to filter, sort, cite from and download."""
+    csv = b64encode(board[DOWNLOADED].round(4).to_csv(index=False).encode()).decode()
+    orders = {key: name.split(" ")[0] for key, name in HEADINGS.items()}
+    orders |= {f"-{key}": f"{name}, falling" for key, name in orders.items()}
+    html = TEMPLATES.get_template("scoreboard.html").render(
+        claims=board.itertuples(),
+        citations=citations,
+        papers=board.name.unique(),
+        verdicts=VERDICTS,
+        meanings=MEANINGS,
+        headings=HEADINGS,
+        orders=orders,
+        csv=csv,
+    )
+    return HTML(html)
+
+
+def headline_table(rows: pd.DataFrame) -> HTML:
+    """Each paper's scores, with a line of words under them so that a phone shows it all."""
+    return HTML(TEMPLATES.get_template("headlines.html").render(rows=rows.itertuples()))
 
 
 def differences(board: pd.DataFrame) -> pd.DataFrame:
-    """Our mean and its ends less the published figure, in tolerances, with more being better."""
+    """Our mean and its ends minus the published score, in tolerances, with more being better."""
     scale = np.where(board.direction == "higher", 1, -1) / board.tolerance
     return board[["mean", "ci_low", "ci_high"]].sub(board.published, axis=0).mul(scale, axis=0)
 

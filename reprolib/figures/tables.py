@@ -1,19 +1,28 @@
 """The book's tables: as HTML, or shaded in a figure."""
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from IPython.display import HTML
+from markupsafe import Markup, escape
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
+from pandas.io.formats.style import Styler
 
 from reprolib.figures.style import ink_on
 from reprolib.study.settings import Settings
 from reprolib.study.statistics import SIGNIFICANCE, Interval, compare_effects, t_interval
+
+# The classes keep MathJax, on the site and in Jupyter, from typesetting a user's dollar signs.
+CAPTIONED = Markup(
+    '<div class="tex2jax_ignore mathjax_ignore"><p class="table-caption">{}</p>'
+    '<div class="scrolls">{}</div></div>'
+)
+PARAGRAPH = Markup('<p class="finding tex2jax_ignore mathjax_ignore">{}</p>')
 
 
 @dataclass(frozen=True)
@@ -30,30 +39,27 @@ class Link:
 def table(frame: pd.DataFrame, caption: str) -> HTML:
     """A captioned table of text. Numbers get one decimal."""
 
-    def html(cell: Any) -> str:
-        text = escape(f"{cell:.1f}" if isinstance(cell, float | Interval) else str(cell))
-        return f'<a href="{cell.href}">{text}</a>' if isinstance(cell, Link) else text
+    def html(cell: Any) -> Markup:
+        text = f"{cell:.1f}" if isinstance(cell, float | Interval) else str(cell)
+        if isinstance(cell, Link):
+            return Markup('<a href="{}">{}</a>').format(cell.href, text)
+        return escape(text)
 
-    head = "".join(f"<th>{escape(str(name))}</th>" for name in frame.columns)
-    rows = (
-        "".join(f"<td>{html(cell)}</td>" for cell in row) for row in frame.itertuples(index=False)
-    )
-    lines = "".join(f"<tr>{row}</tr>" for row in rows)
-    body = f'<table class="results"><thead><tr>{head}</tr></thead><tbody>{lines}</tbody></table>'
-    # The classes keep MathJax, on the site and in Jupyter, from typesetting a user's dollar signs.
-    return HTML(
-        f'<div class="tex2jax_ignore mathjax_ignore"><p class="table-caption">{escape(caption)}</p>'
-        f'<div class="scrolls">{body}</div></div>'
-    )
+    # Styler would otherwise draw a random id, and the page would change with every build.
+    uuid = f"{zlib.crc32(f'{caption}{frame.to_csv()}'.encode()):x}"
+    named = frame.set_axis([escape(name) for name in frame.columns], axis="columns")
+    styler = Styler(named.reset_index(drop=True), uuid=uuid, cell_ids=False).hide().format(html)
+    body = Markup(styler.to_html(table_attributes='class="results"'))
+    return HTML(str(CAPTIONED.format(caption, body)))
 
 
 def paragraph(text: str) -> HTML:
     """For words that may hold a user's text."""
-    return HTML(f'<p class="finding tex2jax_ignore mathjax_ignore">{escape(text)}</p>')
+    return HTML(str(PARAGRAPH.format(text)))
 
 
 def claims_table(judged: pd.DataFrame, caption: str, **extra: pd.Series) -> HTML:
-    """Published figures beside ours. Each links to its row of the scoreboard."""
+    """Published scores beside ours. Each links to its row of the scoreboard."""
     ours = [f"{Interval(*ends):.2f}" for ends in judged[["mean", "ci_low", "ci_high"]].to_numpy()]
     verdicts = (
         judged.verdict

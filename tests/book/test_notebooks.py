@@ -43,8 +43,8 @@ def test_papermill_changes_the_live_cells_and_the_prose_is_filled_in(tmp_path, c
     status, outputs = through_the_pipe(tmp_path, DCNN, "-p", "max_hops", "1", "-p", "seeds", "1")
     assert status == 0
     (live,) = (output for output in outputs if "Trained in this build" in str(output.get("data")))
-    assert "<th>1</th>" in live.data["text/html"]
-    assert "<th>2</th>" not in live.data["text/html"]
+    assert ">1</th>" in live.data["text/html"]
+    assert ">2</th>" not in live.data["text/html"]
 
     path = tmp_path / "out.ipynb"
     assert command(f"notebook {path}")[0] == 0
