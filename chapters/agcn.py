@@ -227,24 +227,24 @@ tables.table(
 #
 # ### Protocol
 #
-# We had only the opening of this paper. Its equations and its classification figures come to us second hand, and we could confirm neither its protocol nor
-# its regression errors, so we do not quote those. Its figures are *not comparable* with ours, and the chapter rests on comparisons among our own runs.
+# We had only the opening of this paper. Its equations and its classification results come to us second hand, and we could confirm neither its protocol nor
+# its regression errors, so we do not quote those. Its results are *not comparable* with ours, and the chapter rests on comparisons among our own runs.
 #
 # Three networks get the same atoms' features, the same five random folds and the same training. The two smallest sets get a second round of folds.
 # *ChebNet* is AGCN with $\alpha = 0$.
 # *Neural FP* is {doc}`the next chapter's <neural_fp>` network at the same width. It alone sees the kinds of bond, and its four layers reach four bonds, where ChebNet's two blocks reach six.
 # Validation picks the epoch.
-# Nothing else is tuned, and the schedule is short, so these are not the best scores that the methods can reach.
+# Nothing else is tuned, and the training schedule is short, so these are not the best scores that the methods can reach.
 #
 # Labels that were not measured count in neither the loss nor the score. A few rows that RDKit cannot read are left out.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(AgcnRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(AgcnRecipe, "The hyperparameters, with the source of each.")
 
 # %% [markdown]
 # ### Six sets of molecules
 #
-# These runs are recorded. The first three sets have a measurement to predict: solubility, the free energy of hydration, and how a molecule divides
+# These runs are recorded. The first three sets have a regression target: solubility, the free energy of hydration, and how a molecule divides
 # between oil and water.
 
 # %% tags=["hide-input"]
@@ -270,13 +270,13 @@ rows = {
 tables.scores_table(rows, "Test RMSE. Lower is better.", decimals=2)
 
 # %% [markdown]
-# The other three have several yes-or-no tasks, on toxicity and side effects. The score is the mean of their areas under the ROC curve.
+# The other three are multi-label: each has several binary tasks, on toxicity and side effects. The score is the mean of their areas under the ROC curve.
 
 # %% tags=["hide-input"]
 judged = judge(
     read_claims().query("paper == 'agcn'"), {"agcn_table": ours, "agcn_neural_fp": rival}
 )
-caption = "Test AUC (%). The paper's figures are from a secondary source, and its split is unknown."
+caption = "Test AUC (%). The paper's results are from a secondary source, and its split is unknown."
 tables.claims_table(judged, caption, Data=judged.dataset.map(lambda name: SOURCES[name].title))
 
 # %% [markdown]
@@ -322,7 +322,7 @@ assert methods("tox21")["AGCN"].eval("best_epoch == epochs").mean() > 0.5
 assert gains["AGCN over Neural FP"]["Tox21"].mean() < 0
 
 # %% [markdown]
-# No difference is significant after the correction for twelve tests. AGCN's lead over ChebNet is clearest on Tox21, where its interval leaves out zero. It is {glue:text}`tox21` points there, where the paper has {glue:text}`tox21_paper`. That set gets only {glue:text}`tox21_epochs` epochs of our schedule, and
+# No difference is significant after the correction for twelve tests. AGCN's lead over ChebNet is clearest on Tox21, where its interval leaves out zero. It is {glue:text}`tox21` points there, where the paper has {glue:text}`tox21_paper`. That set gets only {glue:text}`tox21_epochs` epochs of our training schedule, and
 # validation mostly picks the last, so the lead may be in speed of learning. Elsewhere the intervals allow both a useful gain and none.
 #
 # Neural FP has a better mean than AGCN on {glue:text}`behind` sets, Tox21 among them. So we do not see the clear lead that the paper reports over both.
@@ -351,13 +351,13 @@ quote(charges=select(charges, dataset="clintox").auc.mean())
 #
 # A gain over ChebNet would not show that it does, since AGCN also adds a link between every two atoms. Two more controls separate these.
 #
-# - **Frozen.** The metric keeps its random start. The graph is still complete, but it is not learned.
+# - **Frozen.** The metric keeps its random initialisation. The graph is still complete, but it is not learned.
 # - **Identity.** $L_\text{res} = I$. As we read it, this is what the authors' released `graphconv.py` computes. It multiplies the kernel by diagonal matrices
 #   entry by entry, and its kernel's diagonal is zero, so $S_G$ vanishes. The kernel is also made in a NumPy callback, through which no gradient passes.
 #   We did not run that code, and it may not be the one behind the paper's tables.
 #
 # With $S_G = 0$, {eq}`eq-agcn-scaled` is a shifted and scaled $S$. Polynomials in it are polynomials in $S$, so the identity only reparametrises
-# ChebNet. It shows how much a score moves when nothing of substance has changed. A seed gives all four variants the same first weights and the same batches.
+# ChebNet. It shows how much a score moves when nothing of substance has changed. A seed gives all four variants the same initialisation and the same batches.
 
 # %% tags=["hide-input", "side"]
 controls = recorded("agcn_ablation")
@@ -463,7 +463,7 @@ show("links", figure)
 #
 # - **The paper's "GCN" is ChebNet**, and not the GCN of the last chapter.
 # - **No graph is stored.** What is learned is $V$. Each molecule's graph is computed afresh from its features.
-# - **An RMSE needs its unit.** On Delaney, the standardised figure is less than half the one in log mol/l. Setting one beside the other makes a large gain out of nothing.
+# - **An RMSE needs its unit.** On Delaney, the standardised error is less than half the one in log mol/l. Setting one beside the other makes a large gain out of nothing.
 #
 # ## Exercises
 #

@@ -15,7 +15,7 @@
 #
 # {cite:t}`defferrard2016` do so with one change: the multipliers become a polynomial of the frequency. In short:
 #
-# - **That mends all three faults.** A filter of degree $K$ ignores all beyond $K$ hops, costs $K$ sparse
+# - **That fixes all three faults.** A filter of degree $K$ ignores all beyond $K$ hops, costs $K$ sparse
 #   products, and moves to another graph.
 # - **It comes near a classical network.** On MNIST we get {glue:text}`deep`%, against the paper's
 #   {glue:text}`deep_paper`. A classical network of the same shape gets {glue:text}`cnn`%.
@@ -379,16 +379,16 @@ tables.table(by_seed.reset_index(), f"Trained in this build: test accuracy (%) o
 # ### Protocol
 #
 # The paper's test is a sanity check: on a grid, a graph network should do about as well as a classical one. Each of
-# MNIST's 784 pixels is joined to its 8 nearest, with Gaussian weights. The rivals are the last chapter's filters,
+# MNIST's 784 pixels is joined to its 8 nearest, with Gaussian weights. The baselines are the last chapter's filters,
 # under new names. *Non-Param* has free multipliers, and *Spline* has 25 splines along the eigenvalue.
 #
 # We follow the authors' code where the paper is silent. 55,000 images train, and the last weights are tested. Weights
-# start from a truncated normal with deviation 0.1, and biases at 0.1. As in their notebook, GC10 has a rate of 0.02,
-# and no dropout or penalty. Each seed draws its own coarsening. We leave out the paper's experiment on newsgroups.
+# start from a truncated normal with deviation 0.1, and biases at 0.1. As in their notebook, GC10 has a learning rate of 0.02,
+# and no dropout or weight decay. Each seed draws its own coarsening. We leave out the paper's experiment on newsgroups.
 
 # %% tags=["hide-input", "side"]
 tables.settings_table(
-    ChebRecipe, "The recipe of the deep network, with the source of each setting."
+    ChebRecipe, "The hyperparameters of the deep network, with the source of each."
 )
 
 # %% [markdown]
@@ -423,14 +423,14 @@ assert judged.verdict[["chebnet-mnist", "chebnet-mnist-gc10-chebyshev"]].tolist(
 assert ours["chebnet-mnist"] < ours["chebnet-mnist-cnn"]
 
 # %% [markdown]
-# The deep network's mean is within the tolerance of the published figure, though three seeds cannot pin it there. It trails
+# The deep network's mean is within the tolerance of the published result, though three seeds cannot pin it there. It trails
 # the classical network by {glue:text}`behind` points, and in the paper by {glue:text}`behind_paper`. GC10's two Fourier filters land near
-# their published figures. Its Chebyshev filter is {glue:text}`gc10_above` points *above* the paper's. We test one suspect
+# their published results. Its Chebyshev filter is {glue:text}`gc10_above` points *above* the paper's. We test one suspect
 # {ref}`below <chebnet-lambda>`.
 #
 # ### Deep Fourier filters, and a random graph
 #
-# The deep Fourier filters have a rate of 0.02, because the authors' notebook warns that splines struggle at the paper's 0.03.
+# The deep Fourier filters have a learning rate of 0.02, because the authors' notebook warns that splines struggle at the paper's 0.03.
 # For the random graph we give each pixel a random place in the grid. The paper does not say how it draws its own, so that row gets no verdict.
 
 # %% tags=["hide-input"]
@@ -463,7 +463,7 @@ assert recorded("chebnet_short_gentler").accuracy.min() > 80
 
 # %% [markdown]
 # Non-Param reproduces. The warning about splines is deserved even at 0.02: one of our three runs never learns, and scores what one class for every image would. It stays in the mean, so that verdict is inconclusive. The other two beat the
-# paper's figure, and lie between Non-Param and Chebyshev, as it does. In runs of two epochs, two of the three fail at this rate and none at a quarter of it. That points to the size of the steps, and not to the filter.
+# paper's result, and lie between Non-Param and Chebyshev, as it does. In runs of two epochs, two of the three fail at this learning rate and none at a quarter of it. That points to the size of the steps, and not to the filter.
 #
 # Here are the paper's comparisons, paired by seed.
 
@@ -481,7 +481,7 @@ gaps = {
 compared = compare(gaps, tolerance=judged.tolerance["chebnet-mnist-gc10-chebyshev"])
 compared["difference"] = [gap.within(-100, 100) for gap in compared.difference]
 tables.comparison_table(
-    compared, "Claim", "Differences in points. The tolerance is that of GC10's Chebyshev figure."
+    compared, "Claim", "Differences in points. The tolerance is that of GC10's Chebyshev result."
 )
 
 # %% tags=["remove-input"]
@@ -530,7 +530,7 @@ quote(
 
 # %% [markdown]
 # The scale hardly matters here. The true value gains {glue:text}`true_gain` points over 2, which is within the noise. The early
-# scale loses {glue:text}`early_loss`, far too little to explain the published figure. The layer agrees with torch-geometric's, and
+# scale loses {glue:text}`early_loss`, far too little to explain the published result. The layer agrees with torch-geometric's, and
 # validation agrees with the test. So we have found no fault of ours, and cannot say why our GC10 does better.
 #
 # ### Time against nodes
@@ -579,7 +579,7 @@ assert power("Chebyshev") < 1.3 and power("Fourier") > 1.6, "The text says that 
 # ### A high degree overfits
 #
 # A polynomial of higher degree can do all that a lower one can. Yet {cite:t}`he2022` report that ChebNet gets worse
-# on citation graphs as $K$ grows. We train two layers on Cora by {doc}`GCN's recipe <gcn>`, on ten random splits with
+# on citation graphs as $K$ grows. We train two layers on Cora by {doc}`GCN's protocol <gcn>`, on ten random splits with
 # 20 labels a class.
 #
 # Their diagnosis starts from the left panel of {numref}`fig-chebnet-approximation`. A smooth filter has coefficients
@@ -744,7 +744,7 @@ check(diffuse)
 # %% [markdown]
 # ## Further reading
 #
-# {cite:t}`hammond2011` used Chebyshev polynomials for wavelets on graphs, before any were learned. {cite:t}`he2022` ask why a high degree fails, and mend it by interpolation.
+# {cite:t}`hammond2011` used Chebyshev polynomials for wavelets on graphs, before any were learned. {cite:t}`he2022` ask why a high degree fails, and fix it by interpolation.
 
 # %% tags=["remove-input"]
 if retrain:

@@ -63,19 +63,19 @@ _ = torch.manual_seed(0)
 #
 # | Your data | Start with | Because | Time on one core |
 # |---|---|---|---|
-# | Nodes, and neighbours tend to share a class | GCN, trying a penalty of 0.01; then APPNP or DGCN | Tuned, one of those two is best on each citation network. But it leads this chapter's GCN by only {glue:text}`tuned_leads` points. | {glue:text}`gcn_seconds` s a run of GCN on Cora |
+# | Nodes, and neighbours tend to share a class | GCN, trying a weight decay of 0.01; then APPNP or DGCN | Tuned, one of those two is best on each citation network. But it leads this chapter's GCN by only {glue:text}`tuned_leads` points. | {glue:text}`gcn_seconds` s a run of GCN on Cora |
 # | Nodes, and neighbours often differ (heterophily) | the MLP, and a search for GCN, as `reprolib compare gcn --trials 24`; then for ChebNet and DGCN | Tuned, GCN is level with the MLP on Actor, {glue:text}`wikipedia_leads` points ahead on the filtered Chameleon and Squirrel, and far ahead on Minesweeper. ChebNet or DGCN is best on each, but significantly better than GCN only on Minesweeper. | {glue:text}`search_seconds` s for GCN's trials on one split |
 # | Nodes without features | label propagation, as `reprolib train label-propagation` | It needs no training. | less than GCN's |
 # | Molecules with classes | the WL kernel, as `reprolib train wl-kernel`; then Neural FP or ChebNet | Tuned, the kernel is best on NCI1, and these two networks come next. MUTAG is too small to rank them. | {glue:text}`kernel_seconds` s a run on NCI1; {glue:text}`molecule_seconds` s for those two |
 # | Other graphs with classes | the network without edges, as `reprolib train no-edges`; then GCN | On PROTEINS no tuned method is significantly better. GCN is best, by {glue:text}`proteins_lead` points. | {glue:text}`proteins_seconds` s a run of either on PROTEINS |
-# | Molecules with a measurement | Neural FP | It has the lowest error on solubility, though not significantly below that without edges. | {glue:text}`esol_seconds` s a run on Delaney |
+# | Molecules with a regression target | Neural FP | It has the lowest error on solubility, though not significantly below that without edges. | {glue:text}`esol_seconds` s a run on Delaney |
 #
 # Three more cases lie outside this comparison. For a graph too large for one pass, {doc}`GraphSAGE <graphsage>` bounds the cost of a step. Where nodes have positions,
 # {doc}`MoNet <monet>` uses the directions that the others discard. For many signals on one fixed graph, {doc}`ChebNet's <chebnet>` filters are local and cheap.
 #
 # We found no task on which the Spectral Network, AGCN or PATCHY-SAN is clearly the best choice. Read them for their ideas. And do not use DCNN's mean to classify whole graphs.
 #
-# **Tuning can matter more than the method.** The rest of this chapter uses one width and at most two settings a method. On Chameleon that gives GCN {glue:text}`chameleon_gcn`%,
+# **Tuning can matter more than the method.** The rest of this chapter uses one width and at most two hyperparameter configurations a method. On Chameleon that gives GCN {glue:text}`chameleon_gcn`%,
 # and a search gives it {glue:text}`chameleon_tuned`%. So differences of a point or two may well reverse, and all these data sets are small. {doc}`your_graph` compares the methods on your data, which is the test that counts.
 #
 # ## Eleven methods, one form
@@ -127,7 +127,7 @@ _ = torch.manual_seed(0)
 # ### By hand
 #
 # Equation {eq}`eq-message-passing` is no metaphor. Here are four of its rows for node 2 of the two triangles, whose neighbours are 0, 1 and 3.
-# With a loop, their degrees are 3, 3 and 4, and its own is 4.
+# With self-loops, their degrees are 3, 3 and 4, and its own is 4.
 
 # %%
 edges = graphs.undirected([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
@@ -155,7 +155,7 @@ NAMES = read_papers().name
 TASKS = {
     "nodes": "Nodes",
     "graphs": "Graphs",
-    "molecules": "Measurements",
+    "molecules": "Regression",
     "edges": "Edges",
     "images": "Images",
 }
@@ -168,18 +168,18 @@ applies = {
 }
 tables.table(
     pd.DataFrame({"Method": list(NAMES)} | applies),
-    "Which method applies to which task: by its own chapter's recipe, or only by the common protocol. "
-    "On the first three, whatever has its own recipe also runs by the common one. Measurements are of whole graphs.",
+    "Which method applies to which task: by its own chapter's protocol, or only by the common protocol. "
+    "On the first three, whatever has its own protocol also runs by the common one. Regression is on whole graphs.",
 )
 
 # %% [markdown]
 # **On nodes**, every network takes 200 steps of Adam on the cross-entropy, and keeps the weights that are best on validation. Each is trained
-# with two penalties, $5 \times 10^{-4}$ and $10^{-2}$, and on each split validation picks one. The features are
+# with two values of weight decay, $5 \times 10^{-4}$ and $10^{-2}$, and on each split validation picks one. The features are
 # {doc}`scaled by column <manual/own-data>`.
 
 # %% tags=["hide-input", "side"]
 tables.settings_table(
-    HiddenRecipe, "What the networks for nodes share, with the defaults for your own data."
+    HiddenRecipe, "The hyperparameters shared on nodes, with the defaults for your own data."
 )
 
 # %% [markdown]
@@ -193,17 +193,17 @@ tables.settings_table(
 
 # %% tags=["hide-input", "side"]
 tables.settings_table(
-    LayeredRecipe, "What the networks for graphs share. The rate falls tenfold over a run."
+    LayeredRecipe, "The hyperparameters shared on graphs. The learning rate falls tenfold in a run."
 )
 
 # %% [markdown]
 # AGCN, Neural FP, PATCHY-SAN ($k = 10$) and GIN {cite:p}`xu2019` are their own networks. DCNN comes twice: as its paper's equation, and
-# {doc}`repaired <dcnn_graphs>`, with a network on each node and a sum. Here both are trained like the rest. The other layers go into one shared network,
+# {doc}`repaired <dcnn_graphs>`, with a network on each node and a sum. Here both are trained like the rest. The other layers go into one shared backbone,
 # with batch normalisation after each and a sum over the nodes. With dense layers in their place, that is the baseline *no edges*. No method sees the kinds of bond.
 #
-# Two baselines are logistic regressions, with one fixed penalty. *Size only* sees the number of nodes. The *WL kernel* {cite:p}`shervashidze2011` sees how often each rooted subtree of depth 0 to 3 occurs, scaled to unit length.
+# Two baselines are logistic regressions, with one fixed L2 penalty. *Size only* sees the number of nodes. The *WL kernel* {cite:p}`shervashidze2011` sees how often each rooted subtree of depth 0 to 3 occurs, scaled to unit length.
 #
-# We fixed each method's settings before its recorded runs, after trial runs that looked only at validation scores and at time. This cell trains three of the methods now.
+# We fixed each method's hyperparameters before its recorded runs, after pilot runs that looked only at validation scores and at time. This cell trains three of the methods now.
 
 # %%
 trio = {"GCN": GcnOnNodes, "DGCN": DgcnOnNodes, "MLP": Mlp}
@@ -261,7 +261,7 @@ assert (over_gcn.loc["Chameleon"].p > 0.05).all() and "supported" not in set(
 # :name: fig-comparison-nodes
 # :alt: On the three citation networks no method lies clearly to the right of GCN, and the MLP and label propagation lie far to its left. On Chameleon all intervals are near zero. On Actor the MLP, DCNN, GraphSAGE and ChebNet lie to the right.
 #
-# Each method less GCN on the same splits, with 95% intervals. A filled mark is significant after Holm's correction over all {glue:text}`node_tests` differences. Beyond ±5 the axis is logarithmic.
+# Each method minus GCN on the same splits, with 95% intervals. A filled mark is significant after Holm's correction over all {glue:text}`node_tests` differences. Beyond ±5 the axis is logarithmic.
 # ```
 #
 # **Where neighbours share a class, average them.** On the citation networks GCN leads the MLP by {glue:text}`over_mlp` points, and label
@@ -291,7 +291,7 @@ followed = {
         "dataset", sort=False
     )
 }
-tables.scores_table(followed, "Test accuracy (%) with one setting changed.", "Case")
+tables.scores_table(followed, "Test accuracy (%) with one hyperparameter changed.", "Case")
 
 # %% [markdown]
 # Both low scores come from a poor fit of the method to the task. Citeseer falls into hundreds of components, and each has a frequency of zero. The lowest 300 frequencies then say only
@@ -299,9 +299,9 @@ tables.scores_table(followed, "Test accuracy (%) with one setting changed.", "Ca
 # 20 labels a class among the matrices. For your own graph, `--set frequencies=1000` and `--set max_degree=0` make these changes.
 #
 # (outside-check)=
-# ### What tuning can do: an outside check
+# ### What tuning can do: an external check
 #
-# {cite:t}`luo2024` tuned GCN on three graphs that are used to study heterophily. We put our layer into their networks, with their settings and splits. These have 4 to 12 layers and train for up to 2,000 steps. On Squirrel and
+# {cite:t}`luo2024` tuned GCN on three graphs that are used to study heterophily. We put our layer into their networks, with their hyperparameters and splits. These have 4 to 12 layers and train for up to 2,000 steps. On Squirrel and
 # Minesweeper each layer adds a learned linear map of its input, and is batch-normalised. Squirrel is the filtered copy too.
 
 # %% tags=["hide-input"]
@@ -323,7 +323,7 @@ assert all(abs(runs.mean() - luo_published[name]) < 1 for name, runs in luo_scor
 assert on_chameleon > node_means.loc["chameleon-filtered"].max()
 
 # %% [markdown]
-# All three means are within a point of theirs. On Chameleon their settings add {glue:text}`tuning_gain` points to our GCN, and lift it above every untuned method. {doc}`Our own search <tuning>` reaches {glue:text}`chameleon_tuned`%.
+# All three means are within a point of theirs. On Chameleon their hyperparameters add {glue:text}`tuning_gain` points to our GCN, and lift it above every untuned method. {doc}`Our own search <tuning>` reaches {glue:text}`chameleon_tuned`%.
 #
 # ## Whole graphs
 #
@@ -387,7 +387,7 @@ assert set(graph_means.idxmin(axis=1)) == {"DCNN"}
 # :name: fig-comparison-graphs
 # :alt: On MUTAG the intervals are wide and mostly to the right of zero. On PROTEINS no method lies clearly to the right, and DCNN and GIN lie to the left. On NCI1 the WL kernel is furthest right, and only the paper's DCNN and size only lie to the left.
 #
-# Each method less the baseline without edges, on the same folds. Intervals and filled marks are as above, over {glue:text}`graph_tests` differences.
+# Each method minus the baseline without edges, on the same folds. Intervals and filled marks are as above, over {glue:text}`graph_tests` differences.
 # ```
 #
 # **The three sets give three answers.** On NCI1 the edges matter. Every method that sees them, but for the two DCNNs, gains significantly, by {glue:text}`nci1_gains` points. On PROTEINS none
@@ -396,8 +396,8 @@ assert set(graph_means.idxmin(axis=1)) == {"DCNN"}
 #
 # **Counting subtrees is hard to beat.** Tested against the WL kernel in the same way, no network wins on any set. On NCI1 all but ChebNet, Neural FP and LGCN lose significantly.
 #
-# The paper's DCNN is last on all three sets, for {doc}`reasons that we know <dcnn_graphs>`. GIN's {glue:text}`proteins_gin`% on PROTEINS shows the price of one setting for all.
-# With the settings of {doc}`the chapter on DCNN's failure <dcnn_graphs>`, the same code reaches {glue:text}`proteins_gin_other`% on the same folds, but only {glue:text}`nci1_gin_other`% on NCI1. So read a low score as "not with these settings".
+# The paper's DCNN is last on all three sets, for {doc}`reasons that we know <dcnn_graphs>`. GIN's {glue:text}`proteins_gin`% on PROTEINS shows the price of one configuration for all.
+# With the hyperparameters of {doc}`the chapter on DCNN's failure <dcnn_graphs>`, the same code reaches {glue:text}`proteins_gin_other`% on the same folds, but only {glue:text}`nci1_gin_other`% on NCI1. So read a low score as "not with these hyperparameters".
 #
 # ## Which published gains survive?
 #
@@ -445,7 +445,7 @@ assert [
 # **The large leads survive.** GCN beats the MLP and label propagation, DCNN beats the MLP, and MoNet beats DCNN, all by three points or more.
 #
 # **Of the {glue:text}`refinements` published leads over GCN, one survives.** It is DGCN's {glue:text}`dgcn_lead` points on Citeseer, and it is at the edge: it passes the correction for this table, and not that for the larger family of
-# {numref}`fig-comparison-nodes`. LGCN's lead turns into a loss on two graphs. GCN's own lead over ChebNet is not significant here, though it is in {doc}`its chapter <gcn>`, with its paper's recipe and twice the splits.
+# {numref}`fig-comparison-nodes`. LGCN's lead turns into a loss on two graphs. GCN's own lead over ChebNet is not significant here, though it is in {doc}`its chapter <gcn>`, with its paper's protocol and twice the splits.
 # An inconclusive row does not refute a paper,
 # whose method was tuned and here is not. It says that you should not count on the gain.
 #

@@ -53,7 +53,7 @@ compute = start(seeds=seeds, device=device, retrain=retrain)
 # ## The method
 #
 # `make bench` writes the timings to `data/benchmarks`, and this page reads them. An *epoch* is one pass
-# of training and then of validation, by each method's own recipe. Contenders run the same model in
+# of training and then of validation, by each method's own protocol. The implementations that we compare run the same model in
 # one process, on one thread. After a warm-up they take turns for seven rounds, so that a slow spell hits them all, and we
 # report the median round. Work that is done once, before the first epoch, is left out. Even the ratios depend on the
 # processor, so expect others on yours.
@@ -382,7 +382,7 @@ else:
 #
 # ## Molecules
 #
-# Neural FP and AGCN train on minibatches of small graphs. Here is an epoch of each by its own recipe, on MUTAG.
+# Neural FP and AGCN train on minibatches of small graphs. Here is an epoch of each by its own protocol, on MUTAG.
 # torch-geometric has Neural FP's layer as `MFConv`, which reads no bonds. We put it into our network, and give it our
 # minibatches. It has no layer for AGCN.
 
@@ -405,7 +405,7 @@ tables.table(
 # makes the CPU wait until the GPU has caught up. So the losses, the rule for stopping and the best weights stay on the GPU, and
 # we look at them every tenth epoch. A run that turns out to have stopped gets the weights that it had then.
 #
-# `make gpu` compares every recipe with the CPU, and takes these timings. {glue:text}`gpu_status`
+# `make gpu` compares every protocol with the CPU, and takes these timings. {glue:text}`gpu_status`
 
 # %% tags=["remove-input"]
 tested = benchmark("tests")
@@ -420,7 +420,7 @@ quote(gpu_status=status)
 
 both = benchmark("recipes")
 NAMES = {
-    "experiment": "Recipe of",
+    "experiment": "Protocol of",
     "metric": "Score",
     "cpu_score": "CPU",
     "score": "GPU",
@@ -431,7 +431,7 @@ NAMES = {
 }
 if len(both):
     shown = both.filter(NAMES).astype(object).fillna("").rename(columns=NAMES)
-    caption = "One short run of each recipe on a small sample. The devices draw different dropout."
+    caption = "A brief run of each protocol on a small sample. The devices draw different dropout."
     display(tables.table(shown, caption))
 
 # %% [markdown]

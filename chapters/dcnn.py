@@ -154,8 +154,8 @@ graph_slider(
 # | $W^d$, $b$ | $C \times (H + 1) F$, and $C$ | learned |
 # | $s$ | $N \times C$ | class scores |
 #
-# Training minimises the multiclass hinge loss, which asks the true class $y_i$ to beat its best
-# rival by a margin of one:
+# Training minimises the multiclass hinge loss, which asks the true class $y_i$ to beat every
+# other class by a margin of one:
 #
 # $$ \ell_i = \max\Bigl( 0,\; 1 + \max_{c \ne y_i} s_{ic} - s_{i y_i} \Bigr). $$ (eq-hinge)
 #
@@ -304,7 +304,7 @@ train_network(network, LIVE, compute, W_c=(3, "F"), W_d=(3, "F", "C"))
 # loss is no lower than its mean over the previous few epochs, and the last weights are tested.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(DcnnNodeRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(DcnnNodeRecipe, "The hyperparameters, with the source of each.")
 
 # %% [markdown]
 # Where the paper is silent or differs from its code, the repository `jcatw/scnn`, we follow the code
@@ -312,7 +312,7 @@ tables.settings_table(DcnnNodeRecipe, "The recipe, with the source of each setti
 # where the paper says variance. And its AdaGrad adds $10^{-6}$ under the square root.
 #
 # There are four baselines, each tuned on validation. Two are logistic regressions on a node's own
-# features, with an l1 or an l2 penalty. Two see only the graph: the diffusion kernels
+# features, with an L1 or an L2 penalty. Two see only the graph: the diffusion kernels
 # $\text{KED} = e^{\alpha A}$ and $\text{KLED} = e^{-\alpha L}$. With those we give a node the class
 # whose training nodes are, in sum, most similar to it.
 #
@@ -346,12 +346,12 @@ quote(
 quote(",.0f", figures=len(table_1), reproduced=(table_1.verdict == "reproduced").sum())
 
 # %% [markdown]
-# Of these {glue:text}`figures` figures, {glue:text}`reproduced` are reproduced. The other, DCNN's
+# Of these {glue:text}`figures` results, {glue:text}`reproduced` are reproduced. The other, DCNN's
 # macro-F1 on Cora, is within a point on average, but its interval reaches just past that. Our DCNN
 # is slightly below the paper's in all four of its rows. We come back to that.
 #
 # The paper's claim is that DCNN beats every baseline. Shared splits let us test it pair by pair.
-# CRF-LBP is a figure that the paper quotes from earlier work, so there we test against that number.
+# CRF-LBP is a result that the paper quotes from earlier work, so there we test against that number.
 
 
 # %% tags=["hide-input"]
@@ -505,7 +505,7 @@ quote(",.0f", series_runs=len(series_ked))
 #
 # Built that way, KLED scores {glue:text}`series_kled`% on Cora and KED {glue:text}`series_ked`%, over
 # {glue:text}`series_runs` splits. We saw that on validation nodes first, and gave the verdicts
-# to the formulas as printed. Since those give the published figures, we infer that the table was
+# to the formulas as printed. Since those give the published results, we infer that the table was
 # made with another version of that file.
 #
 # ### Learning curves
@@ -658,7 +658,7 @@ quote(
 # - **Slice $h$ is walks of exactly $h$ steps.** It is not the nodes within $h$ edges, nor those at
 #   distance $h$. In {numref}`fig-dcnn-by-hand`, node 0 sees itself at hop 2 and not at hop 1.
 # - **These accuracies are not on the Planetoid split.** A third of Cora is 902 labels, where that
-#   split has 140. The figures here cannot be set beside the ones in most later papers.
+#   split has 140. The scores here cannot be set beside the ones in most later papers.
 #
 # ## Exercises
 #
@@ -667,7 +667,7 @@ quote(
 #
 # ```{dropdown} Answer
 # $W^d (W^c \odot \cdot)$ is a linear map, so $W^c$ could be absorbed into $W^d$. What remains is a
-# linear classifier with a hinge loss, a support vector machine without its penalty, on the features
+# linear classifier with a hinge loss, a support vector machine without its L2 penalty, on the features
 # $[X, PX, \dots, P^H X]$. All of DCNN's knowledge of the graph is in those features.
 # ```
 #

@@ -20,7 +20,7 @@
 # - **There are three faults, and each hides the others.** The mean loses the graph's size. It is
 #   taken before anything has combined a node's features, which leaves the hops nearly identical.
 #   And the training stops far short of what the features allow.
-# - **Mending all three works.** {ref}`The repair <dcnn-repair>` sums in place of averaging, puts a small network on each node, and fits its last layer to the end. NCI1 rises from {glue:text}`mean_nci1`% to {glue:text}`repair_nci1`%.
+# - **Fixing all three works.** {ref}`The repair <dcnn-repair>` sums in place of averaging, puts a small network on each node, and fits its last layer to the end. NCI1 rises from {glue:text}`mean_nci1`% to {glue:text}`repair_nci1`%.
 #   The repaired model beats every edge-free baseline on {glue:text}`wins`, and on none of the others.
 # - **Expressive power is not the cause**, unless the nodes have no features. Graphs that DCNN cannot
 #   tell apart exist, and are rare.
@@ -220,7 +220,7 @@ assert_close(far[:, 2001], steady - swing)
 # The padded readout is what the authors ran, so it gets the verdicts.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(DcnnGraphRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(DcnnGraphRecipe, "The hyperparameters, with the source of each.")
 
 # %% [markdown]
 # The logistic baselines see $m_0$. The paper's third baseline is a deep graph kernel. A plain
@@ -291,7 +291,7 @@ for task in ("MUTAG", "PTC", "ENZYMES"):
 #   explain it: with that we get {glue:text}`step_nci1`%. The cause is unknown. Early stopping is a
 #   candidate, as its twin NCI109 shows. There {glue:text}`stalled` of our runs stop near chance,
 #   which takes the mean from {glue:text}`nci109_rest` to {glue:text}`nci109_all`.
-# - **ENZYMES** at two hops is higher than a published figure that is below chance, one in six. Our
+# - **ENZYMES** at two hops is higher than a published result that is below chance, one in six. Our
 #   single splits range from {glue:text}`enzymes_low` to {glue:text}`enzymes_high`, so a mean over a few could land there.
 #
 # The WL kernel is far stronger than the paper's deepwl. The edges do hold information, then.
@@ -351,7 +351,7 @@ show("flat-hops", figure)
 #
 # `converged` trains only the last layer, and trains it to the end. It sets each entry of $W^c$ to one over its input's root mean
 # square, and leaves the node network at its random initial weights. It then standardises the
-# readout and solves a logistic regression, whose penalty is chosen on validation.
+# readout and solves a logistic regression, whose L2 penalty is chosen on validation.
 #
 # This cell runs the whole design on {glue:text}`live_data` now.
 
@@ -557,7 +557,7 @@ effects_table(
 others = {
     "max for mean": effect({"readout": "max"}),
     "attention for mean": effect({"readout": "attention"}),
-    "max for sum, all mended": effect({"readout": "max"}, **REPAIR),
+    "max for sum, all fixed": effect({"readout": "max"}, **REPAIR),
 }
 assert [starred(others, column) for column in others] == [[], [], ["NCI1", "NCI109"]]
 effects_table(
@@ -604,7 +604,7 @@ quote(
 # node network, does worse than the majority class. The sums are large, and the $\tanh$ on the scores
 # has almost no gradient there.
 #
-# ### 5. What no readout can mend
+# ### 5. What no readout can fix
 #
 # If two graphs have the same rows of $P^* X$, in some order, then every readout gives them the same
 # value. When does that happen? The yardstick is **1-WL**, or colour refinement. It colours each node
@@ -744,7 +744,7 @@ tables.table(candidates, "The leading variants, by mean validation accuracy (%).
 # $ reprolib train dcnn --dataset nci1 --set nonlinearity=network --set optimiser=converged
 # ```
 #
-# Beating the published figures would prove little, since counting atoms does that. The repair has
+# Beating the published results would prove little, since counting atoms does that. The repair has
 # to beat models that ignore the edges: size only, a converged fit to the sum of the node
 # features, and the repair itself with zero hops.
 
@@ -801,7 +801,7 @@ assert all(baseline(task, "wl").mean() > repair(task).mean() + 3 for task in win
 #
 # GIN {cite:p}`xu2019` sums over neighbours and applies a network at every hop, and is as expressive
 # as 1-WL. We run it and DCNN on the ten folds of {cite:t}`errica2020`, which train on 81% of the
-# graphs. Our GIN is one setting from their grid, trained for 100 epochs (50 on NCI1). Theirs
+# graphs. Our GIN is one configuration from their grid, trained for 100 epochs (50 on NCI1). Theirs
 # is the best of a long search.
 
 # %% tags=["hide-input"]
@@ -813,7 +813,7 @@ on_folds = {
         "Authors' DCNN": select(repaired, **TASKS[task], **AUTHORS, split="errica").accuracy,
         "Repaired": repair(task, split="errica"),
         "Our GIN": select(gin, **TASKS[task]).accuracy,
-        # Their ENZYMES runs also use continuous attributes, so that figure is left out.
+        # Their ENZYMES runs also use continuous attributes, so that result is left out.
         "Their GIN": "" if task in ("ENZYMES", "IMDB constant") else theirs[TASKS[task]["dataset"]],
     }
     for task in plans.FOLD_TASKS
@@ -823,7 +823,7 @@ tables.scores_table(on_folds, "Test accuracy (%) on Errica's folds.", test_share
 # %% tags=["hide-input", "side"]
 against_gin = {task: row["Repaired"] - row["Our GIN"] for task, row in on_folds.items()}
 tables.effects_table(
-    {"Repaired, less our GIN": against_gin},
+    {"Repaired minus our GIN": against_gin},
     "Paired by fold, with Nadeau and Bengio's correction.",
     test_share=1 / 10,
 )
@@ -1033,7 +1033,7 @@ seen[1, :, 1]
 #
 # The third task is the type of a bond in MUTAG: aromatic, single or double. The baseline is a
 # logistic regression on each end's features and the log counts of the labels on its edges, with the
-# same hiding. The protocol is ours: random thirds, and otherwise the recipe for nodes.
+# same hiding. The protocol is ours: random thirds, and otherwise as for nodes.
 
 # %% tags=["hide-input"]
 edges = recorded("dcnn_edges")
@@ -1104,7 +1104,7 @@ quote(".0f", bipartite=measured["MUTAG"].bipartite)
 #   {glue:text}`mean_nci1` on NCI1 and {glue:text}`mean_nci109` on NCI109.
 # - **Flat hop curves do not show that structure is useless.** They show that this readout discards it.
 # - **A good score on MUTAG says little about a graph method.** The number of atoms gives {glue:text}`size_mutag`%.
-# - **The paper has no results on PROTEINS or social graphs.** Figures quoted for DCNN there come from later authors.
+# - **The paper has no results on PROTEINS or social graphs.** Scores quoted for DCNN there come from later authors.
 #
 # ## Exercises
 #

@@ -11,14 +11,14 @@
 #
 # {doc}`GCN <gcn>` assumes that neighbours are alike. It has no way to say that two nodes are alike because they
 # sit in the same part of the graph, and its loss never mentions the unlabelled nodes, which are nearly all of them.
-# Can one idea mend both?
+# Can one idea fix both?
 #
 # The dual graph convolutional network (DGCN) of {cite:t}`zhuang2018` runs one GCN on two matrices, the adjacency
 # matrix and one made from random walks, and asks the two outputs to agree at every node. In short:
 #
-# - **We fall short of the published accuracies.** The released recipe gives {glue:text}`cora`% on Cora,
+# - **We fall short of the published accuracies.** The released protocol gives {glue:text}`cora`% on Cora,
 #   {glue:text}`citeseer`% on Citeseer and {glue:text}`pubmed`% on Pubmed, against {glue:text}`papers`. The authors' own code lands where ours does.
-#   From its fixed first weights, and at the best test epoch, which it prints, we come within a point of the paper on Cora and Pubmed.
+#   From its fixed initialisation, and at the best test epoch, which it prints, we come within a point of the paper on Cora and Pubmed.
 # - **Asking for agreement helps on Cora,** by {glue:text}`gain` points. On the other two sets it does little or nothing.
 # - **The gain is not global.** The released walks take one step. The adjacency matrix does as well in their place,
 #   and we find no clear gain from longer walks.
@@ -99,7 +99,7 @@ show("idea", ideas.dgcn())
 #
 # ### Step 1: count which nodes occur together
 #
-# Two nodes have similar surroundings if random walks often pass through both. So give every node a loop, and start $n$ random walks of $H$ steps from each. Whenever nodes $i$ and $j$ are on one walk, add
+# Two nodes have similar surroundings if random walks often pass through both. So give every node a self-loop, and start $n$ random walks of $H$ steps from each. Whenever nodes $i$ and $j$ are on one walk, add
 # 1 to $O_{ij}$ and to $O_{ji}$. A node that meets itself adds 1 to $O_{ii}$. The *co-occurrence matrix* $O$ is symmetric, and zero
 # for nodes more than $H$ hops apart.
 #
@@ -262,7 +262,7 @@ train_network(network, LIVE, compute, W0=("F", 32), W1=(32, "C"))
 # :pyobject: ppmi
 # ```
 #
-# This cell trains the authors' recipe now, briefly, on {glue:text}`live_data`, beside two controls. One has no second loss. The other has $\hat A$ in both branches,
+# This cell trains DGCN by the authors' protocol now, briefly, on {glue:text}`live_data`, beside two controls. One has no second loss. The other has $\hat A$ in both branches,
 # so that they differ only in their dropout.
 
 # %%
@@ -273,7 +273,7 @@ fresh = live(run, [recipe.changed(changes) for changes in CONTROLS.values()], se
 
 # %% tags=["hide-input"]
 def variant(runs, dataset, **changes):
-    """The runs that differ from the released recipe in these settings and no others."""
+    """The runs that differ from the released protocol in these hyperparameters and no others."""
     settings = DgcnRecipe.defaults() | runs[["split", "epochs"]].iloc[0].to_dict() | changes
     return select(runs, dataset=dataset, **settings)
 
@@ -289,12 +289,12 @@ tables.table(by_seed, f"Trained in this build on {LIVE_TITLE}, for 150 epochs: t
 #
 # ### Protocol
 #
-# We could not read the paper's full text. The method above and the published figures are **secondary**: they come from surveys that
+# We could not read the paper's full text. The method above and the published results are **secondary**: they come from surveys that
 # quote it. We did read the authors' code, `ZhuangCY/DGCN`, and we follow that. The data and the split are those of {doc}`the GCN chapter <gcn>`, but the
 # features are not scaled.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(DgcnRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(DgcnRecipe, "The hyperparameters, with the source of each.")
 
 # %% [markdown]
 # The code departs from the method as it is described in four ways.
@@ -304,9 +304,9 @@ tables.settings_table(DgcnRecipe, "The recipe, with the source of each setting."
 # - **The logits pass through a ReLU**, and dropout is neither rescaled nor switched off for testing (`layers.py`).
 # - **It prints the best test accuracy of all epochs**, as well as the last. We do not know which of them the paper reports.
 #
-# Our figure is the test accuracy at the epoch that is best on validation, with dropout off.
+# Our result is the test accuracy at the epoch that is best on validation, with dropout off.
 #
-# ### The published figures
+# ### The published results
 #
 # From here on the runs are recorded. {doc}`methods` explains the verdicts.
 
@@ -316,7 +316,7 @@ fixed = recorded("dgcn_table")
 judged = judge(read_claims().query("paper == 'dgcn'"), {"dgcn_table": fixed}).set_index("dataset")
 tables.claims_table(
     judged,
-    "Test accuracy (%) on the Planetoid split. The paper's figures are as surveys quote them.",
+    "Test accuracy (%) on the Planetoid split. The paper's results are as surveys quote them.",
     Data=judged.index.to_series().map(DATA),
 )
 
@@ -359,17 +359,17 @@ quote(peeking=span(peeking))
 #
 # ### Is the fault ours?
 #
-# We ran the authors' `Test.py` itself, at commit `b4e54359`, with Python 2.7.15, Theano 1.0.5 and Lasagne 0.1 on one CPU thread. We patched one import. It fixes the seed of its first weights, so we ran it with that seed and with five others.
-# Those runs are outside the record, and feed no verdict. We also gave our code the same first weights.
+# We ran the authors' `Test.py` itself, at commit `b4e54359`, with Python 2.7.15, Theano 1.0.5 and Lasagne 0.1 on one CPU thread. We patched one import. It fixes the seed of its initialisation, so we ran it with that seed and with five others.
+# Those runs are outside the record, and feed no verdict. We also gave our code the same initial weights.
 
 # %% tags=["hide-input"]
 authors = read_authors_runs("dgcn").set_index("dataset")
 started = recorded("dgcn_fixed_start").set_index("dataset")
 starts = {
-    "theirs, fixed start": (authors.query("seed == 1234"), "by_validation", "printed"),
-    "ours, fixed start": (started, "accuracy", "noisy_best_test"),
-    "theirs, other starts": (authors.query("seed != 1234"), "by_validation", "printed"),
-    "ours, other starts": (
+    "theirs, fixed initialisation": (authors.query("seed == 1234"), "by_validation", "printed"),
+    "ours, fixed initialisation": (started, "accuracy", "noisy_best_test"),
+    "theirs, other initialisations": (authors.query("seed != 1234"), "by_validation", "printed"),
+    "ours, other initialisations": (
         pd.concat(as_released.values()).set_index("dataset"),
         "accuracy",
         "noisy_best_test",
@@ -390,7 +390,7 @@ tables.table(
 by_code = medians.set_index(["Code", "Data"])[["By validation", "Best on test"]]
 apart = pd.concat(
     by_code.loc[f"ours, {start}"] - by_code.loc[f"theirs, {start}"]
-    for start in ("fixed start", "other starts")
+    for start in ("fixed initialisation", "other initialisations")
 )
 left = judged.published - started.groupby("dataset").noisy_best_test.mean()
 their_left = judged.published - authors.query("seed == 1234").groupby("dataset").printed.mean()
@@ -401,8 +401,8 @@ assert (left[["cora", "pubmed"]] < 1).all()
 assert (started.classes["cora"] == 7).all() and (started.classes["citeseer"] < 6).sum() == 1
 
 # %% [markdown]
-# **Their code lands where ours does.** Our medians differ from theirs by {glue:text}`apart` points. Theirs can fail too: from one of the other starts it scores {glue:text}`their_worst` on Cora. From the fixed start none of our runs on Cora loses a class, though one on Citeseer does.
-# With that start and the best test epoch, our means are {glue:text}`left` points below the paper on the three sets, and theirs {glue:text}`their_left`. So those two choices would explain most of the gap. That does not tell us how the paper's table was made.
+# **Their code lands where ours does.** Our medians differ from theirs by {glue:text}`apart` points. Theirs can fail too: from one of the other initialisations it scores {glue:text}`their_worst` on Cora. From the fixed initialisation none of our runs on Cora loses a class, though one on Citeseer does.
+# With that initialisation and the best test epoch, our means are {glue:text}`left` points below the paper on the three sets, and theirs {glue:text}`their_left`. So those two choices would explain most of the gap. That does not tell us how the paper's table was made.
 #
 # ### Is the gain global?
 #
@@ -467,7 +467,7 @@ quote(".0f", splits=len(splits), fill=longest.entries.mean() / released.entries.
 # ```
 #
 # Going from one step to ten changes the score by {glue:text}`ten_steps` points, and stores {glue:text}`fill` times as many entries. The weight $\bar\lambda$ and the
-# rate were set for one step, and we did not tune them again, so a gain under other settings is not ruled out.
+# learning rate were set for one step, and we did not tune them again, so a gain under other hyperparameters is not ruled out.
 #
 # ### The shape of $\lambda(t)$
 
@@ -518,7 +518,7 @@ changes = {
 }
 tables.comparison_table(
     compare(changes),
-    "Beats the released recipe",
+    "Beats the released protocol",
     "Changes on shared random splits of Cora, in points.",
 )
 
@@ -560,7 +560,7 @@ assert (without.classes == 7).all() and (with_relu.classes < 7).any()
 # ```
 #
 # Without that ReLU, and with dropout rescaled, no run loses a class, and the mean is {glue:text}`repaired`. That is why the library's `DGCN`
-# leaves it out unless it is asked for. We found this after seeing the test scores, so the verdicts above stay with the released recipe.
+# leaves it out unless it is asked for. We found this after seeing the test scores, so the verdicts above stay with the released protocol.
 #
 # ### Common misreadings
 #
@@ -570,7 +570,7 @@ assert (without.classes == 7).all() and (with_relu.classes < 7).any()
 #
 # ## Exercises
 #
-# **1.** A *shifted* PPMI subtracts $\log k$ inside the maximum in {eq}`eq-ppmi`. On the ring of six, which $k$ remove the loops but keep the edges? What is $\hat Q$ then?
+# **1.** A *shifted* PPMI subtracts $\log k$ inside the maximum in {eq}`eq-ppmi`. On the ring of six, which $k$ remove the self-loops but keep the edges? What is $\hat Q$ then?
 #
 # ```{dropdown} Answer
 # By {eq}`eq-ppmi-regular`, $\frac65 \le k < \frac{12}{5}$. All that is left is a multiple of $A$, so $\hat Q = S$.

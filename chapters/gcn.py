@@ -19,7 +19,7 @@
 #
 # - **The published accuracies hold.** We get {glue:text}`cora`% on Cora, {glue:text}`citeseer`% on
 #   Citeseer and {glue:text}`pubmed`% on Pubmed, against the paper's {glue:text}`papers`. Of the
-#   {glue:text}`figures` figures in its comparison of propagation rules, {glue:text}`reproduced` are
+#   {glue:text}`figures` results in its comparison of propagation rules, {glue:text}`reproduced` are
 #   reproduced.
 # - **Renormalisation's lead survives random splits.** It is supported in {glue:text}`supported` of
 #   {glue:text}`contests` comparisons, and reversed in none. Over the next best rule it is about a point or less.
@@ -123,7 +123,7 @@ show("idea", ideas.gcn())
 #
 # ### Step 3: renormalise
 #
-# $I + S$ normalises first and adds the node itself afterwards. Swap the two. Give every node a loop,
+# $I + S$ normalises first and adds the node itself afterwards. Swap the two. Give every node a self-loop,
 # and normalise the graph that results:
 #
 # $$
@@ -134,7 +134,7 @@ show("idea", ideas.gcn())
 # $$ (eq-renormalised)
 #
 # This is the **renormalisation trick**. $\hat A$ is the matrix $S$ of another graph, so by
-# {eq}`eq-normalised-roughness` its eigenvalues are at most 1, and nothing grows. The loops also keep
+# {eq}`eq-normalised-roughness` its eigenvalues are at most 1, and nothing grows. The self-loops also keep
 # them away from $-1$. Put $v = (D + I)^{-1/2} x$, and expand as we did for the Laplacian:
 #
 # $$
@@ -165,7 +165,7 @@ show("idea", ideas.gcn())
 #
 # ### What each part is for
 #
-# $\hat A$ has two ingredients, the loops and the division. Leave either out, or put them in the
+# $\hat A$ has two ingredients, the self-loops and the degree normalisation. Leave either out, or put them in the
 # other order, and we have four operators to compare. Here they are on {glue:text}`live_data`.
 
 # %%
@@ -215,9 +215,9 @@ quote(".2f", smallest=spectra["renormalized"].min(), kept=growth["renormalized"]
 # of the features (right). Any eigenvalue outside the grey band makes them grow.
 # ```
 #
-# - **Without the division, the scale runs away.** The largest eigenvalue of $A + I$ is
+# - **Without degree normalisation, the scale runs away.** The largest eigenvalue of $A + I$ is
 #   {glue:text}`largest`, and a well-connected node gets far larger values than the others.
-# - **Without the loops, a node loses its own features.** $S$ has a zero diagonal, so $(SX)_i$ does not
+# - **Without self-loops, a node loses its own features.** $S$ has a zero diagonal, so $(SX)_i$ does not
 #   depend on $X_i$ at all.
 # - **Renormalising shrinks the spectrum.** That of $I + S$ lies in $[0, 2]$, and reaches 2. That of $\hat A$ runs from
 #   {glue:text}`smallest` to 1. After ten applications the features are {glue:text}`grown` times
@@ -229,7 +229,7 @@ quote(".2f", smallest=spectra["renormalized"].min(), kept=growth["renormalized"]
 #
 # ## By hand
 #
-# Take the two triangles, with a feature that is 1 at node 2 and 0 elsewhere. With their loops, nodes
+# Take the two triangles, with a feature that is 1 at node 2 and 0 elsewhere. With their self-loops, nodes
 # 2 and 3 have degree 4 and the others 3. By {eq}`eq-renormalised`, node 2 keeps $\tfrac14$, gives
 # $\tfrac14$ to node 3, and gives $1/\sqrt{12}$ to nodes 0 and 1.
 
@@ -277,7 +277,7 @@ assert_close(scores[0], scores[1])
 # %% [markdown]
 # ## The code
 #
-# Here are {eq}`eq-gcn` and {eq}`eq-gcn-network` in a few lines, trained on {glue:text}`live_data`. Edit it and run it, and the score moves. Try leaving out the loops, or the division.
+# Here are {eq}`eq-gcn` and {eq}`eq-gcn-network` in a few lines, trained on {glue:text}`live_data`. Edit it and run it, and the score moves. Try leaving out the self-loops, or the degree normalisation.
 
 # %% tags=["layer"]
 from reprolib.book.workbench import check_against, small_graph, train_network
@@ -323,9 +323,9 @@ NAMES = {
     "first-order": "first order",
     "single-parameter": "one parameter, I + S",
     "renormalized": "renormalised, Â",
-    "neighbours-only": "no loops, S",
+    "neighbours-only": "no self-loops, S",
     "mlp": "no graph, I",
-    "unnormalized": "no division, A + I",
+    "unnormalized": "unnormalised, A + I",
 }
 by_seed = fresh.pivot(index="propagation", columns="seed", values="accuracy").loc[list(NAMES)]
 by_seed = by_seed.rename(index=NAMES, columns="split {}".format).reset_index(names="Rule")
@@ -342,7 +342,7 @@ tables.table(by_seed, f"Trained in this build: test accuracy (%) on {LIVE_TITLE}
 # initialisation and the dropout, and not the split.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(FullBatchRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(FullBatchRecipe, "The hyperparameters, with the source of each.")
 
 # %% [markdown]
 # Where the paper and its code, `tkipf/gcn`, differ, we follow the code. The loss is a mean over the
@@ -423,19 +423,19 @@ assert table_3.query("verdict == 'inconclusive'").dataset.tolist() == ["citeseer
 #
 # The seven rules that use the graph, with 95% intervals over {glue:text}`fixed_runs` seeds of the
 # fixed split and over {glue:text}`random_runs` random splits. The bottom row is ours, and has no
-# published figure.
+# published result.
 # ```
 #
-# The two inconclusive figures are both on Citeseer, and have one cause. Now and then the validation
+# The two inconclusive results are both on Citeseer, and have one cause. Now and then the validation
 # loss rises at the very start, and the stopping rule ends the run before it has learned anything.
 # That happened to {glue:text}`stopped_first` of the first-order runs and {glue:text}`stopped_mlp` of
 # those without a graph, which ended by epoch 20. The others average {glue:text}`rest_first` and
-# {glue:text}`rest_mlp`. The paper's figures lie between those and our means, as they would if it had
+# {glue:text}`rest_mlp`. The paper's scores lie between those and our means, as they would if it had
 # met fewer such runs. We count them all.
 #
-# The rule that we added, with no division, scores {glue:text}`no_division` on the three data sets.
+# The rule that we added, with no degree normalisation, scores {glue:text}`no_division` on the three data sets.
 # Its runs stop after
-# {glue:text}`no_division_epochs` epochs on average. The recipe was tuned for $\hat A$, so this shows
+# {glue:text}`no_division_epochs` epochs on average. The hyperparameters were tuned for $\hat A$, so this shows
 # that the scale matters to training, and not that $A + I$ could never do well.
 #
 # ### Does the lead survive other splits?
@@ -486,7 +486,7 @@ quote(
 # On Pubmed we are {glue:text}`pubmed_gap` points short. The same code reproduces the fixed split, so we
 # looked at how the splits are drawn. Ours have 20 training nodes in each class, and the paper does not
 # say whether its own do. Drawing them regardless of class gives {glue:text}`unbalanced`, which
-# closes little of the gap. Chance may explain it, since the published figure has a standard error of
+# closes little of the gap. Chance may explain it, since the published result has a standard error of
 # {glue:text}`pubmed_error`.
 #
 # ### The karate club
@@ -711,7 +711,7 @@ assert plain.max() < plain[2] + 0.5 and plain[10] > collapse.published.item() + 
 # goes from {glue:text}`dcnn_2` with two hops to {glue:text}`dcnn_10` with ten. Seeing far does no harm
 # in itself.
 #
-# The dip at one layer, which the paper has too, is the recipe's doing. The penalty on the first layer then
+# The dip at one layer, which the paper has too, is the protocol's doing. The weight decay on the first layer then
 # falls on all the weights there are. Without it, one layer scores {glue:text}`one_layer` in live runs.
 #
 # We do not find the paper's collapse, to {glue:text}`deep_paper` on Cora, and on Citeseer no deeper network
@@ -783,7 +783,7 @@ quote(split_cost=span([ours[d] - judged["mean"][f"gcn-{d}-random"] for d in DATA
 #   neighbour's weight depends on the neighbour's degree too.
 # - **GCN does not learn a spectral filter.** The derivation starts from one, and ends with a fixed
 #   one. All that is learned is how to mix the features.
-# - **The published figures belong to one split.** On random splits of the same sizes, GCN scores
+# - **The published results belong to one split.** On random splits of the same sizes, GCN scores
 #   {glue:text}`split_cost` points less.
 #
 # ## Exercises

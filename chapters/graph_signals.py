@@ -166,7 +166,7 @@ smooth @ (L @ smooth), rough @ (L @ rough)
 # negative eigenvalue. And the sum is zero exactly when $x$ is constant on each connected
 # component, so the eigenvalue 0 occurs once for each component.
 #
-# ## Dividing by the degree
+# ## Degree normalisation
 #
 # In {eq}`eq-neighbour-sum` a node with a hundred neighbours gets a far larger value than a node
 # with two. There are two usual ways to even that out.
@@ -184,7 +184,7 @@ P.to_dense()
 
 # %% [markdown]
 # $P$ is not symmetric: node 0 gives node 2 a half, and gets back a third. The second way keeps
-# the symmetry by sharing the division between the two ends of an edge. It gives the normalised
+# the symmetry by sharing the normalisation between the two ends of an edge. It gives the normalised
 # adjacency matrix $S$ and the **normalised Laplacian**:
 #
 # $$

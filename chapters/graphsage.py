@@ -13,7 +13,7 @@
 #
 # {cite:t}`hamilton2017` learn a *function* from a node's neighbourhood to its embedding, and feed it a random sample of fixed size. They call it GraphSAGE. In short:
 #
-# - **With labels, the published figures hold.** On PPI the mean aggregator scores {glue:text}`mean`% micro-F1, against {glue:text}`mean_paper`, and the other three agree too.
+# - **With labels, the published results hold.** On PPI the mean aggregator scores {glue:text}`mean`% micro-F1, against {glue:text}`mean_paper`, and the other three agree too.
 # - **The sampler matters more than the choice among mean, pool and LSTM.** Those runs draw neighbours as the authors' code does. Drawing as their paper says lifts the mean aggregator to {glue:text}`mean_afresh`%.
 # - **Without labels, training adds little, except perhaps to pool.** The authors' whole epoch takes pool from {glue:text}`pool_untrained`% to {glue:text}`pool_trained`%, against the paper's {glue:text}`pool_paper_unsupervised`. The mean and GCN aggregators stay within a point of their untrained scores. Predicting every label scores {glue:text}`floor`%.
 # - **The cost of a step levels off.** On a million nodes it takes {glue:text}`million_ms` ms and {glue:text}`million_mb` MB.
@@ -125,7 +125,7 @@ show("idea", ideas.graphsage())
 #
 # ### Step 4: a loss, with labels or without
 #
-# With labels, a linear layer on $Z_i$ gives class scores, and the loss is the cross-entropy. If a node can have many labels, each gets a logistic loss of its own.
+# With labels, a linear layer on $Z_i$ gives class scores, and the loss is the cross-entropy. In a multi-label task, where a node can have many labels, each gets a logistic loss of its own.
 #
 # Without labels, the graph itself is the teacher. Let $j$ be a node met on a short random walk from $i$. Let $v_1, \dots, v_m$ be *negative samples*, drawn from all nodes in proportion to $d^{3/4}$. Train a
 # logistic regression to tell the true pair from the false ones by the dot product alone:
@@ -252,14 +252,14 @@ quote(unlabelled=100 * census.unlabelled.max() / census.nodes.max(), repeated=ce
 #   A model can score by recognising a gene from its neighbours.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(SageRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(SageRecipe, "The hyperparameters, with the source of each.")
 
 # %% [markdown]
 # Where the paper and its code, `williamleif/GraphSAGE`, differ, we follow the code. It gives $X_i$ and $a_i$ half of the outputs each, where {eq}`eq-sage` mixes them (`aggregators.py`). Its last layer has no ReLU, and only that layer is
-# normalised. We use its default rate and its smaller aggregators, of 512 units for pooling and 128 for the LSTM, where the paper chooses these on validation.
+# normalised. We use its default learning rate and its smaller aggregators, of 512 units for pooling and 128 for the LSTM, where the paper chooses these on validation.
 #
 # Its sampler also differs from the paper's Algorithm 2, which is the one we derived. It first fixes a list of 128 neighbours for each node, and draws from that. A target uses its 10 neighbours in both layers, where Algorithm 2 draws 25 more for the first.
-# All nodes of one hop read the same places of their lists. And a node with no neighbour hears zeros, where ours hears itself. We have both samplers, and judge the figures with labels on the code's.
+# All nodes of one hop read the same places of their lists. And a node with no neighbour hears zeros, where ours hears itself. We have both samplers, and judge the results with labels on the code's.
 #
 # ### With labels
 #
@@ -318,8 +318,8 @@ tables.table(
 #
 # ### Without labels
 #
-# The authors' code trains for one epoch of its walks: about {glue:text}`epoch_steps` steps of 512 pairs, at a rate of $10^{-5}$, with lists of 100 neighbours. We run that for the GCN, mean and pool aggregators. The LSTM, which is much slower,
-# gets {glue:text}`short_steps` steps of 128 pairs by Algorithm 2, at a hundred times the rate, which we declared not comparable beforehand. Walks
+# The authors' code trains for one epoch of its walks: about {glue:text}`epoch_steps` steps of 512 pairs, at a learning rate of $10^{-5}$, with lists of 100 neighbours. We run that for the GCN, mean and pool aggregators. The LSTM, which is much slower,
+# gets {glue:text}`short_steps` steps of 128 pairs by Algorithm 2, at a hundred times the learning rate, which we declared not comparable beforehand. Walks
 # have up to four steps, and a batch shares $m = 20$ negatives. Then a logistic regression is fitted to each label by five passes of SGD, as scikit-learn did by default at the time.
 #
 # So short a fit depends on the order of the nodes, and each label must get its own, as the authors' script allows. With one order for all, the 121 errors add up. In a check outside the record, the choice of that one order moved the score of the same embeddings by over four points.
@@ -328,7 +328,7 @@ tables.table(
 tables.claims_table(without_labels, "Micro-F1 (%) of embeddings learned without labels.")
 
 # %% [markdown]
-# These figures mean little without a floor. If a share $p$ of all labels is present, then predicting every label has precision $p$ and recall 1, and so scores $2p / (1 + p)$.
+# These scores mean little without a floor. If a share $p$ of all labels is present, then predicting every label has precision $p$ and recall 1, and so scores $2p / (1 + p)$.
 
 # %% tags=["hide-input", "remove-output"]
 GUESSES = {
@@ -395,10 +395,10 @@ assert floor > judged.query("experiment == 'graphsage_baselines'").published.max
 # The runs on PPI, one mark each. Those with labels draw by Algorithm 2. The dotted line is the score for predicting every label.
 # ```
 #
-# That floor is {glue:text}`floor`. It is above both of the paper's baselines, and within {glue:text}`above_floor` points of every figure that it publishes without labels. After a whole epoch our GCN aggregator agrees with the paper. Each run of mean and of pool is over a point below the paper's figure.
-# But their intervals reach into the tolerance, so three runs do not settle it. The paper chose among smaller rates than its code's default, and we did not try those.
+# That floor is {glue:text}`floor`. It is above both of the paper's baselines, and within {glue:text}`above_floor` points of every score that it publishes without labels. After a whole epoch our GCN aggregator agrees with the paper. Each run of mean and of pool is over a point below the paper's result.
+# But their intervals reach into the tolerance, so three runs do not settle it. The paper chose among smaller learning rates than its code's default, and we did not try those.
 #
-# The paper does not test an untrained network. We do, with the same seeds, and so with the same first weights and the same orders for the classifiers' SGD.
+# The paper does not test an untrained network. We do, with the same seeds, and so with the same initialisation and the same orders for the classifiers' SGD.
 
 # %% tags=["hide-input"]
 gains = compare({NAMES[name]: gain for name, gain in (trained - untrained).items()})
@@ -420,7 +420,7 @@ assert all(abs(gain[name].mean) < 1 and gains.p[name] > 0.05 for name in ("mean"
 # **Only pool seems to gain from the epoch.** It rises by over two points on every seed, and by {glue:text}`pool_gain` on average. With three seeds that just misses significance after Holm's correction (p = {glue:text}`pool_p`).
 # The mean and GCN aggregators move by under a point, and their intervals leave room for a gain of at most {glue:text}`largest_gain`. This says nothing of the LSTM, or of the paper's other data.
 #
-# Would another recipe do better? As a follow-up, which feeds no verdict on the paper, we give the mean aggregator {glue:text}`longer_steps` steps at ten times the rate, with each sampler.
+# Would another protocol do better? As a follow-up, which feeds no verdict on the paper, we give the mean aggregator {glue:text}`longer_steps` steps at ten times the learning rate, with each sampler.
 
 # %% tags=["hide-input"]
 on_lists, on_draws = (
@@ -444,7 +444,7 @@ assert abs(on_draws.mean() - judged.published["graphsage-ppi-mean-unsupervised"]
 assert (on_draws > before_draws).all()
 
 # %% [markdown]
-# **Again it is the sampler that matters.** With the code's, a tenth of the steps score {glue:text}`on_lists`%, much as the whole epoch does. With Algorithm 2 they score {glue:text}`on_draws`%, within a point of the paper's figure.
+# **Again it is the sampler that matters.** With the code's, a tenth of the steps score {glue:text}`on_lists`%, much as the whole epoch does. With Algorithm 2 they score {glue:text}`on_draws`%, within a point of the paper's result.
 # Training then helps on every seed, though not significantly after Holm's correction. That shows what would suffice for the mean aggregator, and not what the authors did.
 #
 # ### Larger samples, and longer training
@@ -495,7 +495,7 @@ assert select(varied, as_released=False).micro_f1.mean() > afresh["mean"] + 2
 # diminishing returns on its citation data. On PPI we do not see them by 32, which is about the mean degree.
 #
 # Ten epochs are not convergence. Fifty give {glue:text}`fifty`, against {glue:text}`mean_afresh`. The form of the layer matters more: the paper's own {eq}`eq-sage` scores {glue:text}`algorithm_1` in ten epochs, well above the released code's.
-# One layer in place of two scores only {glue:text}`one_layer`. These figures rest on one or two runs each.
+# One layer in place of two scores only {glue:text}`one_layer`. These scores rest on one or two runs each.
 #
 # ### The cost of a step
 #

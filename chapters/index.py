@@ -20,7 +20,7 @@
 #
 # ## Do the papers hold?
 #
-# Here is each paper's main figure beside ours. That is its best network in its main table, on Cora if it
+# Here is each paper's main result beside ours. That is its best network in its main table, on Cora if it
 # uses Cora, and otherwise on the first of its data sets that we ran.
 
 # %% tags=["remove-input", "remove-stderr"]
@@ -41,12 +41,12 @@ assert set(short.paper) == {"dgcn", "lgcn", "patchy-san"}
 headline_table(main)
 
 # %% [markdown]
-# So {glue:text}`agree` of the {glue:text}`papers` agree with ours. A figure is *reproduced* when our whole 95% interval lies within a tolerance
+# So {glue:text}`agree` of the {glue:text}`papers` agree with ours. A result is *reproduced* when our whole 95% interval lies within a tolerance
 # of it, and *consistent* when only our mean does. {doc}`The rule <methods>` was fixed before the runs. {doc}`scoreboard` has
-# all {glue:text}`claims` figures that we tested, with their intervals.
+# all {glue:text}`claims` results that we tested, with their intervals.
 #
 # - **Small gains over GCN mostly do not hold.** Under {doc}`one protocol <comparison>`, none of the others leads GCN by a point on a citation network.
-#   The papers on DGCN and LGCN report such a lead. We clearly fall short only of their figures, and of PATCHY-SAN's.
+#   The papers on DGCN and LGCN report such a lead. We clearly fall short only of their results, and of PATCHY-SAN's.
 # - **Edges do not always help.** On two of the eight data sets of that comparison, a network that ignores them is level with the best or ahead.
 # - **Tuning can matter more than the method.** On two graphs whose neighbours differ in class, {doc}`an equal search for all <tuning>` lifts GCN above every untuned method.
 # - **One method fails, and we can say why.** {doc}`DCNN on whole graphs <dcnn_graphs>` averages the structure away.
@@ -64,7 +64,7 @@ draw_lineage(papers, "The eleven methods by year, with arrows to those that buil
 # | Chapter | The idea | What we find |
 # |---|---|---|
 # | {doc}`The Spectral Network <spectral_network>` | Learn a multiplier for each of the graph's frequencies. | It works, but its filters are global, costly and tied to one basis. |
-# | {doc}`ChebNet <chebnet>` | Make the multipliers a polynomial. | That mends all three faults, and comes near a classical network on MNIST. |
+# | {doc}`ChebNet <chebnet>` | Make the multipliers a polynomial. | That fixes all three faults, and comes near a classical network on MNIST. |
 # | {doc}`GCN <gcn>` | Keep one hop, and renormalise. | Its lead is small, and survives random splits. |
 # | {doc}`AGCN <agcn>` | Learn which nodes to join. | Perhaps a small gain over ChebNet. We cannot show that learning the graph helps. |
 # | {doc}`Neural FP <neural_fp>` | Make a chemist's fingerprint smooth. | It more than halves the error on solubility. It gains on solar cells too, and nearly ties on drug efficacy. |
@@ -84,7 +84,7 @@ draw_lineage(papers, "The eleven methods by year, with arrows to those that buil
 #   at the top of a chapter gives it as executed, and you can {doc}`change its parameters <manual/re-executing>`.
 # - **Try it on your data.** {doc}`your_graph` compares the methods on your files, and
 #   {doc}`the layers <manual/library>` drop into your own models.
-# - **Cite a result.** {doc}`scoreboard` has every tested figure, under an id that never changes.
+# - **Cite a result.** {doc}`scoreboard` has every tested result, under an id that never changes.
 # - **Teach from it.** {doc}`teaching` has a plan for eight meetings.
 #
 # ## Get the code

@@ -263,7 +263,7 @@ tables.table(
 # The data and the split are those of {doc}`the GCN chapter <gcn>`. The authors released code for Cora, `divelab/lgcn`. We follow it on all three sets, with the paper's numbers of layers.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(LgcnRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(LgcnRecipe, "The hyperparameters, with the source of each.")
 
 # %% [markdown]
 # The code differs from the paper in several ways.
@@ -300,7 +300,7 @@ quote(
 # ### How the score is picked
 #
 # The authors' code tests after every epoch. It reports the *highest* test accuracy among the epochs that tied or beat the validation record. Another revision of the same file,
-# `b1a2fd7`, reports the highest of all epochs, and stops when the test accuracy stalls. With a rate of 0.1 and heavy dropout, accuracy jumps about from one epoch to the next, so a
+# `b1a2fd7`, reports the highest of all epochs, and stops when the test accuracy stalls. With a learning rate of 0.1 and heavy dropout, accuracy jumps about from one epoch to the next, so a
 # maximum is well above a typical value.
 
 # %% tags=["hide-input", "remove-output"]
@@ -331,7 +331,7 @@ quote(
 # %% [markdown]
 # ```{glue:figure} rules
 # :name: fig-lgcn-rules
-# :alt: LGCN's accuracy under three rules for picking the test score, on three data sets. Each rule that looks at more test scores moves the figure towards the paper's.
+# :alt: LGCN's accuracy under three rules for picking the test score, on three data sets. Each rule that looks at more test scores moves the result towards the paper's.
 #
 # One model under three rules, with 95% intervals. Only the top row is a result. The bottom row has {glue:text}`watching_runs` runs a data set.
 # ```
@@ -363,7 +363,7 @@ assert judged.verdict["lgcn-pubmed-whole"] == "reproduced"
 # %% [markdown]
 # **Their code falls short of their paper too.** It prints {glue:text}`their_printed`, where ours gives {glue:text}`our_printed` by the same rule. At the best validation epoch it has {glue:text}`their_chosen`, and ours {glue:text}`cora`.
 #
-# The optimisers are not quite the same. Both are Adam with Nesterov momentum, but TensorFlow corrects the momentum and the gradient for their bias by one factor, and PyTorch by two. So the first step is 1.9 times the rate in one, and 1.47 times in the other.
+# The optimisers are not quite the same. Both are Adam with Nesterov momentum, but TensorFlow corrects the momentum and the gradient for their bias by one factor, and PyTorch by two. So the first step is 1.9 times the learning rate in one, and 1.47 times in the other.
 # With TensorFlow's formula our scores change by {glue:text}`switched` points, over ten seeds each, which closes no gap.
 #
 # On Pubmed the loss comes from the sub-graphs: on the whole graph we get {glue:text}`pubmed_whole`, as published. On Citeseer, where the gap is widest and no code was released, the cause is unknown.
@@ -487,15 +487,15 @@ for way in ("whole", "algorithm-1"):
 #
 # ### Unseen graphs: PPI
 #
-# PPI has 24 networks of proteins, one for each tissue. Twenty are for training, and two that training never sees are for testing. Each protein has 121 yes-or-no labels, and the score is *micro-F1*, which pools them
+# PPI has 24 networks of proteins, one for each tissue. Twenty are for training, and two that training never sees are for testing. The task is multi-label: each protein has 121 binary labels. The score is *micro-F1*, which pools them
 # and gives nothing for a true negative. {doc}`Our copy <manual/data>` lacks the labels of 1.2% of the nodes.
 #
-# No code was released for PPI, and the paper leaves several settings open. With $k = 64$ and dropout, a step takes many seconds on one core. So we leave out the dropout, which lets the layer use
+# No code was released for PPI, and the paper leaves several hyperparameters open. With $k = 64$ and dropout, a step takes many seconds on one core. So we leave out the dropout, which lets the layer use
 # {eq}`eq-lgcl-collapsed`, and take a tenth of the paper's 1,000 steps. We declared this not comparable beforehand.
 
 # %% tags=["hide-input", "side"]
 tables.settings_table(
-    LgcnPpiRecipe, "The shortened recipe for PPI. A pilot chose the rate on validation."
+    LgcnPpiRecipe, "The shortened protocol for PPI. A pilot chose the learning rate on validation."
 )
 
 # %% tags=["hide-input"]
@@ -512,7 +512,7 @@ tables.scores_table(
 )
 
 # %% [markdown]
-# Our short runs are far below the paper, and two runs cannot separate the two networks. This is no evidence against the published figure.
+# Our shortened runs are far below the paper, and two runs cannot separate the two networks. This is no evidence against the published result.
 #
 # The second column is a warning about the metric. Most labels are absent, so the share that is right starts high. The authors' repository has a function, `score` in `ops.py`, that takes a "micro" F1 of each label
 # separately and averages them, which is exactly that share. Their training loop does not call it, and we do not know whether the paper did. That our value is so near the paper's may be chance, since it depends on where we stopped.
@@ -531,7 +531,7 @@ layer = LGCNConv(2, 8, k=2)
 assert_close(layer(together, fork)[0], layer(apart, fork)[0])
 
 # %% [markdown]
-# A linear map in front of the layer mends this, since the neighbours' *sums* of the two features differ: 2 and 0, against 1 and 1. So what an LGCL can see depends on the axes that it is given. An average has no such dependence: it commutes with any linear map.
+# A linear map in front of the layer fixes this, since the neighbours' *sums* of the two features differ: 2 and 0, against 1 and 1. So what an LGCL can see depends on the axes that it is given. An average has no such dependence: it commutes with any linear map.
 
 # %%
 mix = torch.tensor([[1.0, 1], [1, -1]])

@@ -11,7 +11,7 @@
 #
 # Each method is written from its equations, and checked against the dense formula and a graph worked by hand.
 # It is then trained by its paper's protocol. Where the authors' code departs from their paper, the chapter says which
-# we follow. It is mostly the code, but never where that trains or chooses on held-out data. Every setting is marked as the paper's, the code's or ours.
+# we follow. It is mostly the code, but never where that trains or chooses on held-out data. Every hyperparameter is marked as the paper's, the code's or ours.
 #
 # ## Live and recorded numbers
 #
@@ -24,12 +24,12 @@
 #   computes its tables, intervals and verdicts from those lines. If runs are missing, the build
 #   fails and names the command that makes them.
 #
-# ## Verdicts on published figures
+# ## Verdicts on published results
 #
-# `data/claims.csv` lists the figures that the book tests, each with a tolerance that was committed
+# `data/claims.csv` lists the results that the book tests, each with a tolerance that was committed
 # before its runs. The tolerance is 1 point, or a quarter of the published error rate if that is
 # less. It is 10% for a mean squared error, and 0.05 for a correlation. Where a paper gives its
-# figure's standard error, or a spread over folds that implies one, it is twice that if that is more.
+# result's standard error, or a spread over folds that implies one, it is twice that if that is more.
 #
 # Our interval is the 95% t interval over **replicates**, which are independent repeats of the whole protocol.
 # A replicate is one run, or one whole cross-validation, whose folds share most of their training data.
@@ -47,10 +47,10 @@
 # | inconclusive | none of these |
 # | not comparable | declared beforehand: our data or protocol differs in a way that matters |
 #
-# An inconclusive figure is *at the edge* if our mean is outside the tolerance by less than a quarter of it, and by less than a third of
+# An inconclusive result is *at the edge* if our mean is outside the tolerance by less than a quarter of it, and by less than a third of
 # the interval's half-width. Settling it would take over nine times the runs, so a few more would not help.
 #
-# Figures that the book only draws or quotes, such as points read off a plot, are in
+# Results that the book only draws or quotes, such as points read off a plot, are in
 # `data/quoted.csv` and get no verdict.
 #
 # ## Verdicts on claims in words
@@ -70,19 +70,19 @@
 #
 # Every interval is conditional on its data set. Random splits of Cora say how a method varies on
 # Cora, and nothing about the next citation network. Seeds on one fixed split would measure less
-# still: only the initialisation. No epoch, setting or seed is ever chosen on test scores. Where a chapter follows up a
-# low score with further runs, it says so, and those runs feed no verdict on a published figure.
+# still: only the initialisation. No epoch, hyperparameter or seed is ever chosen on test scores. Where a chapter follows up a
+# low score with further runs, it says so, and those runs feed no verdict on a published result.
 #
 # ## Batch normalisation
 #
 # PyTorch tests such a network with running averages, which lag behind the weights. We take the statistics afresh from the last 20 training minibatches, before each validation.
-# That matters most at a constant rate, as in {doc}`neural_fp`. A prediction never depends on the other test examples.
-# Only the outside check in {doc}`comparison` keeps the running averages, as the code that it follows does.
+# That matters most at a constant learning rate, as in {doc}`neural_fp`. A prediction never depends on the other test examples.
+# Only the external check in {doc}`comparison` keeps the running averages, as the code that it follows does.
 #
 # ## Hardware and compute
 #
 # The record has {glue:text}`runs` runs in {glue:text}`experiments` experiments. Each ran on one thread, and together they
-# took {glue:text}`hours` hours. That is wall time on machines that had other work too, and it leaves out trial runs.
+# took {glue:text}`hours` hours. That is wall time on machines that had other work too, and it leaves out pilot runs.
 # {glue:text}`gpu`
 
 # %% tags=["remove-input", "remove-stderr"]
@@ -126,14 +126,14 @@ table(totals(Chapter="chapter"), "What each chapter's record cost.")
 # | ChebNet | 20NEWS | Its graph comes from a word embedding that would have to be trained again. |
 # | ChebNet | the one-layer GC32 of Table 5 | Cost. |
 # | GCN | NELL; the study of depth on Pubmed; times on a GPU | We had no copy of NELL, and no GPU. Pubmed was left out for its cost. |
-# | AGCN | ToxCast and NCI; its spectral baseline; a verdict on any figure | Cost, and we could confirm neither the protocol nor the regression figures. |
-# | Neural FP | the search over 50 settings on each fold | It would multiply the cost by fifty. |
+# | AGCN | ToxCast and NCI; its spectral baseline; a verdict on any result | Cost, and we could confirm neither the protocol nor the regression results. |
+# | Neural FP | the search over 50 hyperparameter configurations on each fold | It would multiply the cost by fifty. |
 # | PATCHY-SAN | D&D, COLLAB and the Reddit sets; the kernels other than WL | We had no copy of those sets. The kernels are other authors' methods. |
 # | DCNN | the CRF and the deep graph kernel | They are other authors' methods. We quote the first, and a WL kernel stands in for the second. |
 # | DGCN | NELL | We had no copy. |
-# | LGCN | the full schedule on PPI | No code was released for it, and a step takes many seconds. |
+# | LGCN | the full training schedule on PPI | No code was released for it, and a step takes many seconds. |
 # | MoNet | meshes; MNIST on grids and on 150 or 300 superpixels | Meshes need geodesic coordinates, which we do not compute. The rest is cost. |
 # | GraphSAGE | Reddit; Web of Science; DeepWalk; a full unsupervised epoch with the LSTM | Reddit is too large for our machines, and Web of Science is not public. The rest is cost. |
 #
 # Two more limits hold throughout. We ran the authors' code only for DGCN and LGCN, and what we say of the others' comes from reading it.
-# Those runs are in `data/authors_runs.csv`, outside the record. And we could not read the AGCN and DGCN papers in full, so their figures are marked as second hand.
+# Those runs are in `data/authors_runs.csv`, outside the record. And we could not read the AGCN and DGCN papers in full, so their results are marked as second hand.

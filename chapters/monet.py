@@ -9,14 +9,14 @@
 # %% [markdown]
 # # MoNet: give each neighbour a position
 #
-# Every method so far had its own way of deciding how much a neighbour counts: by its degree, its distance in steps, or its rank. Are these different ideas, or one idea with different settings?
+# Every method so far had its own way of deciding how much a neighbour counts: by its degree, its distance in steps, or its rank. Are these different ideas, or one idea in different forms?
 #
 # {cite:t}`monti2017` show that most are one. Give each neighbour a position relative to the node, and let a few functions of that position weigh it. If the functions are Gaussians that can
 # move, the result is their mixture model network, MoNet. In short:
 #
 # - **A CNN, GCN and DCNN are exact special cases** of its patch operator. We check each to rounding error.
 # - **On citation networks we fall short, and find no lead over GCN.** MoNet scores {glue:text}`cora`% on Cora and {glue:text}`pubmed`% on Pubmed, against the paper's
-#   {glue:text}`papers`. The paper's own lead is one test node. Another reading of its recipe comes within a point on Cora.
+#   {glue:text}`papers`. The paper's own lead is one test node. Another reading of its protocol comes within a point on Cora.
 # - **Where neighbours have real positions, it wins clearly.** On digits as superpixels it scores {glue:text}`digits_monet`%, and ChebNet {glue:text}`digits_chebnet`%.
 
 # %% tags=["parameters"]
@@ -118,10 +118,10 @@ show("idea", ideas.monet())
 # | Method | Neighbourhood | Coordinates $u_{ij}$ | Kernel $w_m(u)$ |
 # |---|---|---|---|
 # | CNN | the $3 \times 3$ pixels | the offset | 1 at offset $m$, else 0 |
-# | GCN | neighbours and the node | $(d_i^{-1/2}, d_j^{-1/2})$, counting a loop | $u_0 u_1$, with $J = 1$ |
+# | GCN | neighbours and the node | $(d_i^{-1/2}, d_j^{-1/2})$, counting a self-loop | $u_0 u_1$, with $J = 1$ |
 # | DCNN | all within $H$ hops | $(P^0_{ij}, \dots, P^H_{ij})$ | $u_m$ |
 #
-# **GCN** first, on the two triangles. With their loops, nodes 2 and 3 have degree 4 and the others 3.
+# **GCN** first, on the two triangles. With their self-loops, nodes 2 and 3 have degree 4 and the others 3.
 
 # %%
 edges = graphs.undirected([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
@@ -312,16 +312,16 @@ tables.table(by_seed, f"Trained in this build on {LIVE_TITLE}, for 150 epochs: t
 #
 # ### Citation networks
 #
-# The data and the split are those of {doc}`the GCN chapter <gcn>`. The paper gives its schedule, but not the network's depth or width, $J$, or which epoch it tests. We could not get the authors' code. For the network we follow the
+# The data and the split are those of {doc}`the GCN chapter <gcn>`. The paper gives its training schedule, but not the network's depth or width, $J$, or which epoch it tests. We could not get the authors' code. For the network we follow the
 # reimplementation of {cite:t}`shchur2018`, which is also our source for what that code does: two layers that share their kernels. We test the epoch that is best on validation.
 
 # %% tags=["hide-input", "side"]
 tables.settings_table(
-    MonetRecipe, "The recipe, with the source of each setting. Pubmed's penalty is 0.05."
+    MonetRecipe, "The hyperparameters, with the source of each. Pubmed's weight decay is 0.05."
 )
 
 # %% [markdown]
-# The paper retrains GCN and DCNN on this schedule, each with its own authors' penalty, and so do we. Both are the networks of their own chapters, trained here on the cross-entropy.
+# The paper retrains GCN and DCNN on this training schedule, each with its own authors' weight decay, and so do we. Both are the networks of their own chapters, trained here on the cross-entropy.
 # These runs are recorded. {doc}`methods` explains the verdicts.
 
 # %% tags=["hide-input"]
@@ -349,22 +349,22 @@ assert by_hops[1] < dcnn.published < by_hops.drop(1).min()
 assert list(table_4.index[table_4.difference > 0]) == ["monet-pubmed-dcnn"]
 
 # %% [markdown]
-# MoNet is low on both sets, and so is GCN. DCNN is low on Cora and high on Pubmed. The paper does not give DCNN's hops, and its Pubmed figure lies between our {glue:text}`one_hop` with one hop and {glue:text}`more_hops` with two, three or five.
+# MoNet is low on both sets, and so is GCN. DCNN is low on Cora and high on Pubmed. The paper does not give DCNN's hops, and its Pubmed result lies between our {glue:text}`one_hop` with one hop and {glue:text}`more_hops` with two, three or five.
 #
 # Our layer equals the dense formula and torch-geometric's, so we suspect the
-# settings that the paper leaves open. A rate of 0.1 is large, and on Pubmed it is never cut: MoNet's last epoch there averages only {glue:text}`pubmed_last`. GCN's rate and penalty, for 300 epochs, give
+# hyperparameters that the paper leaves open. A learning rate of 0.1 is large, and on Pubmed it is never cut: MoNet's last epoch there averages only {glue:text}`pubmed_last`. GCN's learning rate and weight decay, for 300 epochs, give
 # {glue:text}`gentler_cora` on Cora and {glue:text}`gentler_pubmed` on Pubmed.
 #
 # ### What would close the gap?
 #
 # After seeing the misses, we tried two more readings. One leaves the features unscaled. The other updates the kernels and the filters in turns of 12 steps, as that reimplementation does. Each run is scored at three epochs: the best by validation accuracy,
 # by validation loss, and on the test set. **The last is no estimate of accuracy.** These runs feed no verdict.
-# Those without turns were trained as a stack, which rounds differently. At this rate that changes each run's score, so our recipe's rows differ from the table above.
+# Those without turns were trained as a stack, which rounds differently. At this learning rate that changes each run's score, so our protocol's rows differ from the table above.
 
 # %% tags=["hide-input"]
 follow_ups = recorded("monet_follow_ups")
 READINGS = {
-    "our recipe": {"raw_features": False, "turn": 0},
+    "our protocol": {"raw_features": False, "turn": 0},
     "raw features": {"raw_features": True},
     "in turns": {"turn": 12},
 }
@@ -461,7 +461,7 @@ gaps = [t_interval(row["Difference"]) for row in rows.values()]
 assert all(gap.low < 0 and gap.mean > 5 for gap in gaps), "The text says: large, and not certain."
 
 # %% [markdown]
-# On the paper's long schedule, the runs without normalising are erratic, and the worst scores {glue:text}`worst_plain`. The mean loss is large, but with so few runs
+# On the paper's long training schedule, the runs without normalising are erratic, and the worst scores {glue:text}`worst_plain`. The mean loss is large, but with so few runs
 # its interval takes in zero. The live runs above last only 150 epochs, and there either kind may be ahead.
 #
 # ### Digits as superpixels
@@ -503,7 +503,7 @@ quote(superpixels=on_digits.superpixels.mean())
 # paper. The widths of 16, 32 and 64, the batch normalisation and the mean over the last nodes are ours. We train for five epochs, where the paper has about 64. So only the trend can be compared.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(superpixels.SuperpixelRecipe, "The recipe for superpixels.")
+tables.settings_table(superpixels.SuperpixelRecipe, "The hyperparameters for superpixels.")
 
 # %% tags=["hide-input"]
 table_2 = judged.query("table == 'Table 2'")
@@ -524,7 +524,7 @@ quote(
 assert leads["mean"] > 10
 
 # %% [markdown]
-# The trend holds: MoNet leads by {glue:text}`digits_lead` points, and in the paper by {glue:text}`digits_paper_lead`. Both have 25 matrices a layer, and one run each. But this is not only a contest between filters. MoNet is told
+# The trend holds: MoNet leads by {glue:text}`digits_lead` points, and in the paper by {glue:text}`digits_paper_lead`. Both have 25 matrices a layer, and one run each. But this is not only a comparison of filters. MoNet is told
 # in which direction each neighbour lies, and ChebNet only that it touches.
 #
 # What do the kernels learn? This cell trains a network on {glue:text}`live_digits` of the bundled digits.
@@ -559,7 +559,7 @@ show("learned", figure)
 # :name: fig-monet-learned
 # :alt: The 25 learned kernels of each of three layers as ellipses in the plane of distance and angle, over a cloud of the coordinates that occur. Short lines join each to where it started.
 #
-# The kernels after that short training. Each ellipse reaches half a standard deviation, and a black line leads back to where its mean started. Grey dots are the coordinates of real neighbours. The means move only a little, so the random start decides much of the layout.
+# The kernels after that short training. Each ellipse reaches half a standard deviation, and a black line leads back to where its mean started. Grey dots are the coordinates of real neighbours. The means move only a little, so the random initialisation decides much of the layout.
 # ```
 #
 # ## Where it breaks
@@ -609,14 +609,14 @@ quote(".0f", upright=turns[0], sideways=turns[90])
 # As for DCNN: take all nodes within $K$ hops, $u_{ij} = \bigl( T_0(\tilde L)_{ij}, \dots, T_K(\tilde L)_{ij} \bigr)$ and $w_m(u) = u_m$. Any layer that is a sum of fixed matrices times $X W_m$ fits in this way.
 # ```
 #
-# **3.** Two neighbours lie at the angles $\pi - 0.01$ and $-\pi + 0.01$. What does {eq}`eq-gaussian-kernel` make of them, and how could you mend it?
+# **3.** Two neighbours lie at the angles $\pi - 0.01$ and $-\pi + 0.01$. What does {eq}`eq-gaussian-kernel` make of them, and how could you fix it?
 #
 # ```{dropdown} Answer
 # They are almost at the same place, but it takes them to be $2\pi$ apart. Wrap the difference from $\mu_m$ into $[-\pi, \pi)$, as our geodesic kernels do, or use Cartesian offsets.
 # ```
 
 # %% [markdown]
-# **4.** *In code.* Mend it. Write `angular(theta, mu, sigma)`, a Gaussian kernel on angles. Pass it to `check`.
+# **4.** *In code.* Fix it. Write `angular(theta, mu, sigma)`, a Gaussian kernel on angles. Pass it to `check`.
 
 
 # %%

@@ -206,24 +206,24 @@ tables.table(shown, f"Trained in this build on {LIVE_TITLE}, for 300 steps.")
 # organic solar cells (Clean Energy Project). As in the authors' code, the five test folds are consecutive blocks of each file,
 # and targets are standardised for training. We depart from it as follows.
 #
-# - **No search for the neural fingerprint.** The paper tries 50 random settings on each fold. We take the one in the authors' example script.
-# - **A small search for ECFP.** It gets 1,024 bits, and validation picks among three radii and two penalties.
+# - **No search for the neural fingerprint.** The paper tries 50 random hyperparameter configurations on each fold. We take the one in the authors' example script.
+# - **A small search for ECFP.** It gets 1,024 bits, and validation picks among three radii and two strengths of weight decay.
 # - **A checkpoint.** The paper retrains on 80% of the molecules for 10,000 steps. We train on 70%, keep the epoch that is best on the other 10%,
 #   and stop when that has stood for 1,500 steps, or 500 for ECFP.
 # - **Normalisation.** Their code divides by the batch's deviation plus 1, also at test time. We divide by $\sqrt{\text{variance} + 1}$, and test with the training molecules' statistics,
 #   so that no prediction depends on the other test molecules. We take those afresh after each epoch, from its last 20 minibatches. PyTorch's
-#   running averages will not do here: at a constant rate the weights move too fast for them.
+#   running averages will not do here: at a constant learning rate the weights move too fast for them.
 # - **All 1,128 rows of Delaney's file**, where they use the first 1,124.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(NeuralFpRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(NeuralFpRecipe, "The hyperparameters, with the source of each.")
 
 # %% [markdown]
 # ### The paper's Table 1
 #
 # **The table is of mean squared errors**, although the paper labels it with unsquared units. The authors' code computes MSE, and the first
-# row of each block is the target's variance. So the solubility figure of {glue:text}`paper` is an RMSE of {glue:text}`paper_rmse`.
-# These runs are recorded. A repeated cross-validation keeps the folds, and draws other validation molecules and first weights. {doc}`methods` explains the verdicts.
+# row of each block is the target's variance. So the solubility result of {glue:text}`paper` is an RMSE of {glue:text}`paper_rmse`.
+# These runs are recorded. A repeated cross-validation keeps the folds, and draws other validation molecules and another initialisation. {doc}`methods` explains the verdicts.
 
 # %% tags=["hide-input"]
 results = {
@@ -257,7 +257,7 @@ quote(".2f", stopped=on_malaria["mean"], to_the_end=to_the_end, overfit=on_malar
 assert abs(to_the_end - on_malaria.published) < on_malaria.tolerance
 
 # %% [markdown]
-# Of the {glue:text}`figures` figures, {glue:text}`agree` are reproduced or consistent. The other is ECFP with a network on drug efficacy. There we do better than the paper, whose figure is worse than that of its linear head.
+# Of the {glue:text}`figures` results, {glue:text}`agree` are reproduced or consistent. The other is ECFP with a network on drug efficacy. There we do better than the paper, whose result is worse than that of its linear head.
 # Our checkpoint accounts for most of that. Trained for all 10,000 steps, as in the authors' code, our network overfits too. Its error rises from {glue:text}`stopped` to {glue:text}`to_the_end`, within the tolerance of their {glue:text}`overfit`.
 #
 # The paper's claim in words is that neural fingerprints match or beat ECFP. Here is the gain, paired by fold after averaging the repeats, as a
@@ -472,7 +472,7 @@ assert_close(*network(rings.x, rings.edge_index, rings.edge_attr, rings.batch))
 #
 # ```{dropdown} Answer
 # Which of the terms is the atom itself. An oxygen bonded to one carbon, and a carbon bonded to one oxygen, both sum to $(1, 1)$. They have the same degree too, so a matrix for each
-# degree does not help. The released layer mends this with its separate matrix.
+# degree does not help. The released layer fixes this with its separate matrix.
 # ```
 #
 # **2.** Two molecules are mirror images. Can the fingerprint tell them apart? Could it, if the chirality of each atom were a feature?
@@ -482,7 +482,7 @@ assert_close(*network(rings.x, rings.edge_index, rings.edge_attr, rings.batch))
 # would work. What a sum cannot do is find that label for itself, as it depends on the neighbours' order in space.
 # ```
 #
-# **3.** Show that with a linear head, the prediction for two separate molecules taken as one is the sum of their predictions, less the bias.
+# **3.** Show that with a linear head, the prediction for two separate molecules taken as one is the sum of their predictions, minus the bias.
 #
 # ```{dropdown} Answer
 # No message crosses between them, so by {eq}`eq-neural-fingerprint` their fingerprints add, and a linear map keeps sums. That suits a

@@ -247,15 +247,15 @@ tables.table(shown, f"Trained in this build on {LIVE_TITLE}, with k = 10E.")
 #
 # ### Protocol
 #
-# The network is the paper's: 16 filters on the fields, 8 more along ten fields at a time, and a dense layer of 128. The width $w$ is the mean number of nodes. The film
+# The network is the paper's: 16 filters on the fields, 8 more along ten fields at a time, and a dense layer of 128. The number of roots, $w$, is the mean number of nodes. The film
 # networks of IMDB have no attributes, so as in the paper a node gets its normalised degree, and there is no dropout. Where edges have no labels, the edge channel reads the adjacency matrix.
 #
 # We found no code by the authors. The paper says that it tuned the epochs and the batch size, gives neither, and describes no validation set. We use ten stratified folds, hold another tenth of the
 # graphs out of training, and let those choose the epoch. We repeat that cross-validation five times on new folds, or three times on NCI1. *PSLR* is logistic regression on the fields of $k = 10$. The WL kernel has the paper's height of 2, and we normalise it. Validation chooses the
-# penalty of both.
+# regularisation strength of both.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(PatchyRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(PatchyRecipe, "The hyperparameters, with the source of each.")
 
 # %% [markdown]
 # ### The paper's Tables 1 and 2
@@ -288,7 +288,7 @@ assert agreeing.isin(["reproduced", "consistent"]).all()
 # %% [markdown]
 # The baselines agree with the paper, except that our WL kernel does better on PTC. The networks agree on PTC. Elsewhere six are *worse*: all three on PROTEINS, two on MUTAG, and 10E on NCI1.
 #
-# We looked for a fault of ours and found none. The fields equal those of a separate, plain implementation. PSLR reads the same fields and gets the paper's figures, and on NCI1 $k = 5$ scores above its own.
+# We looked for a fault of ours and found none. The fields equal those of a separate, plain implementation. PSLR reads the same fields and gets the paper's results, and on NCI1 $k = 5$ scores above its own.
 # The networks are not short of training: on NCI1 they fit {glue:text}`nci1_training`% of their training graphs. The next two sections try what the paper leaves open.
 
 
@@ -383,7 +383,7 @@ assert tests.difference.map(lambda gap: gap.mean).idxmax() == ("NCI1", "Colours 
 assert changes["NCI1"]["The same, with 10E"].mean() < 0
 
 # %% [markdown]
-# No change is significant, and none reaches the paper's figure. The largest gain is from the atoms' colours on NCI1, and it does not recur with edge channels.
+# No change is significant, and none reaches the paper's result. The largest gain is from the atoms' colours on NCI1, and it does not recur with edge channels.
 #
 # Nor does the paper say whether its WL kernel is normalised. Here is ours on raw counts, on the same folds.
 
@@ -480,9 +480,9 @@ assert longer["By validation"] < draws["By validation"].max()
 # %% [markdown]
 # ```{glue:figure} selection
 # :name: fig-patchy-selection
-# :alt: Three rows of dots. With the epoch chosen on validation they lie far below the paper's figure, with the best test epoch overall they lie nearer, and with each fold's best test epoch they lie round it.
+# :alt: Three rows of dots. With the epoch chosen on validation they lie far below the paper's result, with the best test epoch overall they lie nearer, and with each fold's best test epoch they lie round it.
 #
-# MUTAG with $k = 10$E. Each dot is a whole cross-validation, on its own draw of the ten folds. Only the last rule reaches the paper's figure.
+# MUTAG with $k = 10$E. Each dot is a whole cross-validation, on its own draw of the ten folds. Only the last rule reaches the paper's result.
 # ```
 #
 # Validation leaves us {glue:text}`gap` points below the paper. One epoch tuned on the test folds is worth {glue:text}`overall` points. An epoch for each fold is worth
@@ -612,7 +612,7 @@ check(rings)
 # %% [markdown]
 # ## Further reading
 #
-# {cite:t}`shervashidze2011` define the WL kernel. {cite:t}`zhang2018` sort the nodes by learned features in place of a fixed labelling. {cite:t}`errica2020` show how much the choice of epochs and settings can move such tables.
+# {cite:t}`shervashidze2011` define the WL kernel. {cite:t}`zhang2018` sort the nodes by learned features in place of a fixed labelling. {cite:t}`errica2020` show how much the choice of epochs and hyperparameters can move such tables.
 
 # %% tags=["remove-input"]
 if retrain:

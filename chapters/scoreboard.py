@@ -9,7 +9,7 @@
 # %% [markdown]
 # # The scoreboard
 #
-# Do the papers hold? This page sets every figure that we tested beside ours. There are {glue:text}`claims`, baselines
+# Do the papers hold? This page sets every published result that we tested beside ours. There are {glue:text}`claims`, baselines
 # included, and our protocol is comparable with the paper's for {glue:text}`comparable` of them.
 #
 # - **{glue:text}`agree` agree** with the paper: our mean lies within a tolerance that was fixed beforehand.
@@ -17,7 +17,7 @@
 #   below, which gives the cause or says that we do not know it.
 # - **{glue:text}`inconclusive` are inconclusive.** Our mean is outside the tolerance, but its interval reaches in.
 #
-# These counts are no ranking of the papers. One gives {glue:text}`fewest` figures and another {glue:text}`most`, and many figures share
+# These counts are no ranking of the papers. One gives {glue:text}`fewest` results and another {glue:text}`most`, and many results share
 # their runs. {doc}`methods` gives the rule for a verdict, and says what we did not reproduce.
 
 # %% tags=["parameters"]
@@ -52,15 +52,15 @@ show("differences", draw_differences(board))
 # %% [markdown]
 # ```{glue:figure} differences
 # :name: fig-differences
-# :alt: Every tested figure as a point with its interval, grouped by paper. Most points of GCN, DCNN and Neural FP lie in the band of tolerance. Those of DGCN and LGCN mostly lie to its left, and so do several of PATCHY-SAN.
+# :alt: Every tested result as a point with its interval, grouped by paper. Most points of GCN, DCNN and Neural FP lie in the band of tolerance. Those of DGCN and LGCN mostly lie to its left, and so do several of PATCHY-SAN.
 #
-# Our mean less the published figure, with its 95% interval. The unit is each figure's tolerance, which is one point
+# Our mean minus the published result, with its 95% interval. The unit is each result's tolerance, which is one point
 # for most, and the grey band is within it. Beyond ±2 the axis is logarithmic.
 # ```
 #
 # ## The runs behind the headlines
 #
-# A mean hides its runs. Here are those behind each paper's main figure.
+# A mean hides its runs. Here are those behind each paper's main result.
 
 # %% tags=["hide-input", "remove-output"]
 main, behind = board[board.headline], {}
@@ -74,14 +74,14 @@ show("replicates", draw_replicates(main, behind))
 # %% [markdown]
 # ```{glue:figure} replicates
 # :name: fig-replicates
-# :alt: A strip of dots for each paper, with the published figure and our mean. Most strips are one cluster. DGCN's has a second cluster far to the left.
+# :alt: A strip of dots for each paper, with the published result and our mean. Most strips are one cluster. DGCN's has a second cluster far to the left.
 #
 # Each dot is a replicate, or a fold where there is only one cross-validation. The scales differ. DGCN's mean is pulled down by a few runs that {ref}`lose a class <dgcn-lost-class>`.
 # ```
 #
 # ## Checking a claim
 #
-# You need not take a figure on trust. That claim's data is bundled, so this cell repeats its first runs now.
+# You need not take a result on trust. That claim's data is bundled, so this cell repeats its first runs now.
 
 # %% tags=["hide-input"]
 record = select(recorded("dcnn_hops"), dataset=CORA, hops=2).accuracy
@@ -96,10 +96,10 @@ tables.table(
 # ## Every claim
 #
 # The table has each score that one of the eleven papers prints in a table, for an experiment that we run. It
-# also has one correlation from a figure. It leaves out points read off plots, timings, figures that a paper
+# also has one correlation from a figure. It leaves out points read off plots, timings, results that a paper
 # copies from another, and the F1 columns of DCNN's Table 2, which contradict its accuracies. Scores are in percent, except for squared errors and the correlation.
 #
-# Cite the original paper for a method, and this book for our figure. *Cite* in a row gives the sentence and the BibTeX, as `reprolib cite` does once the package is {doc}`installed <manual/install>`. A claim's id never changes, and it is a link to its row.
+# Cite the original paper for a method, and this book for our result. *Cite* in a row gives the sentence and the BibTeX, as `reprolib cite` does once the package is {doc}`installed <manual/install>`. A claim's id never changes, and it is a link to its row.
 # The page's address keeps your filters and your order.
 
 # %% tags=["remove-input"]

@@ -236,7 +236,7 @@ train_network(network, LIVE, compute, g=(100, "F", 4), W=(14 * 14 * 4, "C"))
 # held out from the training set.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(SpectralRecipe, "The recipe, with the source of each setting.")
+tables.settings_table(SpectralRecipe, "The hyperparameters, with the source of each.")
 
 # %% [markdown]
 # The paper's other construction, LRF, is spatial. Each unit has its own weights on a few nearby nodes,
@@ -279,7 +279,7 @@ assert (
 #
 # We looked for a fault of ours. The layer agrees with the dense formula in outputs and gradients, and the
 # baselines share its data and its training loop. So we varied the choices that the paper leaves open, and its
-# rate.
+# learning rate.
 
 
 # %% tags=["hide-input", "side"]
@@ -300,7 +300,7 @@ tried = {
     "200 frequencies, as in the paper's text": variant(frequencies=200),
     "the normalised Laplacian": variant(normalized=True),
     "batches of 400": select(noise, batch_size=400),
-    "a rate that falls by 15% an epoch": select(noise, decay=0.85),
+    "a learning rate that falls by 15% an epoch": select(noise, decay=0.85),
     "60 epochs": recorded("spectral_mnist_longer"),
 }
 rows = {name: {"Test": each.accuracy, "Training": each.training} for name, each in tried.items()}
@@ -333,7 +333,7 @@ compared = compare(
 tables.comparison_table(
     compared,
     "Claim",
-    "Differences on shared pixels, in points. The tolerance is that of the dense net's figure.",
+    "Differences on shared pixels, in points. The tolerance is that of the dense net's result.",
 )
 
 # %% tags=["remove-input"]

@@ -10,12 +10,12 @@
 # (tuned-comparison)=
 # # The comparison, tuned
 #
-# {doc}`The previous chapter <comparison>` gave every method the same settings, so its ranks may say more about those settings than about the methods. Here every method gets the same
-# *search* for its settings. What changes, and how much of a search is worth its cost? In short:
+# {doc}`The previous chapter <comparison>` gave every method the same hyperparameters, so its ranks may say more about those values than about the methods. Here every method gets the same
+# *hyperparameter search*. What changes, and how much of a search is worth its cost? In short:
 #
-# - **On the citation networks, tuning mends misfits and does little else.** APPNP, a later method, has the best mean rank there, and DGCN the next.
+# - **On the citation networks, tuning fixes ill-suited defaults and does little else.** APPNP, a later method, has the best mean rank there, and DGCN the next.
 # - **Under heterophily, tuning can matter more than the method.** GCN gains {glue:text}`chameleon_gain` points on Chameleon and {glue:text}`actor_gain` on Actor. Over four such graphs, the only significant wins against it are then ChebNet's and DCNN's on Minesweeper.
-# - **A search can also lose.** It misses GCN's best penalty on Citeseer, and on Pubmed it leaves most networks a little worse. And one fold of MUTAG has too few molecules to choose on.
+# - **A search can also lose.** It misses GCN's best weight decay on Citeseer, and on Pubmed it leaves most networks a little worse. And one fold of MUTAG has too few molecules to choose on.
 # - **On NCI1 the WL kernel stays ahead of every tuned network,** and significantly so of all but Neural FP.
 # - **On PROTEINS and on solubility, no tuned network is significantly better than one without edges.** On solubility most do beat a forest on fingerprints.
 #
@@ -48,30 +48,30 @@ compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retr
 # (search-space)=
 # ## An equal search
 #
-# A *trial* trains a method once, with one choice of settings. Each method gets 24 trials on nodes, and 8 on whole graphs. The first has its defaults. The others follow a seeded Sobol sequence,
-# which is like random search but covers the space more evenly. Its points depend on the number of settings, so not all methods try the same combinations.
+# A *trial* trains a method once, with one choice of hyperparameters. Each method gets 24 trials on nodes, and 8 on whole graphs. The first has its defaults. The others follow a seeded Sobol sequence,
+# which is like random search but covers the *search space* more evenly. Its points depend on the number of hyperparameters, so not all methods try the same combinations.
 # All trials run on the first of ten splits. The one that is best on validation is then trained on all ten, and only its test scores count.
 
 # %% tags=["hide-input"]
 tables.table(
     searches.space_table("cora"),
-    "The search on nodes. Every trial but the first stops 50 steps after its best one.",
+    "The search space on nodes. Every trial but the first stops 50 steps after its best one.",
 )
 
 # %% tags=["hide-input", "side"]
 on_classes, on_measurements = map(searches.space_table, ["mutag", "esol"])
 tables.table(
-    pd.concat([on_classes, on_measurements]).drop_duplicates(), "The search on whole graphs."
+    pd.concat([on_classes, on_measurements]).drop_duplicates(), "The search space on whole graphs."
 )
 
 # %% [markdown]
-# A *residual* adds a learned linear map of a layer's input to its output, and *norm* is batch normalisation. A pilot chose those forms on validation scores. Most papers' networks have neither. So a method keeps its own network
-# for as long as that can take a trial's settings. Otherwise its layer goes into a network that all share, between two dense layers. The rest is {ref}`the common protocol <common-protocol>`.
+# A *residual* adds a learned linear map of a layer's input to its output, and *norm* is batch normalisation. A pilot chose those forms on validation scores. Most papers' networks have neither. So the network around a method's layer, its *backbone*, is a hyperparameter too.
+# With `backbone=paper` it is the paper's network. With `backbone=shared` the layer goes into the shared backbone, between two dense layers. A trial that draws something the paper's network lacks, such as a residual or a norm, has `backbone=shared`. The rest is {ref}`the common protocol <common-protocol>`.
 #
 # Three later methods join on nodes, from torch-geometric's layers. SGC {cite:p}`wu2019` is a logistic regression on averaged features. APPNP {cite:p}`gasteiger2019` spreads an MLP's predictions by personalised PageRank.
-# GAT {cite:p}`velickovic2018` learns a weight for each neighbour. They enter just as {doc}`your own model <manual/own-method>` would.
+# GAT {cite:p}`velickovic2018` learns a weight for each neighbour. They enter just as {doc}`a custom model <manual/own-method>` would.
 #
-# **We changed this design once after seeing test scores.** At first some methods had only the shared network, which cost them several points on Cora. We gave them their papers' networks too, discarded those runs, and began again.
+# **We changed this design once after seeing test scores.** At first some methods had only the shared backbone, which cost them several points on Cora. We gave them their papers' networks too, discarded those runs, and began again.
 #
 # This cell makes GCN's first four trials now, on the bundled Cora.
 
@@ -87,7 +87,7 @@ means = fresh.groupby("changes", sort=False)[["validation", "accuracy"]].mean()
 tables.table(
     means.rename({"": "the defaults"})
     .reset_index()
-    .set_axis(["Settings", "Validation", "Test"], axis=1),
+    .set_axis(["Hyperparameters", "Validation", "Test"], axis=1),
     "Trained in this build: mean accuracy (%) over the splits.",
 )
 
@@ -148,11 +148,11 @@ assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
 # :name: fig-tuned-nodes
 # :alt: On Cora, APPNP and DGCN lie a little to the right of GCN, and the MLP far to its left. On Citeseer DGCN, SGC and APPNP lie clearly to the right. On Pubmed APPNP is furthest right, and the MLP furthest left.
 #
-# Each tuned method less the tuned GCN on the same splits, with 95% intervals. A filled mark is significant after Holm's correction over all {glue:text}`node_tests` differences, here and in the next figure. Beyond ±5 the axis is logarithmic.
+# Each tuned method minus the tuned GCN on the same splits, with 95% intervals. A filled mark is significant after Holm's correction over all {glue:text}`node_tests` differences, here and in the next figure. Beyond ±5 the axis is logarithmic.
 # ```
 #
 # **Three methods beat GCN significantly, all on Citeseer.** DGCN, SGC and APPNP lead it there by {glue:text}`citeseer_leads` points. But that is mostly the search's failure. It kept GCN's defaults, which score {glue:text}`citeseer_gcn`%.
-# With a penalty of $10^{-2}$, which the previous chapter tried and this space lacks, GCN scores {glue:text}`strong_penalty`%, within a point of the best. On Cora and Pubmed APPNP is best, {glue:text}`appnp_leads` points ahead of GCN. Neither lead is significant after correction.
+# With a weight decay of $10^{-2}$, which the previous chapter tried and this search space lacks, GCN scores {glue:text}`strong_penalty`%, within a point of the best. On Cora and Pubmed APPNP is best, {glue:text}`appnp_leads` points ahead of GCN. Neither lead is significant after correction.
 #
 # ### Heterophily
 #
@@ -212,7 +212,7 @@ assert mines.max() < recorded("comparison_luo").auc.mean()
 # :name: fig-tuned-heterophily
 # :alt: On Chameleon only label propagation lies clearly to the left of GCN, and on Actor SGC too. On Squirrel five methods lie near GCN, and the rest to its left. On Minesweeper ChebNet and DCNN lie clearly to the right, and five methods far to the left.
 #
-# Each tuned method less the tuned GCN, as in {numref}`fig-tuned-nodes`.
+# Each tuned method minus the tuned GCN, as in {numref}`fig-tuned-nodes`.
 # ```
 #
 # **On Chameleon, Squirrel and Actor no method is significantly better than GCN.** DGCN has the best score on Chameleon and Actor, and ChebNet on Squirrel. On that graph the methods fall into two groups. GCN, the Spectral Network, ChebNet, Neural FP, DGCN and LGCN score {glue:text}`squirrel_level`%.
@@ -230,13 +230,13 @@ assert mines.max() < recorded("comparison_luo").auc.mean()
 #
 # ### What tuning changed
 #
-# Five of the graphs are also in the previous chapter, on the same splits. There validation chose between two settings on each split. The next two tables are one family of tests.
+# Five of the graphs are also in the previous chapter, on the same splits. There validation chose between two configurations on each split. The next two tables are one family of tests.
 
 # %% tags=["hide-input"]
 IN_BOTH = [name for name in NODE_SETS if name in before.index]
 gains = (on_nodes - untuned).loc[IN_BOTH, untuned.columns]
 gain_tests = standings.tested(gains, IN_BOTH)
-GAINS = "Test accuracy after tuning, less that without."
+GAINS = "Test accuracy after tuning minus that without."
 tables.tested_table(gain_tests.loc[["Cora", "Citeseer", "Pubmed"]], GAINS, heading="Method")
 
 # %% tags=["remove-input"]
@@ -258,7 +258,7 @@ assert winners["citeseer"].residual["Spectral Network"]
 assert list(gain_tests.loc["Pubmed"].query("p < 0.05").index) == ["Neural FP", "MoNet"]
 
 # %% [markdown]
-# **On the citation networks, tuning mends misfits and does little else.** Neural FP's search chooses one matrix for all degrees. On Citeseer the Spectral Network's chooses a residual, which takes a node's features past the filter.
+# **On the citation networks, tuning fixes ill-suited defaults and does little else.** Neural FP's search chooses one matrix for all degrees. On Citeseer the Spectral Network's chooses a residual, which takes a node's features past the filter.
 # All other methods move by {glue:text}`citation_gains` points.
 #
 # **On Pubmed it mostly does harm.** Of {glue:text}`pubmed_networks` networks, {glue:text}`pubmed_losers` lose, though only MoNet's loss of {glue:text}`monet_loss` points is significant. One split can mislead.
@@ -295,13 +295,13 @@ assert "supported" not in set(over_mlp.verdict) and over_mlp.p[actor.idxmax()] <
 assert set(winners["actor"].weight_decay[FRAGILE]) == {5e-3}
 
 # %% [markdown]
-# **On Chameleon every graph network gains,** by {glue:text}`chameleon_gains` points. The graph is small, so few of those gains are significant on their own. Of the {glue:text}`networks` winners, {glue:text}`with_norm` have batch normalisation, and so the shared network. The other gains least.
+# **On Chameleon every graph network gains,** by {glue:text}`chameleon_gains` points. The graph is small, so few of those gains are significant on their own. Of the {glue:text}`networks` winners, {glue:text}`with_norm` have batch normalisation, and so the shared backbone. The other gains least.
 # On Cora and Citeseer no graph network's winner has that norm.
 #
 # **On Actor every search that can choose a residual does,** and that lets a node keep its own features. GCN goes from {glue:text}`actor_before`% to {glue:text}`actor_after`%, level with the MLP's {glue:text}`actor_mlp`%.
-# So the untuned GCN's failure there lies in its network more than in its layer. The edges still add little: the best lead over the MLP is {glue:text}`actor_lead` points, which just misses significance after correction. SGC, which has no residual to choose, scores {glue:text}`actor_sgc`%.
+# So the untuned GCN's failure there lies in its backbone more than in its layer. The edges still add little: the best lead over the MLP is {glue:text}`actor_lead` points, which just misses significance after correction. SGC, which has no residual to choose, scores {glue:text}`actor_sgc`%.
 #
-# The wide intervals of the Spectral Network and LGCN on Actor come from {glue:text}`collapsed` of the ten splits, on which they do about as well as guessing the commonest class. Both chose the strongest penalty, on a split where it did no harm.
+# The wide intervals of the Spectral Network and LGCN on Actor come from {glue:text}`collapsed` of the ten splits, on which they do about as well as guessing the commonest class. Both chose the strongest weight decay, on a split where it did no harm.
 # On one of LGCN's failed splits we tried a tenth of it, outside the record, and validation rose from 25.5% to 36.9%.
 
 # %% tags=["hide-input", "side"]
@@ -311,10 +311,10 @@ tables.table(
         {
             "Data": chosen.dataset.map(TITLES),
             "Method": chosen.method,
-            "Settings": chosen.changes.replace("", "the defaults"),
+            "Hyperparameters": chosen.changes.replace("", "the defaults"),
         }
     ),
-    "Every winner's changes to the defaults, as --set takes them.",
+    "Every winner's overrides of the defaults, as --set takes them.",
 )
 
 # %% [markdown]
@@ -336,7 +336,7 @@ standings_table(
 untuned_graphs = standings.side_by_side(standings.named_runs("graphs")).loc[GRAPH_SETS]
 graph_gains = on_graphs - untuned_graphs[on_graphs.columns]
 graph_tests = standings.tested(graph_gains, GRAPH_SETS, TEST_SHARE)
-tables.tested_table(graph_tests, "Test accuracy after tuning, less that without.", heading="Method")
+tables.tested_table(graph_tests, "Test accuracy after tuning minus that without.", heading="Method")
 
 # %% tags=["remove-input"]
 mutag_gains, proteins_gains, nci1_gains = (graph_gains.loc[name].mean() for name in GRAPH_SETS)
@@ -388,9 +388,9 @@ assert searches.chosen_settings("nci1").rounds["WL kernel"] == 5
 # The kernel scores {glue:text}`nci1_kernel`%, significantly more than every network but Neural FP, which has {glue:text}`nci1_network`%. A run of the kernel takes {glue:text}`kernel_seconds` s, against Neural FP's {glue:text}`network_seconds`.
 # The kernel's search chose subtrees of depth 5, though, and a network may have four layers at most.
 #
-# ### A measurement
+# ### A regression target
 #
-# Delaney's molecules, also known as ESOL, have a measured solubility, and so an error takes the place of accuracy. The baseline is a random forest on {doc}`ECFP fingerprints <neural_fp>`.
+# Delaney's molecules, also known as ESOL, have their measured solubility as a regression target, and so an error takes the place of accuracy. The baseline is a random forest on {doc}`ECFP fingerprints <neural_fp>`.
 
 # %% tags=["hide-input"]
 on_esol = searches.side_by_side(["esol"])
@@ -421,7 +421,7 @@ assert set(over_forest.query("verdict != 'supported'").index) == {
 # **On solubility, the atoms say most of it.** Neural FP has the lowest error, {glue:text}`esol_best`, but no network is significantly better than the {glue:text}`esol_none` of the one without edges. That one is not blind to structure: an atom's features include its degree and
 # whether it is aromatic. All networks but PATCHY-SAN, the repaired DCNN and GIN beat the forest significantly.
 #
-# GIN's error surprised us. It has its paper's linear readout, where the shared network has a hidden layer. In a check outside the record, on three folds, such a layer cut GIN's validation error from 0.95 to 0.80.
+# GIN's error surprised us. It has its paper's linear readout, where the shared backbone has a hidden layer. In a check outside the record, on three folds, such a layer cut GIN's validation error from 0.95 to 0.80.
 #
 # ## How many trials are worth it?
 #
@@ -446,7 +446,7 @@ show("budgets", draw_budgets(curves))
 # Expected test accuracy on the first split, and on Minesweeper AUC. It is one split, so a curve falls where the winner on validation was unlucky in the test.
 # ```
 #
-# GCN made all its trials on all ten splits of three data sets, which gives steadier figures. It also lets us check our short cut of searching on one split only.
+# GCN made all its trials on all ten splits of three data sets, which gives steadier estimates. It also lets us check our short cut of searching on one split only.
 
 # %% tags=["hide-input"]
 BUDGETS = [1, 4, 8, 24]
@@ -464,7 +464,7 @@ for name in tuned.BENCHMARKS:
         short_cuts[name] = shared - expected.iloc[:, -1]
 budgets = pd.DataFrame(rows)
 tables.table(
-    budgets.reset_index(names="Settings"),
+    budgets.reset_index(names="Hyperparameters"),
     "GCN's expected test accuracy (%), over ten splits. The middle rows search within each split.",
 )
 
@@ -504,13 +504,13 @@ quote(drift=listed((gaps.abs().max() for gaps in drift.values()), ".1f"))
 assert [list(gaps.index[gaps.abs() > 3]) for gaps in drift.values()] == [["GraphSAGE"], ["ChebNet"]]
 
 # %% [markdown]
-# - The space is small, and training is short. Citeseer and Minesweeper show that a good setting can lie outside it, and Pubmed and Actor that one split can choose a poor one.
+# - The search space is small, and training is short. Citeseer and Minesweeper show that a good configuration can lie outside it, and Pubmed and Actor that one split can choose a poor one.
 # - The data sets were recorded on different processors, and Minesweeper on two. So compare times only within a data set, and there only roughly. A processor's rounding also sends training down another path, as a new seed would. GraphSAGE's first trial on PROTEINS and ChebNet's on NCI1
 #   differ by {glue:text}`drift` points from the same runs in the previous chapter, and no other on those sets by as much as three. Rerun on one processor, outside the record, each pair agreed.
 #
 # ## Cite a cell, or add your own row
 #
-# Each tuned score has an id, `tuned-DATASET-METHOD`. The first command gives a sentence for one, with its settings. The second tunes {doc}`your model <manual/own-method>` in the same way, and tests it against these rows.
+# Each tuned score has an id, `tuned-DATASET-METHOD`. The first command gives a sentence for one, with its hyperparameters. The second tunes {doc}`a custom model <manual/own-method>` in the same way, and tests it against these rows.
 #
 # ```bash
 # reprolib cite tuned-chameleon-filtered-gcn
