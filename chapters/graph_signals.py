@@ -37,7 +37,7 @@ from torch.testing import assert_close
 from reprolib.book.page import quote, show, start
 from reprolib.datasets import load
 from reprolib.figures import graphs
-from reprolib.figures import ideas as primer
+from reprolib.figures import ideas
 from reprolib.figures.style import BLUE, GREY, ORANGE, panels
 from reprolib.graph import adjacency, laplacian, normalized_laplacian, random_walk
 
@@ -45,7 +45,7 @@ compute = start(seeds=seeds, device=device, retrain=retrain)
 torch.set_printoptions(precision=2, sci_mode=False)
 
 # %% tags=["remove-input", "remove-output"]
-show("tasks", primer.tasks())
+show("tasks", ideas.tasks())
 
 # %% [markdown]
 # ## What we want to predict
@@ -117,7 +117,7 @@ x, renumbered = torch.tensor([1.0, 2, 3, 4, 5, 6]), adjacency(order.argsort()[ed
 assert_close(renumbered @ x[order], (A @ x)[order])
 
 # %% tags=["remove-input", "remove-output"]
-show("renumbering", primer.renumbering(edges, places, x, order))
+show("renumbering", ideas.renumbering(edges, places, x, order))
 
 # %% [markdown]
 # ```{glue:figure} renumbering

@@ -64,7 +64,7 @@ def grow_forests(
         targets = y.view(len(y), -1).double().split(1, dim=1)
     else:
         targets = (torch.nn.functional.one_hot(y, outputs).double(),)
-    weights = {}
+    weights: dict[str, Tensor] = {}
     for place, target in enumerate(targets):
         known = ~target[:, 0].isnan()
         # scikit-learn takes a tiny variance for none, so the unit must not matter.

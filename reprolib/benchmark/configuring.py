@@ -45,21 +45,19 @@ def configure(
     return config
 
 
-def _default_split(dataset: Dataset, kind: str, protocols: str) -> str:
-    """A paper splits a named data set its own way. Otherwise a split that the data has comes first."""
+def _default_split(dataset: Dataset, kind: str, usual: str) -> str:
+    """A paper splits a named data set its own way. Otherwise the data's own split comes first."""
     data = dataset.data
     if "graph" in data:
         return "by-graph"
+    if usual == "planetoid-random" and has_planetoid_split(data):
+        return "planetoid"
     if kind == "paper" and (dataset.is_named or has_planetoid_split(data)):
-        return (
-            "planetoid"
-            if protocols == "planetoid-random" and has_planetoid_split(data)
-            else protocols
-        )
+        return usual
     if "train_mask" in data:
         return "given"
     too_few = labelled(data.y).sum() < PER_CLASS * dataset.task.outputs + VALIDATED + TESTED
-    return "random" if protocols == "planetoid-random" and too_few else protocols
+    return "random" if usual == "planetoid-random" and too_few else usual
 
 
 @contextmanager

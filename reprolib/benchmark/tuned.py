@@ -126,7 +126,7 @@ def cells() -> dict[str, tuple[str, str]]:
 @cache
 def _step_check(defaults: Config) -> list[float]:
     """The first trials have the paper's network, and the shared backbone with each of its parts."""
-    protocol, values = defaults.protocol, []
+    protocol, values = defaults.protocol, list[float]()
     for overrides in trial_overrides(protocol, CHECKED_TRIALS):
         small = {**overrides, **protocol.step_overrides, "dataset": defaults.dataset}
         values += protocol.step_check(defaults.override(small))

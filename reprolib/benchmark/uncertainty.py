@@ -19,7 +19,7 @@ ENOUGH_TEST_SETS = 10
 
 
 def overlap(examples: str, split: str, drawn: Split | None = None) -> float:
-    """The ``test_share`` for the correction of Nadeau and Bengio. Only folds need none ``drawn``."""
+    """The ``test_share`` for Nadeau and Bengio's correction. Folds need no split ``drawn``."""
     if examples == "nodes" and split in OF_ONE_GRAPH:
         return 0
     return (

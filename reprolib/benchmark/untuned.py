@@ -63,7 +63,7 @@ def _on_graphs(method: str) -> Experiment:
 
 
 def experiments() -> list[Experiment]:
-    """The last two were planned after the scores were seen, to explain them. They enter no ranking."""
+    """The last two were planned after the scores were seen, and enter no ranking."""
     return [
         *(
             _on_nodes(name, SMALL_ENOUGH.get(name, NODE_SPLITS))
@@ -74,7 +74,7 @@ def experiments() -> list[Experiment]:
         replace(
             _on_nodes("spectral-network", ["citeseer"], frequencies=1000),
             name="comparison_cut_off",
-            summary="The Spectral Network on Citeseer, with more frequencies than that has components",
+            summary="The Spectral Network on Citeseer, with more frequencies than components",
         ),
         replace(
             _on_nodes("neural-fp", PLANETOID, max_degree=0),

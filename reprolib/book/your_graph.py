@@ -12,8 +12,8 @@ from torch_geometric.utils import remove_self_loops
 from reprolib.datasets.dataset import Dataset, read_named
 from reprolib.datasets.splits import labelled
 from reprolib.datasets.user.columns import Columns, Reading
-from reprolib.datasets.user.table import UTF_8
 from reprolib.datasets.user.request import Request
+from reprolib.datasets.user.table import UTF_8
 from reprolib.errors import unknown
 from reprolib.figures.style import BLACK, BLUE, GREY, looks, panels
 from reprolib.graph.structure import component_sizes, homophily

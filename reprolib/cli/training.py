@@ -56,7 +56,8 @@ class Outputs(NamedTuple):
             }
             terminal.print_notes([f"{path} is left as it was." for path in kept.values()])
             if interrupted.result:
-                self._replace(**dict.fromkeys(kept))._deliver(interrupted.result, show)
+                none: dict[str, Any] = dict.fromkeys(kept)
+                self._replace(**none)._deliver(interrupted.result, show)
             raise typer.Exit(130) from None
 
     def _deliver(self, found: Found, show: Callable[[Found], None]) -> None:

@@ -1,4 +1,4 @@
-"""Small cuts of the bundled data, one for each task, for the regression checks of ``reprolib verify``.
+"""Small cuts of the bundled data, one for each task, for the run checks of ``reprolib verify``.
 
 They are no data sets: some labels are made up, and no score on them means anything.
 """

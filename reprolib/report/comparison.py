@@ -61,9 +61,9 @@ class Comparison:
 
     @property
     def table(self) -> pd.DataFrame:
-        """As text: what the terminal, the chapter and LaTeX all show. A star marks a recorded row."""
+        """What the terminal, the chapter and LaTeX all show. A star marks a recorded row."""
         metric, task = METRICS[self.metric], self.benchmark.dataset.task.name
-        rows = [
+        rows: list[tuple[str, ...]] = [
             (
                 row["method"] + " *" * row["recorded"],
                 score_text(row, self.metric),
@@ -87,8 +87,8 @@ class Comparison:
         first = self.benchmark.results[0]
         recorded = f" Rows with * are from the record of reprolib {__version__}."
         return (
-            f"Test {METRICS[self.metric].label} on {first.dataset.name}, by the common protocol, over "
-            f"{len(first.runs)} runs on the same splits ({first.config.split}). Each method's "
+            f"Test {METRICS[self.metric].label} on {first.dataset.name}, by the common protocol, "
+            f"over {len(first.runs)} runs on the same splits ({first.config.split}). Each method's "
             "hyperparameters were chosen from its trials on the first split's validation set, and "
             f"each run's epoch on its own.{recorded * bool(self.benchmark.recorded)}"
         )

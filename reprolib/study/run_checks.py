@@ -1,4 +1,4 @@
-"""Whole runs on small samples, which cross what a step check cannot: stopping, selection, milestones.
+"""Whole runs on small samples, which reach what three steps cannot: stopping, and selection.
 
 They are made in double precision, so that another processor takes the same decisions.
 """

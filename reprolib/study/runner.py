@@ -1,4 +1,4 @@
-"""Running experiments so that they survive being killed, and the only code that writes the record."""
+"""Running experiments that survive being killed, and the only code that writes the record."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack

@@ -67,7 +67,7 @@ class RunStore:
         config, how = run.spec.config, run.execution
         if self.tensors and not run.outcome.scores:
             return  # What made it fail may have been fixed by the time that the command resumes.
-        lines = []
+        lines: list[str] = []
         if not self.batches or (self.batches[-1].protocol, self.batches[-1].execution) != (
             config.protocol,
             how,

@@ -48,6 +48,9 @@ def validated_by(error: Callable[..., Tensor]) -> Callable[..., Measure]:
     )
 
 
+_BY_OBJECTIVE = validated_by(objective_error)
+
+
 def always(config: "Config") -> bool:
     return True
 
@@ -117,7 +120,7 @@ class Protocol:
     solve: Callable[["Config", Problem, int], Outcome | None] = _nothing
     build: Callable[["Config", Problem, int], Learner] = _nothing
     trainer: Callable[["Config", Problem], TrainerConfig] = _nothing
-    validation: Callable[["Config", Learner, Problem], Measure] = validated_by(objective_error)
+    validation: Callable[["Config", Learner, Problem], Measure] = _BY_OBJECTIVE
     callbacks: Callable[["Config", Learner, Problem], dict[str, Callback]] = lambda *_: {}
     stacks: Callable[["Config"], bool] = lambda config: False
     score: Callable[["Config", Fitted, Problem], Outcome] = _nothing

@@ -47,7 +47,7 @@ def _score(config: Config, fitted: Fitted, problem: Problem) -> Outcome:
 
 
 def _step_check(config: Config) -> list[float]:
-    """No multi-label set is bundled, so that loss is checked on thresholds of the bundled target."""
+    """No multi-label set is bundled, so its loss is checked on thresholds of a bundled target."""
     return steps_on(config, config.load()) + steps_on(config, load("sample-assays"))
 
 

@@ -77,7 +77,7 @@ def largest_graph(config: Config, data: Data) -> dict[str, int]:
 
 def graph_network(config: Config, data: Data, outputs: int) -> GraphDCNN:
     parts = config.hops, config.readout, config.nonlinearity
-    return GraphDCNN(data.num_features, outputs, *parts, **largest_graph(config, data))
+    return GraphDCNN(data.num_features, outputs, *parts, largest_graph(config, data)["max_nodes"])
 
 
 def _initialised(config: Config, problem: Problem, seed: int) -> GraphDCNN:
@@ -93,7 +93,7 @@ def _build(config: Config, problem: Problem, seed: int) -> Learner:
 
 
 def shortcut(model: GraphDCNN, data: Data) -> tuple[Collate, Callable[..., Tensor]]:
-    """A collate function and a function that together give rows of ``model(...)``, repeating no fixed work."""
+    """How to collate and what to call for rows of ``model(...)``, repeating no fixed work."""
     groups, diffused = Groups(data.batch, len(data.y)), model.diffuse(data.x, data.edge_index)
     if model.nonlinearity == "after" and model.readout != "attention":
         pooled = model.read_out(diffused.flatten(1), data.batch, groups.sizes)

@@ -1,10 +1,8 @@
 """The experiments of the chapter ``dgcn``."""
 
-from typing import get_args
-
 from reprolib.papers.dgcn.protocols import DGCN_NODES, RAMPS
-from reprolib.study.experiment import Experiment
 from reprolib.protocols.planetoid import SEEDS
+from reprolib.study.experiment import Experiment
 
 RANDOM_CORA = DGCN_NODES("cora", "planetoid-random")
 CONTROLS: list[dict[str, object]] = [{}, {"weight": 0.0}, {"partner": "adjacency"}]

@@ -4,8 +4,8 @@ from reprolib.methods.gcn import RULES
 from reprolib.papers.dcnn.nodes import DCNN_NODES
 from reprolib.papers.gcn.luo import LUO_NODES
 from reprolib.papers.gcn.protocols import GCN_NODES
-from reprolib.study.experiment import Experiment
 from reprolib.protocols.planetoid import CORA, PLANETOID
+from reprolib.study.experiment import Experiment
 
 TABLE = Experiment(
     "gcn_propagation",

@@ -1,15 +1,12 @@
 """The experiments of the chapter ``graphsage``."""
 
-from typing import get_args
-
-from reprolib.papers.graphsage.protocols import AGGREGATORS, BASELINES, PPI_BASELINE
-from reprolib.papers.graphsage.protocols import SAGE_NODES
+from reprolib.papers.graphsage.protocols import AGGREGATORS, BASELINES, PPI_BASELINE, SAGE_NODES
 from reprolib.study.experiment import Experiment
 
 PAPER = SAGE_NODES("ppi")
 # The defaults of the authors' code without labels. Their walks fill some 17,000 batches.
-EPOCH = replace(
-    PAPER, supervised=False, sampler="lists", list_length=100, steps=17_000, learning_rate=1e-5
+EPOCH = PAPER.override(
+    supervised=False, sampler="lists", list_length=100, steps=17_000, learning_rate=1e-5
 )
 # Both keep the product of the steps and the learning rate.
 SHORT = PAPER.override(supervised=False, batch_size=128, steps=170, learning_rate=1e-3)

@@ -4,9 +4,9 @@ from typing import Any
 
 from reprolib.papers.lgcn.ppi import LGCN_PPI
 from reprolib.papers.lgcn.protocols import LGCN_NODES, LGCN_WATCHING_TEST
-from reprolib.training import Config
-from reprolib.study.experiment import Experiment
 from reprolib.protocols.planetoid import PLANETOID, SEEDS
+from reprolib.study.experiment import Experiment
+from reprolib.training import Config
 
 
 def _plan(seeds: dict[str, int], **overrides: Any) -> dict[Config, int]:

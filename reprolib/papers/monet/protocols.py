@@ -52,7 +52,7 @@ HYPERPARAMETERS = {
 
 @dataclass(frozen=True)
 class PatchViews(Views):
-    """For MoNet's two layers. The graph's operator is its adjacency, with a self-loop at every node."""
+    """For MoNet's two layers. The graph's operator is its adjacency, with self-loops."""
 
     def whole(self, nodes: Tensor) -> View:
         return super().whole(nodes)._replace(operators=[self._everywhere] * self.layers)

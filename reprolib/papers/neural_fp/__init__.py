@@ -1,4 +1,4 @@
-"""Neural graph fingerprints (Duvenaud et al. 2015), and their networks under the common protocol."""
+"""Neural graph fingerprints (Duvenaud et al. 2015), also under the common protocol."""
 
 from torch import Generator, nn
 from torch_geometric.data import Data
