@@ -30,6 +30,7 @@ def _labels(cora: Data) -> Data:
     """Laid out as PPI is: two graphs train, one validates and one tests."""
     data = _nodes(cora)
     data.y, data.graph = one_hot(data.y).float(), 4 * torch.arange(NODES) // NODES
+    data.classes = None
     senders, receivers = data.graph[data.edge_index]
     data.edge_index = data.edge_index[:, senders == receivers]
     data.train_mask, data.val_mask = data.graph < 2, data.graph == 2
