@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from own_files import BRIEF, FILES, rings_and_stars, rows, write_molecules, write_tu
+from user_files import BRIEF, FILES, rings_and_stars, rows, write_molecules, write_tu
 from torch_geometric.data import Data
 
 import reprolib

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import torch
-from own_files import BRIEF, FILES, rings_and_stars, rows, write_molecules, write_tu
+from user_files import BRIEF, FILES, rings_and_stars, rows, write_molecules, write_tu
 from torch.testing import assert_close
 from torch_geometric.data import Batch
 

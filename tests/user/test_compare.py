@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from own_files import FILES, rings_and_stars, rows
+from user_files import FILES, rings_and_stars, rows
 from torch_geometric.nn import GCN, global_add_pool
 
 import reprolib

@@ -2,7 +2,7 @@ import networkx as nx
 import pandas as pd
 import pytest
 import torch
-from own_files import LABELS
+from user_files import LABELS
 from torch_geometric.data import Data
 
 
