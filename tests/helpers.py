@@ -6,11 +6,10 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 from torch_geometric.utils import to_undirected
 
+from reprolib.benchmark.catalogue import experiments
 from reprolib.datasets.files import is_present
-from reprolib.papers.neural_fp.baselines import FINGERPRINT_BASELINE
-from reprolib.protocol.catalogue import experiments
-from reprolib.protocol.tuned import Entry
-from reprolib.study import short_runs
+from reprolib.papers.neural_fp.protocols import FINGERPRINT_BASELINE
+from reprolib.study import run_checks
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
@@ -87,17 +86,17 @@ def no_default_device():
         yield
 
 
-def brief_recipes():
-    """The recipes of the short runs that take gradient steps, cut to a few epochs."""
-    limits = {"epochs": 4, "epochs": 4, "steps": 4, "min_steps": 0}
+def brief_configs():
+    """The configs of the run checks that take gradient steps, cut to a few epochs."""
+    limits = {"epochs": 4, "steps": 4, "min_steps": 0}
     found = {}
     for experiment in experiments().values():
-        for recipe, result in short_runs.stored(experiment).items():
-            if result["steps"] and not isinstance(recipe, FINGERPRINT_BASELINE | Entry):
+        for config, result in run_checks.stored(experiment).items():
+            if result["steps"] and config.protocol != FINGERPRINT_BASELINE:
                 cuts = {
-                    key: min(most, vars(recipe)[key])
-                    for key, most in limits.items()
-                    if key in vars(recipe)
+                    name: min(most, config.values[name])
+                    for name, most in limits.items()
+                    if name in config.values
                 }
-                found[f"{experiment.name}-{len(found)}"] = recipe.override(cuts)
+                found[f"{experiment.name}-{len(found)}"] = config.override(cuts)
     return found
