@@ -5,26 +5,18 @@ import sys
 import pytest
 import torch
 
-from reprolib.protocol.catalogue import experiments
+from reprolib.benchmark.catalogue import experiments
 from reprolib.study.claims import read_claims, read_papers
 
 
 def test_train_prints_the_documented_object(command):
-    status, output, _ = command(
-        "train dcnn --dataset cora-linqs --seeds 2 --set epochs=3 --json"
-    )
+    status, output, _ = command("train dcnn --dataset cora-linqs --seeds 2 --set epochs=3 --json")
     report = json.loads(output)
     assert status == 0
-    assert list(report) == [
-        "method",
-        "dataset",
-        "split",
-        "metric",
-        "scores",
-        "mean",
-        "epochs",
-        "seconds",
-    ]
+    assert " ".join(report) == (
+        "method dataset protocol split metric scores mean ci_low ci_high epochs seconds task "
+        "metrics targets baselines hyperparameters"
+    )
     assert report["dataset"] == {
         "name": "cora-linqs",
         "graphs": 1,
@@ -40,7 +32,7 @@ def test_train_prints_the_documented_object(command):
 @pytest.mark.parametrize(
     ("dataset", "line"), [("MUTAG", "test accuracy"), ("mutag-bonds", "test auc")]
 )
-def test_train_picks_the_recipe_for_the_task(command, dataset, line):
+def test_train_picks_the_protocol_for_the_task(command, dataset, line):
     status, output, _ = command(
         f"train dcnn --dataset {dataset} --seeds 2 --split tenths --set epochs=2"
     )
@@ -89,8 +81,8 @@ def test_the_methods_for_whole_graphs_learn(command, line, split, metric, low, h
     [
         ("train dcn --dataset mutag", "Unknown method 'dcn'. Choose from: "),
         ("train dcnn --dataset mutagen", "Unknown data set"),
-        ("train dgcn --dataset freesolv", "does not train on freesolv. These do: chebnet, gcn"),
-        ("train dcnn --dataset mutag --set hop=3", "Unknown setting 'hop'"),
+        ("train dgcn --dataset freesolv", "graphs or molecules. These do: chebnet, gcn"),
+        ("train dcnn --dataset mutag --set hop=3", "Unknown hyperparameter 'hop'"),
         ("train dcnn --dataset mutag --set hops", "KEY=VALUE"),
         ("train dcnn --dataset mutag --set hops=-1", "between 0 and 50"),
         ("train dcnn --dataset mutag --set hops=2.5", "whole number"),
@@ -99,12 +91,14 @@ def test_the_methods_for_whole_graphs_learn(command, line, split, metric, low, h
         ("train dcnn --dataset mutag --split halves", "Unknown split"),
         ("train dcnn --dataset mutag --device tpu", "Unknown device"),
         ("train dcnn --dataset cora-linqs --split planetoid", "Planetoid split"),
-        ("train patchy-san --dataset cora-linqs", "does not train on cora-linqs"),
+        ("train patchy-san --dataset cora-linqs", "does not train on the nodes of one graph"),
         ("train agcn --dataset cora-linqs", "agcn is limited to 2,000"),
-        ("train neural-fp --dataset freesolv --split thirds", "Unknown split"),
-        ("train spectral-network --dataset mutag", "does not train on mutag"),
+        ("train neural-fp --dataset freesolv --split holdout", "for images"),
+        ("train gcn --dataset mnist-5k", "by their paper's: spectral-network, chebnet, monet"),
+        ("compare --dataset mutag-bonds", "for nodes, graphs and molecules"),
+        ("train spectral-network --dataset mutag", "does not train on sets of graphs"),
         ("train gcn --dataset cora-linqs --set propagation=gat", "Unknown propagation"),
-        ("train chebnet --dataset mnist-5k --split thirds", "Unknown split"),
+        ("train chebnet --dataset mnist-5k --metric auc", "only by accuracy"),
         ("train spectral-network --dataset cora-linqs --set splines=2", "at least 4 splines"),
         ("reproduce dcnn_hop", "Unknown experiment"),
         ("reproduce --record", "Name an experiment"),

@@ -12,8 +12,8 @@ from PIL import Image
 import reprolib
 from reprolib import paths
 from reprolib.figures.scoreboard import differences
-from reprolib.protocol.citation import cite
-from reprolib.protocol.scoreboard import headlines, scoreboard
+from reprolib.report.citation import cite
+from reprolib.report.scoreboard import headlines, scoreboard
 from reprolib.study.claims import read_explanations
 
 README = (paths.BOOK / "README.md").read_text(encoding="utf-8")
@@ -48,7 +48,7 @@ def test_the_librarys_examples_run_and_their_assertions_hold(example, tmp_path, 
 
 
 @pytest.mark.parametrize(("dataset", "recorded"), [("cora", 14), ("cora-linqs", 0)])
-def test_the_page_on_a_readers_method_leads_to_its_table(
+def test_the_page_on_a_custom_method_leads_to_its_table(
     command, tmp_path, monkeypatch, dataset, recorded
 ):
     require(dataset)
@@ -59,7 +59,7 @@ def test_the_page_on_a_readers_method_leads_to_its_table(
     assert command(f"{line} --trials 2 --seeds 2 --set epochs=5")[0] == 0
     table = (tmp_path / "table.tex").read_text()
     assert re.search(r"mine.py:Net & \d", table)
-    assert table.count(r"$^\dagger$ &") == recorded
+    assert table.count(" * &") == recorded
 
 
 @pytest.mark.parametrize("package", ["", ".methods", ".graph", ".datasets"])

@@ -7,25 +7,29 @@ from collections import Counter
 import pytest
 
 from reprolib import paths
+from reprolib.registry import paper_methods
+from reprolib.study.claims import read_papers
 
 # A part may import those in earlier rows, and itself.
 ROWS = [
-    {"errors", "paths", "allocation"},
-    {"writing", "address"},
-    {"caching"},
+    {"errors", "paths", "allocation", "seeds"},
+    {"writing", "address", "metrics", "hyperparameters"},
+    {"caching", "migrations"},
     {"graph"},
     {"methods", "datasets"},
-    {"study"},
-    {"training"},
-    {"baselines", "tasks"},
-    {"protocol"},
-    {"papers", "figures", "api"},
+    {"training", "baselines"},
+    {"protocols", "study"},
+    {"papers", "registry"},
+    {"models"},
+    {"benchmark"},
+    {"report"},
+    {"figures", "api"},
     {"book", "__init__"},
     {"cli"},
     {"__main__"},
 ]
 RANK = {part: rank for rank, row in enumerate(ROWS) for part in row}
-# The rivals that a paper's own experiments train.
+# The baselines that a paper's own experiments train.
 COMPARES_WITH = {("gcn", "dcnn"), ("agcn", "neural_fp")}
 
 SOURCES = {
@@ -61,7 +65,7 @@ def test_imports_point_one_way():
 @pytest.mark.parametrize(
     ("module", "source"),
     [
-        (("protocol", "nodes"), "def f():\n    from reprolib.papers import gcn"),
+        (("protocols", "common"), "def f():\n    from reprolib.papers import gcn"),
         (("papers", "dgcn", "plans"), "from reprolib.papers.gcn.protocols import GcnRecipe"),
         (("graph", "sparse"), "import reprolib.methods"),
     ],
@@ -80,3 +84,14 @@ def test_a_gradient_step_is_taken_in_one_place():
     assert [module for module, text in SOURCES.items() if step.search(text)] == [
         ("training", "loop")
     ]
+
+
+def test_protocols_are_composed_and_never_subclassed():
+    subclass = re.compile(r"^class \w+\(.*\b(Protocol|Config|Method)\b", re.MULTILINE)
+    assert [module for module, text in SOURCES.items() if subclass.search(text)] == [
+        ("training", "objectives")  # That one is typing.Protocol.
+    ]
+
+
+def test_each_paper_has_the_method_of_its_name_and_title():
+    assert {each.name: each.title for each in paper_methods()} == read_papers().name.to_dict()

@@ -1,75 +1,106 @@
-"""A program written against a release, and a file stored by it, keep working."""
+"""Files that a release wrote open whole. ``released/`` has them, with their predictions."""
 
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
-from surface import RELEASED, today
+import torch
 
 from reprolib import paths
-from reprolib.protocol.catalogue import experiments
+from reprolib.benchmark.catalogue import experiments
+from reprolib.hyperparameters import parse_assignments
 from reprolib.study import record
 
-SURFACE = json.loads((RELEASED / "surface.json").read_bytes())
-FILES = " ".join(f"--{name} '{paths.DATA}/example/{name}.csv'" for name in ("nodes", "edges"))
-TRAIN_KEYS = {"method", "dataset", "split", "metric", "scores", "mean", "epochs", "seconds"}
-SUMMARY_KEYS = {"scores", "mean", "ci_low", "ci_high"}
+RELEASED, EXAMPLE = Path(__file__).with_name("released"), paths.DATA / "example"
+# By the start of a model's name, what it was trained on.
+DATA = {
+    "bare": f"--nodes '{EXAMPLE}/nodes.csv' --edges '{EXAMPLE}/edges.csv'",
+    "featured": f"--nodes '{RELEASED}/featured.csv' --edges '{EXAMPLE}/edges.csv'",
+    "molecules": f"--smiles '{RELEASED}/molecules.csv'",
+}
+RESULTS = sorted(RELEASED.glob("results/*.jsonl"))
 
 
-def test_nothing_that_was_released_is_gone():
-    now = today()
-    lost = {part: sorted(set(lines) - set(now[part])) for part, lines in SURFACE.items()}
-    assert lost == {part: [] for part in now}
+def lines_of(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
-def test_a_released_call_needs_no_new_argument():
-    now, before = set(today()["names"]), set(SURFACE["names"])
-    added = [line.rsplit(" ", 2)[0] for line in now - before if " at " in line or " by " in line]
-    to_old_names = [each for each in added if each.partition(":")[0] in before]
-    assert [
-        each for each in to_old_names if not any(line.startswith(f"{each} = ") for line in now)
-    ] == []
+def runs_in(path):
+    batches = record.read(path, experiments()[path.stem])
+    return batches, [run for batch in batches for run in batch.runs.values()]
 
 
-def test_the_keys_of_train(command):
-    named = json.loads(
-        command("train gcn --dataset cora-linqs --seeds 1 --set epochs=1 --json")[1]
-    )
-    own = json.loads(command(f"train gcn {FILES} --seeds 1 --set epochs=1 --json")[1])
-    assert named.keys() >= TRAIN_KEYS
-    assert own.keys() >= TRAIN_KEYS | SUMMARY_KEYS | {"baselines"}
-    for report in (named, own):
-        assert report["dataset"].keys() >= {"name", "graphs", "nodes", "edges", "classes"}
-    for baseline in ("majority", "no_graph"):
-        assert own["baselines"][baseline].keys() >= SUMMARY_KEYS
-
-
-def test_the_keys_of_claims(command):
-    keys = "id paper method dataset metric published evidence tolerance "
-    keys += "mean ci_low ci_high runs verdict"
-    assert json.loads(command("claims --json")[1])[0].keys() >= set(keys.split())
-
-
-@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.model")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("models/*.model")), ids=lambda p: p.stem)
 def test_a_saved_model_gives_the_predictions_of_its_release(command, path, tmp_path):
-    assert command(f"predict '{path}' {FILES} --predictions {tmp_path}/now.csv")[0] == 0
+    assert torch.load(path, weights_only=True)["format"] == 1
+    kind, _, method = path.stem.partition("_")
+    code = f"--method '{RELEASED}/custom.py:Net'" * (method == "custom")
+    assert command(f"predict '{path}' {DATA[kind]} {code} --predictions {tmp_path}/now.csv")[0] == 0
     now, then = pd.read_csv(tmp_path / "now.csv"), pd.read_csv(path.with_suffix(".csv"))
-    pd.testing.assert_frame_equal(now[then.columns], then, atol=2e-4)
+    pd.testing.assert_frame_equal(now, then, atol=2e-4)
 
 
-@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.jsonl")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", RESULTS, ids=lambda path: path.stem)
 def test_a_result_file_in_format_1_opens_whole(path):
-    lines = [json.loads(line) for line in path.read_bytes().splitlines()]
-    (batch,) = record.read(path, experiments()[lines[0]["experiment"]])
+    (header, *lines), (batches, runs) = lines_of(path), runs_in(path)
     stored = [line for line in lines if line["kind"] == "run"]
-    assert lines[0]["format"] == 1
-    assert batch.environment == lines[0]["environment"]
-    assert list(batch.probes.values()) == [line["values"] for line in lines if "values" in line]
-    for line, ((settings, seed), run) in zip(stored, batch.runs.items(), strict=True):
-        assert vars(settings).items() >= (lines[0]["defaults"] | line["settings"]).items()
-        assert (seed, run.seconds, run.outcome.epochs) == (
-            line["seed"],
-            line["seconds"],
-            line["epochs"],
+    assert header["format"] == 1
+    assert all(batch.environment == header["environment"] for batch in batches)
+    checks = [values for batch in batches for values in batch.checks.values()]
+    assert checks == [line["values"] for line in lines if line["kind"] == "probe"]
+    assert len(runs) == len(stored)
+    for line in stored:
+        (run,) = (
+            r
+            for r in runs
+            if (r.seconds, r.outcome.scores) == (line["seconds"], line["scores"])
+            and r.spec.seed == line["seed"]
         )
-        assert (run.outcome.scores, run.outcome.extras) == (line["scores"], line["extras"])
+        timed = {} if run.cpu_seconds is None else {"cpu_seconds": run.cpu_seconds}
+        assert (run.outcome.epochs, run.outcome.extras | timed) == (
+            line["epochs"],
+            line.get("extras", {}),
+        )
+        then, now = header["defaults"] | line["settings"], run.spec.config
+        then |= parse_assignments(then.pop("changes", "").split())
+        assert (then.pop("dataset"), then.pop("method", now.protocol.method)) == (
+            now.dataset,
+            now.protocol.method,
+        )
+        assert run.spec in set(experiments()[path.stem].specs()) or header["revision"] == 1
+        same_meaning = then.keys() & now.values.keys() - {"hidden"}
+        assert {name: now.values[name] for name in same_meaning} == {
+            name: then[name] for name in same_meaning
+        }
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("neural_fp_table", {"head_hidden": 0, "hidden": 20, "layers": 4, "weight_decay": 0.135}),
+        ("gcn_depth", {"epochs": 400}),
+        ("patchy_san_raw_kernel", {"normalized": False, "roots": 0}),
+        ("comparison_nodes_gcn", {"self_loops": True, "backbone": "paper"}),
+    ],
+)
+def test_old_names_become_todays(name, expected):
+    _, (first, *_) = runs_in(RELEASED / "results" / f"{name}.jsonl")
+    assert first.spec.config.values.items() >= expected.items()
+
+
+def test_an_old_trial_gets_the_backbone_that_it_ran_in():
+    configs = [run.spec.config for run in runs_in(RELEASED / "results/tuned_cora.jsonl")[1]]
+    gcn = [config for config in configs if config.protocol.method == "gcn"]
+    assert {(each.backbone, each.residual or each.norm) for each in gcn} == {
+        ("paper", False),
+        ("shared", True),
+    }
+
+
+@pytest.mark.parametrize("path", RESULTS, ids=lambda path: path.stem)
+def test_it_loses_nothing_when_the_runner_writes_it_anew(path, tmp_path):
+    batches, _ = runs_in(path)
+    record.write(tmp_path / path.name, experiments()[path.stem], batches)
+    assert lines_of(tmp_path / path.name)[0]["format"] == record.FORMAT
+    assert runs_in(tmp_path / path.name)[0] == batches

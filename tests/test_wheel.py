@@ -66,7 +66,7 @@ def test_it_is_the_wheel_that_runs_and_its_commands_work(installed):
     assert "only be written in a checkout" in output
     assert len(json.loads(claims)) == len(read_claims())
     assert "@inproceedings{kipf2017" in citation
-    assert "dcnn_graphs_gin: ok (3 probes, 1 short" in verified
+    assert "dcnn_graphs_gin: ok (3 step, 1 run" in verified
     assert json.loads(trained)["mean"] > 70
 
 

@@ -9,9 +9,15 @@ import torch
 from torch_geometric.data import Batch
 from torch_geometric.utils import from_networkx
 
+from reprolib.registry import applicable, paper_names
+
 FILES = "--nodes nodes.csv --edges edges.csv"
 LABELS = ["=1+1", "猫", "-1"]
 BRIEF = "--set epochs=2 --set min_steps=0"
+
+
+def papers_on(examples):
+    return {name: each for name, each in applicable(examples).items() if name in paper_names()}
 
 
 def rings_and_stars():

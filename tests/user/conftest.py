@@ -2,8 +2,8 @@ import networkx as nx
 import pandas as pd
 import pytest
 import torch
-from user_files import LABELS
 from torch_geometric.data import Data
+from user_files import LABELS
 
 
 @pytest.fixture(autouse=True)

@@ -1,16 +1,18 @@
-"""Tuning, the verdict, and a reader's own network."""
+"""Tuning, the verdict, and a custom model."""
 
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import torch
-from user_files import FILES, rings_and_stars, rows
 from torch_geometric.nn import GCN, global_add_pool
+from user_files import FILES, rings_and_stars, rows
 
 import reprolib
-from reprolib.protocol.controls import LabelPropagation, Mlp
-from reprolib.protocol.tuning import candidates
+from reprolib.benchmark.search import trial_overrides
+from reprolib.protocols.baselines import LABEL_PROPAGATION, MLP
+from reprolib.registry import applicable
 
 MINE = """\
 import torch
@@ -42,12 +44,40 @@ def make(in_channels, out_channels):
 BRIEF = "--seeds 3 --trials 2 --set epochs=30"
 
 
-def test_candidates_are_distinct_start_at_the_defaults_and_grow_with_the_budget():
-    few, many = candidates(Mlp(""), 3), candidates(Mlp(""), 24, fixed=["hidden"])
-    assert (few[0], few) == ({}, candidates(Mlp(""), 8)[:3])
-    assert len({Mlp("").override(each) for each in many}) == 24
-    assert not any("hidden" in each for each in many)
-    assert len(candidates(LabelPropagation(""), 40)) == 25
+def test_trials_are_distinct_start_at_the_defaults_and_grow_with_the_budget():
+    few, many = trial_overrides(MLP, 3), trial_overrides(MLP, 24, {"hidden": 5})
+    assert (few[0], few) == ({}, trial_overrides(MLP, 8)[:3])
+    assert len({MLP("", **each) for each in many}) == 24
+    assert {each["hidden"] for each in many} == {5}
+    assert len(trial_overrides(LABEL_PROPAGATION, 40)) == 25
+
+
+def test_a_search_keeps_to_a_backbone_that_is_fixed():
+    dgcn = applicable("nodes")["dgcn"]
+    free, fixed = (trial_overrides(dgcn, 24, each) for each in ({}, {"backbone": "paper"}))
+    assert {dgcn("", **each).backbone for each in free} == {"paper", "shared"}
+    assert {dgcn("", **each).backbone for each in fixed} == {"paper"}
+    assert len(fixed) == 24
+
+
+def test_an_interruption_replaces_no_file(command):
+    Path("mine.py").write_text(MINE + COUNTED)
+    Path("m.model").write_text("a good model")
+    line = f"compare mine.py:make {FILES} {BRIEF} --save m.model --predictions out.csv"
+    status, _, notes = command(line)
+    assert (status, Path("m.model").read_text(), len(rows())) == (130, "a good model", 150)
+    assert "m.model is left as it was" in notes
+
+
+def test_the_books_methods_resume_too(command, monkeypatch):
+    line = f"train gcn {FILES} --seeds 2 --set epochs=5 --json"
+    with monkeypatch.context() as patch:
+        patch.setattr("reprolib.api._train_baselines", Mock(side_effect=KeyboardInterrupt))
+        status, first, _ = command(line)
+    _, second, notes = command(line)
+    assert (status, "resuming, with 2 runs" in notes) == (130, True)
+    assert json.loads(first)["metrics"] == json.loads(second)["metrics"]
+    assert "resuming" not in command(line)[2]
 
 
 def test_a_helpful_graph_is_found_and_the_winner_is_kept(command):
@@ -68,7 +98,7 @@ def test_a_helpful_graph_is_found_and_the_winner_is_kept(command):
     assert (json.loads(again)["scores"], rows("again.csv")) == (gcn["scores"], rows())
 
 
-def test_a_harmful_graph_is_found_for_a_measurement(communities):
+def test_a_harmful_graph_is_found_for_a_regression_target(communities):
     communities.x = torch.randn(150, 1)
     communities.y = 1e-9 * communities.x[:, 0]
     found = reprolib.compare(["gcn", "dgcn"], communities, trials=1, seeds=4, epochs=50)
@@ -118,16 +148,17 @@ def test_an_interrupted_model_resumes_unless_its_code_or_data_changed(
 ):
     Path("mine.py").write_text(MINE + COUNTED)
     Path("helper.py").touch()
-    line = f"{verb} mine.py:make {FILES} --seeds 3 --set epochs=5 --predictions"
-    assert command(f"{line} part.csv")[0] == 130
+    line = f"{verb} mine.py:make {FILES} --seeds 3 --set epochs=5"
+    assert command(line)[0] == 130
     if edited:
         with Path(edited).open("a") as file:
             file.write("000,100\n" if edited == "edges.csv" else "# An edit.\n")
-    status, _, notes = command(f"{line} resumed.csv")
-    assert (status, Path("made").read_text().count("x") - 3) == (0, made_again)
+    status, _, notes = command(f"{line} --predictions resumed.csv")
+    # Predicting makes the network once more.
+    assert (status, Path("made").read_text().count("x") - 3) == (0, made_again + 1)
     assert ("resuming" in notes) == (edited is None)
-    assert list((tmp_path / "cache" / "outside").glob("*/*")) == [] or edited == "edges.csv"
-    command(f"{line} afresh.csv")
+    assert len(list((tmp_path / "cache" / "runs").iterdir())) == bool(edited)
+    command(f"{line} --predictions afresh.csv")
     assert rows("resumed.csv") == rows("afresh.csv")
 
 

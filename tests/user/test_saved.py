@@ -6,14 +6,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import torch
-from user_files import BRIEF, FILES, rings_and_stars, rows, write_molecules, write_tu
 from torch.testing import assert_close
 from torch_geometric.data import Batch
+from user_files import BRIEF, FILES, papers_on, rings_and_stars, rows, write_molecules, write_tu
 
 import reprolib
-from reprolib.protocol.entrants import applicable
-from reprolib.protocol.method import common_recipes
-from reprolib.protocol.own.training import OwnTraining
+from reprolib.registry import applicable
 
 BARE = "--nodes bare.csv --edges edges.csv"
 KEEP = "--seeds 2 --save m.model --predictions trained.csv"
@@ -25,7 +23,7 @@ COUNTING = ["size-only", "wl-kernel"]
 @pytest.fixture(autouse=True)
 def without_baselines(monkeypatch):
     """They would take most of the time, and are not saved."""
-    monkeypatch.setattr(OwnTraining, "run_with_baselines", OwnTraining.run)
+    monkeypatch.setattr("reprolib.api._train_baselines", lambda *_: None)
 
 
 def table(path):
@@ -56,7 +54,7 @@ def grow(nodes):
 @pytest.mark.parametrize(
     ("method", "network"),
     [(name, "") for name in applicable("nodes", False)]
-    + [(name, "--set residual=true --set norm=true") for name in [*common_recipes("nodes"), "mlp"]],
+    + [(name, "--set residual=true --set norm=true") for name in [*papers_on("nodes"), "mlp"]],
 )
 def test_nodes_get_the_predictions_that_train_wrote_and_keep_them_out_of_reach(
     command, method, network
@@ -140,7 +138,7 @@ def test_from_python_with_degrees_that_training_did_not_see():
     model = reprolib.load("m.model")
     assert model.predict(small).equal(result.predictions)
     assert_close(model.probabilities(data)[:12], result.probabilities)
-    assert torch.load("m.model", weights_only=True)["format"] == 1
+    assert torch.load("m.model", weights_only=True)["format"] == 2
 
 
 def test_mistakes_at_predicting_get_a_message(command):
@@ -150,7 +148,7 @@ def test_mistakes_at_predicting_get_a_message(command):
         start = saved.index(archive.read(max(archive.infolist(), key=lambda part: part.file_size)))
     Path("flipped").write_bytes(saved[:start] + bytes([saved[start] ^ 1]) + saved[start + 1 :])
     Path("cut").write_bytes(saved[:2000])
-    torch.save(content | {"format": 2}, "newer")
+    torch.save(content | {"format": 3}, "newer")
     torch.save({"format": 1}, "other")
     Path("mine.py").write_text("open('ran', 'w')")
     torch.save(content | {"method": "mine.py:Net"}, "named")
@@ -168,5 +166,7 @@ def test_mistakes_at_predicting_get_a_message(command):
     ]:
         assert message in command(f"predict {line} --predictions out.csv")[0]
     assert "input files" in command(f"predict m.model {FILES} --predictions m.model")[0]
+    line = f"predict m.model {FILES} --method mine.py:Net --predictions mine.py"
+    assert "input files" in command(line)[0]
     assert not Path("out.csv").exists()
     assert not Path("ran").exists()

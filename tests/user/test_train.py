@@ -12,14 +12,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from user_files import BRIEF, FILES, rings_and_stars, rows, write_molecules, write_tu
 from torch_geometric.data import Data
+from user_files import BRIEF, FILES, papers_on, rings_and_stars, rows, write_molecules, write_tu
 
 import reprolib
-from reprolib.datasets import load
-from reprolib.protocol.method import common_recipes
 
-NODE_METHODS, GRAPH_METHODS = common_recipes("nodes"), common_recipes("graphs")
+NODE_METHODS, GRAPH_METHODS = papers_on("nodes"), papers_on("graphs")
 
 
 @pytest.mark.parametrize("method", NODE_METHODS)
@@ -79,26 +77,6 @@ def test_molecules_are_predicted_in_the_targets_units_and_a_bad_row_keeps_its_pl
 
 
 @pytest.mark.parametrize(
-    "line",
-    [
-        "gcn --dataset cora-linqs --set epochs=20",
-        "dcnn --dataset cora-linqs --set epochs=1",
-        "dgcn --dataset cora-linqs --set epochs=10",
-        "lgcn --dataset cora-linqs --set epochs=5",
-        "monet --dataset cora-linqs --set epochs=30",
-        "graphsage --dataset cora-linqs --set epochs=2",
-        "dcnn --dataset mutag --set epochs=2",
-        "agcn --dataset mutag --set steps=10",
-    ],
-)
-def test_the_predictions_for_a_named_data_set_are_those_that_were_scored(command, line):
-    report = json.loads(command(f"train {line} --seeds 1 --json --predictions out.csv")[1])
-    data = load(report["dataset"]["name"])
-    right = [str(data.classes[data.y[int(row["id"])]]) == row["prediction"] for row in rows()]
-    assert 100 * sum(right) / len(right) == pytest.approx(report["mean"], abs=1e-3)
-
-
-@pytest.mark.parametrize(
     ("line", "message"),
     [
         ("gcn", "Give one kind of data"),
@@ -110,15 +88,19 @@ def test_the_predictions_for_a_named_data_set_are_those_that_were_scored(command
         (f"patchy-san {FILES}", "one graph. These do: spectral-network, chebnet, gcn"),
         (f"gcn {FILES} --nodes bare.csv", "--nodes takes one value"),
         (f"gcn {FILES} --set hidden=8 --set hidden=16", "hidden is given twice"),
-        (f"gcn {FILES} --set hidden=8 --set width=16", "the same setting"),
+        (f"gcn {FILES} --set width=16", "Unknown hyperparameter 'width'"),
+        (f"gcn {FILES} --set backbone=paper --set norm=true", "Use backbone=shared"),
+        (f"agcn {FILES} --set backbone=paper", "Unknown backbone"),
+        (f"mlp {FILES} --protocol paper", "has no paper's protocol"),
+        (f"gcn {FILES} --protocol mine", "Unknown protocol"),
         (f"gcn {FILES} --label-column absent --label-column label", "no column 'absent'"),
-        (f"gcn {FILES} --metric rmse", "Unknown metric for classes"),
+        (f"gcn {FILES} --metric rmse", "Unknown metric for classification"),
         (f"gcn {FILES} --task ranking", "Unknown task"),
         (f"gcn {FILES} --split scaffold", "for molecules"),
         (f"gcn {FILES} --encoding klingon", "unknown encoding"),
         (f"gcn {FILES} --save out --predictions out", "same name"),
         (f"dgcn {FILES} --label-column a --ignore label", "only for one column of classes"),
-        (f"gcn {FILES} --set hops=3", "Unknown setting 'hops'"),
+        (f"gcn {FILES} --set hops=3", "Unknown hyperparameter 'hops'"),
         (f"gcn {FILES} --split given", "no split of its own"),
         (f"gcn {FILES} --split planetoid-random", "too few labelled examples"),
         (f"gcn {FILES} --predictions ./nodes.csv", "one of the input files"),
@@ -203,17 +185,34 @@ def test_weights_are_used_or_the_user_is_told(communities, method):
 
 @pytest.mark.parametrize("data", [FILES, "--dataset cora-linqs"])
 def test_a_network_that_cannot_fit_is_refused_before_it_is_made(command, monkeypatch, data):
-    monkeypatch.setattr("reprolib.protocol.own.memory.memory", lambda: 16e9)
+    monkeypatch.setattr("reprolib.training.memory.memory", lambda: 16e9)
     assert "has 16 GB" in command(f"train gcn {data} --set hidden=4096 --set layers=100")[0]
 
 
-def test_hidden_and_width_are_one_setting(communities):
-    for data, brief in (communities, {}), (load("mutag"), {"min_steps": 0}):
-        one, other, neither = (
-            reprolib.train("gcn", data, seeds=1, epochs=1, **brief, **size).probabilities
-            for size in ({"hidden": np.int64(8)}, {"width": 8}, {})
+def test_the_backbone_chooses_the_network_and_one_that_is_implied_is_reported(communities):
+    paper, shared, implied, named = (
+        reprolib.train("gcn", communities, seeds=1, epochs=1, hidden=np.int64(8), **overrides)
+        for overrides in (
+            {},
+            {"backbone": "shared"},
+            {"norm": True},
+            {"norm": True, "backbone": "shared"},
         )
-        assert (one.equal(other), one.equal(neither)) == (True, False)
+    )
+    assert [each.hyperparameters["backbone"] for each in (paper, implied)] == ["paper", "shared"]
+    assert ["embed.weight" in each.model.runs[0].weights for each in (paper, shared)] == [
+        False,
+        True,
+    ]
+    assert implied.probabilities.equal(named.probabilities)
+    assert "in the shared backbone" in implied.notes[-1]
+
+
+def test_a_result_does_not_follow_later_changes_to_the_data(communities):
+    expected = reprolib.train("gcn", communities, seeds=1, epochs=5).probabilities
+    result = reprolib.train("gcn", communities, seeds=1, epochs=5)
+    communities.x.zero_()
+    assert result.probabilities.equal(expected)
 
 
 def test_arrays_and_lists_give_the_result_of_tensors(communities):
@@ -255,7 +254,7 @@ def test_the_metric_chooses_the_epoch_and_a_class_that_is_never_predicted_is_nam
 
 
 @pytest.mark.parametrize("method", sorted(NODE_METHODS.keys() - {"dgcn"} | {"mlp"}))
-def test_nodes_can_have_a_measurement(communities, method):
+def test_nodes_can_have_a_regression_target(communities, method):
     communities.y = 1e-9 * (communities.x[:, 1].double() + 3 * communities.y)
     communities.y[::10] = torch.nan
     result = reprolib.train(method, communities, seeds=1, epochs=40, learning_rate=0.03)

@@ -1,22 +1,24 @@
-"""The tuned comparison's plan and record, and a reader's method among its rows."""
+"""The tuned comparison's plan and record, and a custom model among its rows."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
 import pytest
 from scipy import stats
 from torch_geometric.nn import GCN, global_add_pool
+from user_files import papers_on
 
 import reprolib
+from reprolib.benchmark import tuned
 from reprolib.datasets import load
-from reprolib.protocol import tuned
-from reprolib.protocol.citation import cite
-from reprolib.protocol.method import common_recipes
-from reprolib.protocol.own.checked import CheckedData
-from reprolib.study.record import recorded_runs
-from reprolib.training.criteria import sign
+from reprolib.datasets.registry import SOURCES
+from reprolib.metrics import METRICS
+from reprolib.protocols.common import with_backbone
+from reprolib.report.citation import cite
+from reprolib.study import execution
+from reprolib.study.experiment import RunSpec
+from reprolib.study.store import recorded_runs
 
 BRIEF = {"trials": 2, "epochs": 2, "min_steps": 0}
 
@@ -33,26 +35,26 @@ def recorded_scores(method):
     return [run.outcome.scores["accuracy"] for run in tuned.tuned_runs("mutag")[method]]
 
 
-@pytest.mark.parametrize("dataset", tuned.BENCHMARKS)
+@pytest.mark.parametrize("dataset", tuned.DESIGNS)
 def test_every_method_has_the_same_number_of_distinct_trials(dataset):
-    counts = {len({each.recipe() for each in own}) for own in tuned.trials(dataset).values()}
-    assert counts == {24 if tuned.examples_of(dataset) == "nodes" else 8}
+    counts = {len(set(own)) for own in tuned.trials(dataset).values()}
+    assert counts == {24 if SOURCES[dataset].examples == "nodes" else 8}
 
 
-def test_the_networks_for_nodes_try_the_same_values_of_the_shared_settings():
+def test_the_networks_for_nodes_try_the_same_values_of_the_shared_hyperparameters():
     shared = "learning_rate", "weight_decay", "hidden", "dropout", "layers", "residual", "norm"
     tried = {
         tuple(
-            frozenset(each.recipe().values()[name] for each in tuned.trials("cora")[method][1:])
+            frozenset(each.values[name] for each in tuned.trials("cora")[method][1:])
             for name in shared
         )
-        for method in [*common_recipes("nodes"), "gat"]
+        for method in [*papers_on("nodes"), "gat"]
     }
     assert len(tried) == 1
 
 
 @pytest.mark.parametrize(
-    ("method", "changes", "own"),
+    ("method", "overrides", "own"),
     [
         ("gcn", {"layers": 5, "hidden": 64}, True),
         ("gcn", {"residual": True}, False),
@@ -64,18 +66,19 @@ def test_the_networks_for_nodes_try_the_same_values_of_the_shared_settings():
         ("neural-fp", {}, False),
     ],
 )
-def test_a_method_keeps_its_papers_network_while_that_can_take_the_settings(method, changes, own):
-    recipe = common_recipes("nodes")[method]("sample-nodes", **changes)
-    model = recipe.build(recipe.problem(0, "cpu"), 0).model
+def test_a_method_keeps_its_papers_network_while_that_can_take_a_trial(method, overrides, own):
+    protocol = papers_on("nodes")[method]
+    config = protocol("sample-nodes", **with_backbone(protocol, overrides))
+    model = config.build(config.problem(0, "cpu"), 0).model
     assert (type(model).__name__ != "NodeBackbone") == own
 
 
-@pytest.mark.parametrize("dataset", tuned.BENCHMARKS)
+@pytest.mark.parametrize("dataset", tuned.DESIGNS)
 def test_what_is_reported_was_the_best_on_the_first_validation_set(dataset):
-    firsts = [run for run in recorded_runs(tuned.experiment(dataset)) if run.task.seed == 0]
-    direction = sign(tuned.BENCHMARKS[dataset].metric)
+    firsts = [run for run in recorded_runs(tuned.experiment(dataset)) if run.spec.seed == 0]
+    direction = METRICS[tuned.DESIGNS[dataset].metric].sign
     for method, runs in tuned.tuned_runs(dataset).items():
-        own = [run.outcome.scores for run in firsts if run.task.settings.method == method]
+        own = [run.outcome.scores for run in firsts if run.spec.config.protocol.method == method]
         best = max(direction * scores["validation"] for scores in own if scores)
         assert direction * runs[0].outcome.scores["validation"] == best
         assert all(run.outcome.scores for run in runs)
@@ -90,11 +93,9 @@ def test_the_record_is_what_compare_finds_by_training():
     assert row["scores"] == pytest.approx(recorded_scores("wl-kernel"), abs=1e-3)
 
 
-def test_only_a_readers_model_trains_and_it_is_tested_against_every_rival(monkeypatch):
-    trained, run = [], CheckedData._run_alone
-    monkeypatch.setattr(
-        CheckedData, "_run_alone", lambda *given: trained.append(given[1]) or run(*given)
-    )
+def test_only_a_custom_model_trains_and_it_is_tested_against_every_recorded_method(monkeypatch):
+    trained, run = [], execution.run_on
+    monkeypatch.setattr(execution, "run_on", lambda *given: trained.append(given[0]) or run(*given))
     found = reprolib.compare(Pooled, "mutag", **BRIEF)
     rows = {row["method"]: row for row in found.rows}
     mine = rows.pop("Pooled")
@@ -112,7 +113,7 @@ def test_only_a_readers_model_trains_and_it_is_tested_against_every_rival(monkey
     assert "had 8 trials, not 2" in " ".join(found.best.notes)
 
 
-def test_a_readers_function_is_not_taken_for_the_method_of_its_name():
+def test_a_custom_function_is_not_taken_for_the_method_of_its_name():
     def gin(in_channels, out_channels):
         return Pooled(in_channels, out_channels)
 
@@ -147,7 +148,7 @@ def test_the_record_has_no_model_to_save(command, tmp_path):
     assert not Path(tmp_path, "m.model").exists()
 
 
-def test_a_model_that_fails_among_recorded_rivals_is_an_error():
+def test_a_model_that_fails_among_recorded_recorded_methods_is_an_error():
     def broken(in_channels, out_channels):
         raise KeyError("mine")
 
@@ -156,7 +157,8 @@ def test_a_model_that_fails_among_recorded_rivals_is_an_error():
 
 
 def test_a_refused_trial_has_no_scores():
-    outcome = tuned.run(replace(tuned.trials("cora")["agcn"][0], dataset="cora-linqs"), 0, "cpu")
+    spec = RunSpec(tuned.trials("cora")["agcn"][0].override(dataset="cora-linqs"), 0)
+    outcome = execution.make_runs([spec], "cpu", is_search=True)[0].outcome
     assert outcome.scores == {}
     assert "limited to 2,000" in outcome.extras["failure"]
 

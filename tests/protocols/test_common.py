@@ -3,17 +3,19 @@ import torch
 from helpers import dense_adjacency, dense_normalized, random_graph, require
 from torch.testing import assert_close
 from torch_geometric.data import Data
+from torch_geometric.utils import add_self_loops
+from user_files import papers_on
 
+import reprolib
 from reprolib import ReprolibError
 from reprolib.baselines.label_propagation import propagate_labels
+from reprolib.benchmark import untuned
+from reprolib.benchmark.catalogue import experiments
 from reprolib.datasets import load
+from reprolib.datasets.inputs import ColumnScaling
 from reprolib.graph import adjacency
-from reprolib.protocol import comparison
-from reprolib.protocol.catalogue import experiments
-from reprolib.protocol.method import common_recipes
-from reprolib.tasks.scaling import ColumnScaling
 
-NODE_METHODS, GRAPH_METHODS = common_recipes("nodes"), common_recipes("graphs")
+NODE_METHODS, GRAPH_METHODS = papers_on("nodes"), papers_on("graphs")
 
 
 def test_scaling_keeps_zeros_and_indicators_and_standardises_the_rest():
@@ -21,7 +23,7 @@ def test_scaling_keeps_zeros_and_indicators_and_standardises_the_rest():
         [[0, 1, 1e12 + 1, 0], [0, 1, 1e12 - 1, 0], [0, 1, 1e12 + 1, 0], [-8, 0, 1e12 - 1, 0]],
         dtype=torch.float64,
     )
-    assert ColumnScaling.of(x, torch.float32)(x).T.tolist() == [
+    assert ColumnScaling.of(x)(x, torch.float32).T.tolist() == [
         [0, 0, 0, -1],
         [1, 1, 1, 0],
         [1, -1, 1, -1],
@@ -42,7 +44,7 @@ def test_label_propagation_converges_to_its_closed_form():
 
 
 @pytest.mark.parametrize(
-    ("recipe", "nodes", "message"),
+    ("protocol", "nodes", "message"),
     [
         (NODE_METHODS["spectral-network"], 10_001, "limited to 10,000"),
         (NODE_METHODS["agcn"], 2_001, "limited to 2,000"),
@@ -50,22 +52,37 @@ def test_label_propagation_converges_to_its_closed_form():
         (NODE_METHODS["dcnn"], 100_000, "limited to 150,000,000"),
     ],
 )
-def test_a_dense_method_refuses_from_the_sizes_alone(recipe, nodes, message):
+def test_a_dense_method_refuses_from_the_sizes_alone(protocol, nodes, message):
     hollow = Data(x=torch.empty(nodes, 600, device="meta"), batch=torch.zeros(nodes).long())
     with pytest.raises(ReprolibError, match=message):
-        recipe("large").check_size(hollow)
+        protocol.check_data(protocol("large"), hollow)
 
 
 @pytest.mark.parametrize("method", NODE_METHODS)
 def test_the_comparison_leaves_out_only_what_a_method_refuses(method):
-    planned = experiments()[comparison.experiment_name("nodes", method)].plan
-    for name in comparison.NODE_SPLITS.keys() - {recipe.dataset for recipe in planned}:
+    planned = experiments()[untuned.experiment_name("nodes", method)].plan
+    for name in untuned.NODE_SPLITS.keys() - {config.dataset for config in planned}:
         require(name)
         with pytest.raises(ReprolibError, match="limited to"):
-            NODE_METHODS[method](name).load()
+            NODE_METHODS[method](name).problem(0, "cpu")
 
 
 def test_the_spectral_network_warns_when_components_use_up_its_frequencies():
     cora, spectral = load("cora-linqs"), NODE_METHODS["spectral-network"]
-    assert spectral("cora").caveats(cora) == []
-    assert "spends 78 frequencies" in spectral("cora", frequencies=50).caveats(cora)[0]
+    assert spectral.caveats(spectral("cora"), cora) == []
+    assert "spends 78 frequencies" in spectral.caveats(spectral("cora", frequencies=50), cora)[0]
+
+
+def test_self_loops_and_the_order_of_edges_change_nothing_unless_the_loops_are_asked_for():
+    data = load("sample-nodes")
+    looped = data.clone()
+    looped.edge_index = add_self_loops(data.edge_index)[0].flip(1)
+    plain, dropped, kept = (
+        reprolib.train("gcn", each, seeds=1, epochs=3, self_loops=keep)
+        for each, keep in [(data, False), (looped, False), (looped, True)]
+    )
+    assert [each.probabilities.equal(plain.probabilities) for each in (dropped, kept)] == [
+        True,
+        False,
+    ]
+    assert "Self-loops are left out: 450." in dropped.notes
