@@ -54,7 +54,7 @@ def mae(values: Tensor, y: Tensor) -> Tensor:
 
 
 def correlation(values: Tensor, y: Tensor) -> Tensor:
-    return torch.stack([values[:, 0], y]).corrcoef()[0, 1]
+    return torch.stack([values[:, 0], y])[:, ~y.isnan()].corrcoef()[0, 1]
 
 
 def area_under_curve(scores: Tensor, yes: Tensor, no: Tensor) -> Tensor:
@@ -94,7 +94,7 @@ class Metric(NamedTuple):
         if y.dim() == 1 or self.function is micro_f1:
             return self.function(values, y)[None]
         columns = zip(values.double().split(1, dim=1), y.unbind(dim=1), strict=True)
-        if self.sign > 0:
+        if "multi-label" in self.tasks:
             return torch.stack(
                 [
                     self.function(torch.cat([1 - yes, yes], dim=1), truth.nan_to_num(-1))
