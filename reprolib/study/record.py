@@ -35,7 +35,8 @@ class Batch:
 
     @property
     def execution(self) -> Execution:
-        return Execution(self.environment["device"], self.environment["hardware"], self.stack)
+        device, hardware = (self.environment.get(key, "") for key in ("device", "hardware"))
+        return Execution(device, hardware, self.stack)
 
 
 def read(path: Path, experiment: Experiment) -> list[Batch]:
@@ -49,10 +50,10 @@ def read(path: Path, experiment: Experiment) -> list[Batch]:
                 found.append((number, line, []))
             elif text.strip():
                 found[-1][2].append(line)
-        for number, header, own in found:  # noqa: B007  The message names it.
+        for number, header, body in found:  # noqa: B007  The message names it.
             if header["format"] > FORMAT:
                 raise ReprolibError(f"its format, {header['format']}, needs a newer reprolib")
-            batches += [_batch(experiment, *each) for each in upgrade_batch(header, own)]
+            batches += [_batch(experiment, *each) for each in upgrade_batch(header, body)]
     except (ValueError, LookupError, TypeError, StopIteration) as error:
         raise ReprolibError(f"Cannot read {path} from line {number}: {error}") from error
     return batches

@@ -17,7 +17,7 @@ def test_sgc_is_a_linear_map_of_averaged_features():
 
 def test_appnp_restarts_at_the_mlps_scores():
     model = APPNP(3, 2, teleport=0.2).double().eval()
-    z = first = model.host(X, None)
+    z = first = model.network(X, None)
     for _ in range(10):
         z = 0.8 * A_HAT @ z + 0.2 * first
     assert_close(model(X, EDGES), z)
@@ -25,7 +25,7 @@ def test_appnp_restarts_at_the_mlps_scores():
 
 def test_gat_without_a_residual_or_a_norm_is_its_papers_network():
     model = GAT(3, 2, hidden=8).double().eval()
-    first, second = model.host.convs
+    first, second = model.network.convs
     assert (first.heads, second.heads, first.dropout) == (4, 1, 0.5)
     assert_close(model(X, EDGES), second(elu(first(X, EDGES)), EDGES))
 

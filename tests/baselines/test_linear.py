@@ -1,7 +1,7 @@
 import numpy as np
 import torch
 
-from reprolib.baselines.linear import best_on_validation, converged_logistic, sgd_logits
+from reprolib.baselines.linear import best_on_validation, converged_logistic, sgd_logistic
 from reprolib.datasets.splits import Split
 
 SPLIT = Split(*torch.arange(90).split(30))
@@ -28,7 +28,8 @@ def test_the_converged_fit_is_blind_to_scale():
 def test_each_label_has_its_own_order_of_examples_and_a_seed_fixes_all():
     features = torch.randn(90, 3, generator=torch.Generator().manual_seed(0))
     same_label_twice = LABELS[:, None].repeat(1, 2)
-    first, again = (sgd_logits(features, same_label_twice, 0)(features) for _ in range(2))
+    fits = (sgd_logistic(features, same_label_twice, 0) for _ in range(2))
+    first, again = (features @ weight.T + bias for weight, bias in fits)
     assert torch.equal(first, again)
     assert not torch.allclose(first[:, 0], first[:, 1])
 

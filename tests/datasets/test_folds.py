@@ -1,15 +1,20 @@
 import pytest
 import torch
+from torch_geometric.data import Data
 
-from reprolib.datasets.folds import fold, fold_count
+from reprolib.datasets.splits import FOLDS, make_split
 
 CLASSES = torch.tensor([0] * 70 + [1] * 30)
+
+
+def fold(name, y, seed):
+    return make_split(name, Data(y=y), seed)
 
 
 @pytest.mark.parametrize("y", [CLASSES, torch.arange(100.0), torch.ones(100, 3)])
 @pytest.mark.parametrize("name", ["5-fold", "5-fold-in-order", "10-fold"])
 def test_every_graph_is_tested_once_and_never_in_two_parts(name, y):
-    folds = [fold(name, y, seed) for seed in range(fold_count(name))]
+    folds = [fold(name, y, seed) for seed in range(FOLDS[name])]
     assert sorted(torch.cat([each.test for each in folds]).tolist()) == list(range(100))
     assert all(sorted(torch.cat(each).tolist()) == list(range(100)) for each in folds)
     assert all(len(each.validation) == 10 for each in folds)

@@ -5,12 +5,11 @@ from zipfile import ZipFile
 
 import numpy as np
 import pytest
-import torch
 from helpers import require
 
 from reprolib import ReprolibError
 from reprolib.datasets import files, load
-from reprolib.datasets.registry import describe
+from reprolib.datasets.dataset import named_dataset
 from reprolib.datasets.single_graphs import PPI_PARTS, ppi
 from reprolib.datasets.splits import make_split
 
@@ -37,14 +36,14 @@ def test_unlabelled_nodes_keep_their_place_and_are_in_no_split(archive):
     data = ppi(archive)
     assert data.graph.tolist() == [0, 0, 0, 1, 1, 1, 2, 2, 2]
     assert data.edge_index.tolist() == [[0, 2, 3, 5, 6, 8], [2, 0, 5, 3, 8, 6]]
-    split = make_split("by-graph", data, torch.Generator())
+    split = make_split("by-graph", data, 0)
     assert [part.tolist() for part in split] == [[0, 2], [3, 5], [6, 8]]
 
 
 def test_a_split_for_other_data_is_refused(archive):
     for name, data in [("thirds", ppi(archive)), ("by-graph", load("cora-linqs"))]:
         with pytest.raises(ReprolibError, match="by-graph is for ppi"):
-            make_split(name, data, torch.Generator())
+            make_split(name, data, 0)
 
 
 def test_the_stand_in_yields_to_the_original_and_has_its_own_checksum(tmp_path, monkeypatch):
@@ -64,7 +63,7 @@ def test_the_stand_in_yields_to_the_original_and_has_its_own_checksum(tmp_path, 
 
 def test_ppi_has_the_published_counts():
     require("ppi")
-    data, counts = load("ppi"), describe("ppi")
+    data, counts = load("ppi"), named_dataset("ppi").counts()
     self_loops = int((data.edge_index[0] == data.edge_index[1]).sum())
     assert (counts["graphs"], counts["classes"], counts["edges"] + self_loops) == (24, 121, 818_716)
     assert [int(data[mask].sum()) for mask in PPI_PARTS.values()] == [44_906, 6514, 5524]

@@ -9,8 +9,9 @@ from torch_geometric.utils import coalesce, is_undirected, remove_self_loops
 
 from reprolib import ReprolibError, paths
 from reprolib.datasets import graph_sets, load
+from reprolib.datasets.dataset import named_dataset
 from reprolib.datasets.files import files_of
-from reprolib.datasets.registry import SOURCES, describe
+from reprolib.datasets.registry import SOURCES
 
 
 # The papers count citations, some of which repeat a pair, so their edge counts are a little higher.
@@ -30,7 +31,7 @@ from reprolib.datasets.registry import SOURCES, describe
 )
 def test_single_graphs_have_the_published_counts(name, nodes, edges, features, classes):
     require(name)
-    assert describe(name) == {
+    assert named_dataset(name).counts() == {
         "name": name,
         "graphs": 1,
         "nodes": nodes,

@@ -5,6 +5,7 @@ from torch_geometric.data import Data
 
 from reprolib import ReprolibError
 from reprolib.datasets.validation import validate
+from reprolib.protocols.common import COMMON
 
 
 def graph(**changes):
@@ -12,13 +13,28 @@ def graph(**changes):
     return Data(**{"x": torch.ones(4, 2)} | parts | changes)
 
 
-def test_one_way_edges_duplicates_loops_and_zero_weights_follow_one_rule():
+def test_one_way_edges_duplicates_self_loops_and_zero_weights_follow_one_rule():
     edges = torch.tensor([(0, 1), (1, 2), (1, 2), (2, 1), (3, 3), (0, 3)]).T
     notes, weights = [], torch.tensor([10.0, 30, 30, 20, 5, 0])
     data = validate(graph(edge_index=edges, edge_weight=weights), notes)
     a = dense_adjacency(data.edge_index, 4, data.edge_weight)
-    assert a.tolist() == [[0, 10, 0, 0], [10, 0, 30, 0], [0, 30, 0, 0], [0, 0, 0, 0]]
-    assert ["itself" in notes[0], "largest" in notes[1]] == [True, True]
+    assert a.tolist() == [[0, 10, 0, 0], [10, 0, 30, 0], [0, 30, 0, 0], [0, 0, 0, 5]]
+    assert ["largest" in note for note in notes] == [True]
+
+
+@pytest.mark.parametrize(
+    ("self_loops", "pairs", "weights"),
+    [
+        (False, [[0, 1], [1, 0], [1, 2], [2, 1]], [3, 3, 1, 1]),
+        (True, [[0, 1], [1, 0], [1, 1], [1, 2], [2, 1]], [3, 3, 2, 1, 1]),
+    ],
+)
+def test_symmetric_edges_stay_as_listed_until_the_common_protocol(self_loops, pairs, weights):
+    edges = torch.tensor([(2, 1), (1, 1), (0, 1), (1, 2), (1, 0)]).T
+    data = validate(graph(edge_index=edges, edge_weight=torch.tensor([1.0, 2, 3, 1, 3])), [])
+    assert data.edge_index.equal(edges)
+    data = COMMON("", self_loops=self_loops).transformed(data)
+    assert (data.edge_index.T.tolist(), data.edge_weight.tolist()) == (pairs, weights)
 
 
 def test_the_nodes_of_a_set_are_put_in_the_order_of_their_graphs():

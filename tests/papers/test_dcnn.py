@@ -7,19 +7,18 @@ from helpers import require
 
 from reprolib.datasets import load
 from reprolib.papers.dcnn import limits
-from reprolib.papers.dcnn.limits import Memory
+from reprolib.papers.dcnn.limits import MEMORY
 from reprolib.papers.dcnn.nodes import DCNN_NODES
-from reprolib.study.execution import Compute, execute_in_order
-from reprolib.study.experiment import Task
-from reprolib.training.loop import run
+from reprolib.study.execution import Compute, execute
+from reprolib.study.experiment import RunSpec
 
 QUICK = DCNN_NODES("cora-linqs", hops=1, epochs=7)
 
 
 def test_scores_depend_on_the_seed_and_not_on_the_process():
-    tasks = [Task(QUICK, seed) for seed in range(2)]
+    specs = [RunSpec(QUICK, seed) for seed in range(2)]
     here, workers = (
-        [each.outcome for each in execute_in_order(run, tasks, Compute(jobs=n))] for n in (1, 2)
+        {run.spec.seed: run.outcome for run in execute(specs, Compute(jobs=n))} for n in (1, 2)
     )
     assert here == workers
     assert here[0] != here[1]
@@ -34,7 +33,7 @@ def test_the_answer_of_the_range_task_lies_at_the_given_distance():
 
 def test_dense_and_sparse_forms_agree():
     data = load("cora-linqs").subgraph(torch.arange(600))
-    forms = [limits.diffuse_in_form(Memory("", form=form), data) for form in ("dense", "sparse")]
+    forms = [limits.diffuse_in_form(MEMORY("", form=form), data) for form in ("dense", "sparse")]
     torch.testing.assert_close(*forms)
 
 
@@ -47,7 +46,7 @@ def test_peak_memory_counts_what_is_held_at_once():
 
 
 # The high-water mark of this process alone. ru_maxrss would start from pytest's.
-BARE_HOST = """
+WITHOUT_BOOK = """
 import sys
 for name in ("pooch", "rdkit", "igraph", "papermill", "jupytext", "myst_nb", "matplotlib"):
     sys.modules[name] = None
@@ -63,5 +62,5 @@ print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split(
 def test_pubmed_needs_no_book_package_and_under_one_and_a_half_gigabytes():
     require("pubmed")
     arguments = ["train", "dcnn", "--dataset", "pubmed", "--seeds", "1", "--set", "epochs=2"]
-    output = subprocess.check_output([sys.executable, "-c", BARE_HOST, *arguments], text=True)
+    output = subprocess.check_output([sys.executable, "-c", WITHOUT_BOOK, *arguments], text=True)
     assert int(output.split()[-1]) * 1024 < 1.5e9

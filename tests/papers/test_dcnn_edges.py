@@ -5,9 +5,16 @@ import torch
 from helpers import random_graph
 from torch_geometric.data import Data
 
+from reprolib.datasets.splits import Split
 from reprolib.methods import EdgeDCNN
-from reprolib.papers.dcnn.edges import DCNN_EDGES
-from reprolib.tasks.edges import cross_fitted, split_pairs
+from reprolib.papers.dcnn.edges import (
+    DCNN_EDGES,
+    _converged_scores,
+    cross_fitted,
+    ranking,
+    ranking_scores,
+    split_pairs,
+)
 
 
 @pytest.fixture
@@ -42,8 +49,21 @@ def test_a_training_edge_never_sees_its_own_label(data, hide_targets):
 
 @pytest.mark.parametrize("model", ["converged", "counts"])
 def test_changing_test_labels_changes_no_score(data, model):
-    recipe = DCNN_EDGES("", model=model, directed=True)
-    problem = recipe.problem_on(data, recipe.draw_split(data, 0))
-    before = recipe.converged_scores(problem, 0)
-    data.y[problem.split.test] = 1 - data.y[problem.split.test]
-    assert torch.equal(recipe.converged_scores(problem, 0), before)
+    config = DCNN_EDGES("", model=model, directed=True)
+    split = config.draw_split(data, 0)
+    before = _converged_scores(config, config.problem_on(data, split), 0)
+    data.y[split.test] = 1 - data.y[split.test]
+    assert torch.equal(_converged_scores(config, config.problem_on(data, split), 0), before)
+
+
+def test_the_threshold_comes_from_validation_alone():
+    y, margin = torch.tensor([0, 1] * 3), torch.tensor([0.0, 1, 5, 6, 7, 8])
+    both = torch.column_stack([0 * margin, margin])
+    scores = ranking_scores(both, y, Split(*torch.arange(6).split(2)))
+    assert scores["auc"] == 100
+    assert scores["macro_f1"] == pytest.approx(100 / 3)
+
+
+def test_scores_that_differ_only_by_rounding_tie():
+    scores, rows = torch.tensor([[0, 0.3], [0, 0.3 + 1e-15]], dtype=torch.float64), torch.arange(2)
+    assert ranking(scores, rows, rows) == ranking(scores, 1 - rows, rows) == 50

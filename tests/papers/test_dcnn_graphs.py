@@ -12,7 +12,7 @@ from reprolib.papers.dcnn.graph_baselines import GIN_GRAPHS
 from reprolib.papers.dcnn.graph_plans import CELLS, FACTORIAL, OTHER_READOUTS, REPAIR, rank_repairs
 from reprolib.papers.dcnn.graphs import DCNN_GRAPHS
 from reprolib.study.experiment import to_frame
-from reprolib.study.record import recorded_runs
+from reprolib.study.store import recorded_runs
 from reprolib.training.loop import run
 
 
@@ -22,8 +22,8 @@ from reprolib.training.loop import run
 def test_the_training_shortcuts_give_the_models_outputs_and_gradients(cell):
     data, graphs = load("mutag"), torch.tensor([7, 3, 187])
     data.x = data.x.double()
-    recipe = DCNN_GRAPHS("mutag", **cell)
-    learner = recipe.build(recipe.problem_on(data, recipe.draw_split(data, 0)), 0)
+    config = DCNN_GRAPHS("mutag", **cell)
+    learner = config.build(config.problem_on(data, config.draw_split(data, 0)), 0)
     model = lively(learner.model)
     plain = model(data.x, data.edge_index, data.batch)[graphs]
     quick = learner.outputs(learner.examples(graphs))
@@ -35,18 +35,18 @@ def test_the_training_shortcuts_give_the_models_outputs_and_gradients(cell):
 
 @pytest.mark.parametrize("optimiser", ["adagrad", "converged"])
 def test_changing_test_labels_changes_no_prediction(optimiser):
-    recipe, data = (
+    config, data = (
         DCNN_GRAPHS("mutag", nonlinearity="network", optimiser=optimiser),
         load("mutag"),
     )
-    split = recipe.draw_split(data, 1)
-    before, _ = dcnn_graphs.predict(recipe, recipe.problem_on(data, split), 1)
+    split = config.draw_split(data, 1)
+    before, _ = dcnn_graphs.predict(config, config.problem_on(data, split), 1)
     data.y[split.test] = 1 - data.y[split.test]
-    assert torch.equal(dcnn_graphs.predict(recipe, recipe.problem_on(data, split), 1)[0], before)
+    assert torch.equal(dcnn_graphs.predict(config, config.problem_on(data, split), 1)[0], before)
 
 
 def test_error_counts_add_up_to_the_accuracy():
-    outcome = dcnn_graphs.run_with_errors(DCNN_GRAPHS("mutag", optimiser="converged"), 0, "cpu")
+    outcome = run(dcnn_graphs.DCNN_WITH_ERRORS("mutag", optimiser="converged"), 0, "cpu")
     confusion, tested, correct = (
         np.array(outcome.extras[key]) for key in ("confusion", "tested", "correct")
     )
@@ -74,7 +74,7 @@ def test_the_books_repair_is_the_one_that_validation_chooses():
 
 
 def test_gin_learns_and_a_seed_fixes_it():
-    recipe = GIN_GRAPHS("mutag", batch_size=16, epochs=15)
-    first, again = (run(recipe, 0, "cpu") for _ in range(2))
+    config = GIN_GRAPHS("mutag", batch_size=16, epochs=15)
+    first, again = (run(config, 0, "cpu") for _ in range(2))
     assert first == again
     assert first.scores["validation"] > 80

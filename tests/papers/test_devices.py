@@ -1,25 +1,33 @@
-"""Every recipe on a second device: a pretend one everywhere, and CUDA where there is one."""
+"""Every protocol on a second device: a pretend one everywhere, and CUDA where there is one."""
 
-from dataclasses import replace
+from functools import partial
 
 import pytest
 import torch
-from helpers import brief_recipes, needs_cuda
+from helpers import brief_configs, needs_cuda
 from pretend_gpu import DEVICE, pretend_gpu
 from torch.testing import assert_close
 
 from reprolib.papers.lgcn.ppi import LGCN_PPI
-from reprolib.study.short_runs import double_precision
+from reprolib.papers.spectral_network import SPECTRAL_NODES
+from reprolib.study.run_checks import double_precision
 from reprolib.training import Callback, loop, stacking
 
-RECIPES = brief_recipes()
+CONFIGS = brief_configs()
 # These run on MUTAG too, where a machine without RDKit can test them.
-RECIPES |= {
-    f"{name}-mutag": replace(recipe, dataset="sample-graphs")
-    for name, recipe in RECIPES.items()
-    if name.startswith(("agcn_table", "neural_fp_table")) and "molecules" in recipe.dataset
+CONFIGS |= {
+    f"{name}-mutag": config.override(dataset="sample-graphs")
+    for name, config in CONFIGS.items()
+    if name.startswith(("agcn_table", "neural_fp_table")) and "molecules" in config.dataset
 }
-STACKABLE = {name: recipe for name, recipe in RECIPES.items() if recipe.stacks}
+# With the networks that no run check has, since each may keep other things after a run.
+CONFIGS["spectral-nodes"] = SPECTRAL_NODES("sample-nodes", "thirds", frequencies=40, epochs=4)
+CONFIGS |= {
+    f"{name}-shared": config.override(backbone="shared", residual=True, norm=True)
+    for name, config in CONFIGS.items()
+    if name.startswith("comparison_nodes") and "backbone" in config.values
+}
+STACKABLE = {name: config for name, config in CONFIGS.items() if config.stacks}
 
 
 class Waits(Callback):
@@ -48,14 +56,20 @@ def in_double_precision():
 def assert_same(ours, theirs):
     assert (ours.scores, ours.epochs) == (pytest.approx(theirs.scores, abs=1e-5), theirs.epochs)
     assert_close(ours.predictions, theirs.predictions, atol=1e-6, rtol=1e-6)
+    # This compares their devices too: the weights come back to the CPU.
+    assert_close(ours.weights, theirs.weights, atol=1e-6, rtol=1e-6)
 
 
-def without_dropout(recipe):
-    return replace(recipe, dropout=0.0) if hasattr(recipe, "dropout") else recipe
+def second_of_a_stack(config, device):
+    return stacking.run_together(config, partial(config.problem, device="cpu"), [0, 1], device)[1]
+
+
+def without_dropout(config):
+    return config.override(dropout=0.0) if hasattr(config, "dropout") else config
 
 
 def watching_waits(monkeypatch, device):
-    """Adds an observer to whatever is fitted."""
+    """Adds a callback to whatever is fitted."""
     waits, checks = Waits(device), loop.checks
 
     def watched(learner, trainer, validation, callbacks):
@@ -65,25 +79,28 @@ def watching_waits(monkeypatch, device):
     return waits
 
 
-@pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
-def test_a_run_is_the_cpus_and_no_epoch_waits_for_the_device(recipe, monkeypatch):
-    if isinstance(recipe, LGCN_PPI) or getattr(recipe, "subgraph", "") == "algorithm-1":
+@pytest.mark.parametrize("config", CONFIGS.values(), ids=CONFIGS)
+def test_a_run_is_the_cpus_and_no_epoch_waits_for_the_device(config, monkeypatch):
+    if config.protocol == LGCN_PPI or getattr(config, "subgraph", "") == "algorithm-1":
         # Only on a CPU do their sub-graphs and their dropout take turns at one generator.
-        recipe = without_dropout(recipe)
-    expected = loop.run(recipe, 0, "cpu")
+        config = without_dropout(config)
+    expected = loop.run(config, 0, "cpu")
     with pretend_gpu() as device:
         waits = watching_waits(monkeypatch, device)
-        assert_same(loop.run(recipe, 0, DEVICE), expected)
-    assert waits.values() == []
+        assert_same(loop.run(config, 0, DEVICE), expected)
+    # torch-geometric's GATConv drops self-loops by a mask at every call.
+    assert set(waits.values()) == (
+        {"aten.index.Tensor"} if config.protocol.method == "gat" else set()
+    )
     assert device.waits
 
 
-@pytest.mark.parametrize("recipe", STACKABLE.values(), ids=STACKABLE)
-def test_nor_does_an_epoch_of_a_stack(recipe, monkeypatch):
-    expected = loop.run(recipe, 1, "cpu")
+@pytest.mark.parametrize("config", STACKABLE.values(), ids=STACKABLE)
+def test_nor_does_an_epoch_of_a_stack(config, monkeypatch):
+    expected = loop.run(config, 1, "cpu")
     with pretend_gpu() as device:
         waits = watching_waits(monkeypatch, device)
-        assert_same(stacking.run_together(recipe, [0, 1], DEVICE)[1], expected)
+        assert_same(second_of_a_stack(config, DEVICE), expected)
     assert waits.values() == []
 
 
@@ -119,17 +136,17 @@ def test_the_pretend_gpu_refuses_the_cpus_tensors_and_generators():
 
 
 @needs_cuda
-@pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
-def test_without_dropout_cuda_gives_the_cpus_run(recipe):
-    if "molecules" in recipe.dataset or "assays" in recipe.dataset:
+@pytest.mark.parametrize("config", CONFIGS.values(), ids=CONFIGS)
+def test_without_dropout_cuda_gives_the_cpus_run(config):
+    if "molecules" in config.dataset or "assays" in config.dataset:
         pytest.importorskip("rdkit")
-    if "Patchy" in type(recipe).__name__:
+    if "roots" in config.values:
         pytest.importorskip("igraph")
-    plain = without_dropout(recipe)
+    plain = without_dropout(config)
     assert_same(loop.run(plain, 0, "cuda"), loop.run(plain, 0, "cpu"))
 
 
 @needs_cuda
-@pytest.mark.parametrize("recipe", STACKABLE.values(), ids=STACKABLE)
-def test_with_dropout_a_seed_gives_one_run_on_cuda_stacked_or_not(recipe):
-    assert_same(stacking.run_together(recipe, [0, 1], "cuda")[1], loop.run(recipe, 1, "cuda"))
+@pytest.mark.parametrize("config", STACKABLE.values(), ids=STACKABLE)
+def test_with_dropout_a_seed_gives_one_run_on_cuda_stacked_or_not(config):
+    assert_same(second_of_a_stack(config, "cuda"), loop.run(config, 1, "cuda"))

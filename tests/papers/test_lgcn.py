@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 import torch
 
@@ -11,11 +9,11 @@ from reprolib.papers.lgcn.ppi import LGCN_PPI
 from reprolib.papers.lgcn.protocols import LGCN_NODES
 from reprolib.training.loop import run, train
 
-RECIPE = LGCN_NODES("cora-linqs").override({"epochs": 12, "layers": 1})
+CONFIG = LGCN_NODES("cora-linqs").override({"epochs": 12, "layers": 1})
 
 
 def test_it_learns():
-    assert run(RECIPE, 0, "cpu").scores["accuracy"] > 55
+    assert run(CONFIG, 0, "cpu").scores["accuracy"] > 55
 
 
 def test_the_optimiser_has_its_full_momentum_from_the_start():
@@ -45,15 +43,15 @@ def test_steps_under_a_constant_gradient_by_hand(optimiser, steps):
 
 def test_a_diverging_run_says_so():
     with pytest.raises(ReprolibError, match="diverged"):
-        run(replace(RECIPE, layer="gcn", learning_rate=1e30), 0, "cpu")
+        run(CONFIG.override(layer="gcn", learning_rate=1e30), 0, "cpu")
 
 
 def test_it_trains_on_ppi_without_reading_another_graph():
-    recipe = LGCN_PPI("sample-labels", hidden=8, k=4, starts=20, limit=100, steps=3)
-    data = load(recipe.dataset)
+    config = LGCN_PPI("sample-labels", hidden=8, k=4, starts=20, limit=100, steps=3)
+    data = load(config.dataset)
     data.x[~data.train_mask] = torch.nan
-    problem = recipe.problem_on(data, recipe.draw_split(data, 0))
-    learner = train(recipe, problem, 0).learner
+    problem = config.problem_on(data, config.draw_split(data, 0))
+    learner = train(config, problem, 0).learner
     assert learner.predict(problem.split.train[:1]).isfinite().all()
     with pytest.raises(ReprolibError, match="not finite"):
         learner.predict(problem.split.test[:1])

@@ -2,11 +2,11 @@ import pandas as pd
 import pytest
 
 from reprolib import ReprolibError
-from reprolib.protocol.catalogue import experiments
+from reprolib.benchmark.catalogue import experiments
 from reprolib.study.claims import claimed_runs, judge, read_claims, select, verdict
 from reprolib.study.experiment import to_frame
-from reprolib.study.record import recorded_runs
 from reprolib.study.statistics import Interval
+from reprolib.study.store import recorded_runs
 
 RUNS = pd.DataFrame(
     {
@@ -69,10 +69,10 @@ def test_an_inconclusive_mean_at_the_edge_of_its_band_is_marked(mean, at_edge):
     assert judge(pd.DataFrame([CLAIM]), {"e": runs}).at_edge[0] == at_edge
 
 
-@pytest.mark.parametrize("settings", [{"dataset": "d"}, {"hops": 9}])
-def test_a_selection_must_be_exactly_one_variant(settings):
+@pytest.mark.parametrize("values", [{"dataset": "d"}, {"hops": 9}])
+def test_a_selection_must_be_exactly_one_variant(values):
     with pytest.raises(ReprolibError, match="one variant"):
-        select(RUNS, **settings)
+        select(RUNS, **values)
 
 
 def test_claims_have_distinct_ids_and_the_tolerance_of_the_rule():
@@ -86,7 +86,7 @@ def test_claims_have_distinct_ids_and_the_tolerance_of_the_rule():
     assert claims.tolerance.tolist() == pytest.approx(expected.tolist())
 
 
-def test_a_figure_for_cora_is_judged_only_on_its_papers_split():
+def test_a_result_for_cora_is_judged_only_on_its_papers_split():
     for claim in read_claims().query("dataset in ['cora', 'cora-linqs']").to_dict("records"):
         runs = claimed_runs(claim, to_frame(recorded_runs(experiments()[claim["experiment"]])))
         fixed = "planetoid-random" if "random splits" in claim["method"] else "planetoid"

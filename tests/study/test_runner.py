@@ -1,6 +1,7 @@
 import json
 import time
-from dataclasses import dataclass, replace
+from contextlib import nullcontext
+from dataclasses import replace
 
 import pytest
 from helpers import COMMANDS
@@ -8,19 +9,11 @@ from helpers import COMMANDS
 from reprolib import ReprolibError, paths
 from reprolib.study import execution, record, runner
 from reprolib.study.execution import Compute
-from reprolib.study.experiment import Experiment, Outcome, Stackable
+from reprolib.study.experiment import Experiment
 from reprolib.study.runner import reproduce
-from reprolib.study.settings import Settings, setting
+from reprolib.study.store import RunStore, journal, recorded_runs
 from reprolib.study.verify import verify
-
-
-@dataclass(frozen=True)
-class Toy(Settings):
-    level: int = setting(1, "ours", "added to the score")
-
-    @property
-    def stacks(self):
-        return self.level == 1
+from reprolib.training import Hyperparameter, Outcome, Problem, Protocol
 
 
 class Method:
@@ -28,28 +21,41 @@ class Method:
 
     def __init__(self):
         self.calls, self.shift, self.gradient, self.dies_at = [], 0, 1.0, None
+        self.stacks = []
+        self.protocol = Protocol(
+            hyperparameters={"level": Hyperparameter(1, "ours", "added to the score")},
+            draw_problem=lambda config, seed: Problem(None, None, None),
+            solve=self.solve,
+            stacks=lambda config: config.level == 1,
+            step_check=lambda config: [self.gradient],
+        )
 
-    def run(self, settings, seed, device):
-        if (settings.level, seed) == self.dies_at:
+    def __call__(self, level):
+        return self.protocol("toy", level=level)
+
+    def solve(self, config, problem, seed):
+        if (config.level, seed) == self.dies_at:
             raise KeyboardInterrupt
-        self.calls.append((settings.level, seed))
-        return Outcome({"accuracy": 10.0 * settings.level + seed + self.shift}, 3, {"note": [seed]})
+        self.calls.append((config.level, seed))
+        return Outcome({"accuracy": 10.0 * config.level + seed + self.shift}, 3, {"note": [seed]})
 
-    def probe(self, settings):
-        return [self.gradient]
+    def run_together(self, config, problem_of, seeds, device):
+        self.stacks.append(seeds)
+        return [self.solve(config, problem_of(seed), seed) for seed in seeds]
 
 
 @pytest.fixture
-def method():
-    return Method()
+def method(monkeypatch):
+    method = Method()
+    monkeypatch.setattr(execution, "run_together", method.run_together)
+    return method
 
 
 @pytest.fixture
 def toy(method, tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "DATA", tmp_path)
-    (tmp_path / "short_runs.jsonl").touch()
-    plan = {Toy("toy", 1): 2, Toy("toy", 2): 2}
-    return Experiment("toy", "", method.run, plan, method.probe, {}, [Toy("toy", 2)])
+    (tmp_path / "run_checks.jsonl").touch()
+    return Experiment("toy", "", {method(1): 2, method(2): 2}, [method(2)])
 
 
 def study(*experiments, **options):
@@ -67,60 +73,51 @@ def interrupted(method, at, *experiments):
 def test_only_recording_writes_the_record(toy):
     assert study(toy) == [10, 11, 20, 21]
     with pytest.raises(ReprolibError, match="reprolib reproduce toy --record"):
-        record.recorded_runs(toy)
+        recorded_runs(toy)
     made = reproduce([toy], Compute(), write_record=True)["toy"]
-    assert record.recorded_runs(toy) == made
+    assert recorded_runs(toy) == made
 
 
 def test_recorded_runs_are_reused_unless_retraining(toy, method):
     study(toy, write_record=True)
-    before = record.record_path(toy).read_bytes()
+    before = RunStore.recorded(toy).path.read_bytes()
     method.calls.clear()
     assert study(toy, seeds=3) == [10, 11, 12, 20, 21, 22]
     assert method.calls == [(1, 2), (2, 2)]
     method.shift = 5
     assert study(toy, retrain=True) == [15, 16, 25, 26]
-    assert record.record_path(toy).read_bytes() == before
+    assert RunStore.recorded(toy).path.read_bytes() == before
 
 
 def test_a_batch_says_how_it_was_executed_even_across_a_resumption(toy, method, capsys):
-    stacks = []
-
-    def together(settings, seeds, device):
-        stacks.append(seeds)
-        return [method.run(settings, seed, device) for seed in seeds]
-
-    toy = replace(toy, run=Stackable(method.run, together), plan=dict.fromkeys(toy.plan, 5))
+    toy = replace(toy, plan=dict.fromkeys(toy.plan, 5))
     method.dies_at = (2, 1)
     with pytest.raises(KeyboardInterrupt):
         reproduce([toy], Compute(show_progress=True, stack=3))
     assert "toy: 5 runs cannot be stacked, and go one by one" in capsys.readouterr().err
     method.dies_at = None
     assert study(toy, write_record=True) == [10, 11, 12, 13, 14, 20, 21, 22, 23, 24]
-    assert (stacks, len(method.calls)) == ([[0, 1, 2], [3, 4]], 10)
-    batches = record.recorded_batches(toy)
+    assert (method.stacks, len(method.calls)) == ([[0, 1, 2], [3, 4]], 10)
+    batches = RunStore.recorded(toy).batches
     assert [(batch.stack, len(batch.runs)) for batch in batches] == [(3, 5), (1, 5)]
     assert verify(toy).failures == []
 
 
-def test_the_workers_resolve_the_device_and_name_their_hardware(toy, method, monkeypatch):
+def test_the_workers_resolve_the_device_and_name_their_hardware(toy, monkeypatch):
     def on_gpu_workers(make, work, address):
         for number, each in enumerate(work):
             with monkeypatch.context() as worker:
                 worker.setattr("torch.cuda.is_available", lambda: True)
                 worker.setattr(execution, "hardware", lambda device, n=number: f"{device} {n % 2}")
+                worker.setattr("reprolib.training.loop.seeded_globally", lambda *_: nullcontext())
                 result = make(each)
             yield result
 
-    def together(settings, seeds, device):
-        return [method.run(settings, seed, device) for seed in seeds]
-
     monkeypatch.setattr("torch.cuda.is_available", lambda: False)
     monkeypatch.setattr(execution, "map_on_cluster", on_gpu_workers)
-    toy = replace(toy, run=Stackable(method.run, together))
     assert Compute("cuda", scheduler="there").local_device == "cpu"
     reproduce([toy], Compute("auto", scheduler="there"), write_record=True)
-    assert [batch.execution for batch in record.recorded_batches(toy)] == [
+    assert [batch.execution for batch in RunStore.recorded(toy).batches] == [
         ("cuda", "cuda 0", 100),
         ("cuda", "cuda 1", 1),
         ("cuda", "cuda 0", 1),
@@ -129,14 +126,14 @@ def test_the_workers_resolve_the_device_and_name_their_hardware(toy, method, mon
 
 def test_a_torn_last_line_costs_nothing_else(toy, method):
     interrupted(method, (2, 0), toy)
-    (journal,) = paths.cache_folder().glob("runs/*.jsonl")
-    journal.write_text(journal.read_text() + '{"kind":"run","sett')
+    (path,) = paths.cache_folder().glob("runs/*/runs.jsonl")
+    path.write_text(path.read_text() + '{"kind":"run","data')
     assert study(toy) == [10, 11, 20, 21]
     assert method.calls == [(1, 0), (1, 1), (2, 0), (2, 1)]
 
 
 def test_an_interruption_keeps_the_earlier_experiments_of_the_study(toy, method):
-    second = replace(toy, name="second", plan={Toy("toy", 3): 1})
+    second = replace(toy, name="second", plan={method(3): 1})
     interrupted(method, (3, 0), toy, second)
     assert study(toy, second) == [10, 11, 20, 21, 30]
     assert len(method.calls) == 5
@@ -167,24 +164,24 @@ def test_the_record_is_not_replaced_by_a_smaller_one(toy):
 
 
 def test_two_processes_cannot_share_a_journal(toy):
-    with runner._journal(toy, "cpu") as journal:
-        journal.touch()
-        with pytest.raises(ReprolibError, match="already running"):
-            study(toy)
+    key = f"toy-cpu-{runner.code_digest()}"
+    with journal(toy, key), pytest.raises(ReprolibError, match="already running"):
+        study(toy)
 
 
-def test_verify_notices_a_probe_and_a_score_that_move(toy, method):
+def test_verify_notices_a_step_check_and_a_score_that_move(toy, method):
     study(toy, write_record=True)
-    assert (verify(toy).failures, verify(toy).probes, verify(toy).retrained) == ([], 2, 1)
+    assert (verify(toy).failures, verify(toy).step_checks, verify(toy).retrained) == ([], 2, 1)
     method.shift = 1
     assert verify(toy).failures == ["dataset=toy level=2 seed=0: accuracy is 21.0, recorded 20.0"]
     method.shift, method.gradient = 0, 1.0001
-    assert [line[:8] for line in verify(toy).failures] == ["probe of"] * 2
+    assert [line[:17] for line in verify(toy).failures] == ["the step check of"] * 2
 
 
-def test_verify_skips_absent_data_by_name(toy, monkeypatch):
+def test_verify_skips_absent_data_by_name(toy, method, monkeypatch):
     monkeypatch.delenv("REPROLIB_MIRROR", raising=False)
-    remote = replace(toy, plan={Toy("pubmed"): 1}, spot_checks=[Toy("pubmed")])
+    config = method.protocol("pubmed")
+    remote = replace(toy, plan={config: 1}, spot_checks=[config])
     study(remote, write_record=True)
     assert verify(remote).skipped == ["dataset=pubmed: pubmed is not on this machine"]
 
@@ -195,21 +192,18 @@ FORMAT_1 = """\
 """
 
 
-def test_format_1_opens_with_its_own_defaults_and_later_settings(toy, tmp_path):
-    @dataclass(frozen=True)
-    class Later(Toy):
-        added: bool = setting(False, "ours", "a later setting")
-
+def test_format_1_opens_with_its_defaults_and_later_hyperparameters(toy, method, tmp_path):
+    later = method.protocol.but({"added": Hyperparameter(False, "ours", "came later")})
     (path := tmp_path / "old.jsonl").write_bytes(FORMAT_1.replace("\n", "\r\n").encode("utf-8-sig"))
-    (batch,) = record.read(path, replace(toy, plan={Later("toy"): 1}))
-    assert batch.runs[Later("toy", 7, False), 0].outcome == Outcome({"accuracy": 1.5}, 2)
+    (batch,) = record.read(path, replace(toy, plan={later("toy"): 1}))
+    assert batch.runs[later("toy", level=7), 0].outcome == Outcome({"accuracy": 1.5}, 2)
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (FORMAT_1.replace('"format":1', '"format":2'), "line 1 .* newer"),
-        (FORMAT_1[:-20], "line 2 of"),
+        (FORMAT_1.replace('"format":1', '"format":3'), "line 1: .* newer"),
+        (FORMAT_1[:-20], "bad.jsonl from line 2"),
     ],
 )
 def test_an_unreadable_file_is_named_with_its_line(toy, tmp_path, text, message):
@@ -229,7 +223,7 @@ def test_a_killed_study_resumes_with_nothing_lost_or_doubled(checkout, command, 
     line = "reproduce dcnn_range --seeds 1 --record --device cpu"
     with checkout.start("-m", "reprolib", *line.split()) as process:
         while process.poll() is None:
-            journals = list(paths.cache_folder().glob("runs/*.jsonl"))
+            journals = list(paths.cache_folder().glob("runs/*/runs.jsonl"))
             if journals and len(runs_in(journals[0])) >= 5:
                 process.kill()
             time.sleep(0.02)
@@ -242,7 +236,7 @@ def test_a_killed_study_resumes_with_nothing_lost_or_doubled(checkout, command, 
     finished = runs_in(path)
     # The timings are among what is compared, so these runs were not made again.
     assert finished[: len(saved)] == saved
-    assert len(finished) == len({json.dumps(run["settings"]) for run in finished}) == 30
+    assert len(finished) == len({json.dumps(run["overrides"]) for run in finished}) == 30
 
 
 def test_altering_a_layer_changes_live_numbers_and_fails_verify(checkout, command, monkeypatch):

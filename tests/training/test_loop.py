@@ -10,14 +10,14 @@ from torch_geometric.data import Data
 
 from reprolib import ReprolibError
 from reprolib.datasets.splits import Split
+from reprolib.datasets.task import Task
 from reprolib.training import Learner, Measure, Patience, Problem, TrainerConfig, Watch, Window
 from reprolib.training.batches import Examples, fixed, minibatches, with_rows
 from reprolib.training.loop import checks, fit
-from reprolib.training.recipe import unscaled
 from reprolib.training.trainer import falling_to
 
 X, Y = torch.linspace(-1, 1, 18).view(6, 3).double(), torch.arange(6) % 2
-PROBLEM = Problem(Data(x=X, y=Y), Split(*[torch.arange(6)] * 3), unscaled)
+PROBLEM = Problem(Data(x=X, y=Y), Split(*[torch.arange(6)] * 3), Task.of(Y)[0])
 DESCENT = TrainerConfig(lambda model: torch.optim.SGD(model.parameters(), 1), epochs=6)
 
 
@@ -113,7 +113,7 @@ def test_divergence_is_reported(losses):
         fit(Counter(losses), replace(DESCENT, loss_limit=1000))
 
 
-def test_momentum_and_a_falling_rate_against_plain_arithmetic():
+def test_momentum_and_a_falling_learning_rate_against_plain_arithmetic():
     model = torch.nn.Linear(3, 2).double()
     plain, collate = deepcopy(model), lambda rows: (X[rows],)
     batches = minibatches(collate, PROBLEM, 6, torch.Generator())

@@ -1,14 +1,14 @@
-"""``verify`` notices changes that three steps of a probe do not reach."""
+"""``verify`` notices changes that the three steps of a step check do not reach."""
 
 import pytest
 import torch
 
+from reprolib.benchmark.catalogue import experiments
 from reprolib.datasets import load
-from reprolib.papers.lgcn import recipes as lgcn
-from reprolib.papers.monet import recipes as monet
-from reprolib.protocol.catalogue import experiments
-from reprolib.study import short_runs
-from reprolib.tasks import nodes
+from reprolib.papers.lgcn import protocols as lgcn
+from reprolib.papers.monet import protocols as monet
+from reprolib.protocols import planetoid
+from reprolib.study import run_checks
 from reprolib.training import Patience, Window
 from reprolib.training.rules import Errors
 
@@ -26,22 +26,22 @@ def last_of_a_tie_wins(errors, epoch, running, rank=Errors.rank):
         ("dgcn_table", Errors, "rank", last_of_a_tie_wins),
         ("lgcn_table", lgcn, "Patience", lambda epochs, tie_restarts: Patience(epochs)),
         ("lgcn_table", lgcn, "Patience", lambda epochs, **tie: Patience(epochs - 1, **tie)),
-        ("gcn_propagation", nodes, "Window", lambda size, earliest: Window(size)),
+        ("gcn_propagation", planetoid, "Window", lambda size, earliest: Window(size)),
     ],
     ids=["milestone", "tie that is kept", "tie that restarts", "patience", "earliest stop"],
 )
-def test_a_changed_rule_moves_a_short_run(monkeypatch, name, owner, attribute, altered):
+def test_a_changed_rule_moves_a_run_check(monkeypatch, name, owner, attribute, altered):
     monkeypatch.setattr(owner, attribute, altered)
-    assert short_runs.drift(experiments()[name])
+    assert run_checks.drift(experiments()[name])
 
 
 def test_unchanged_code_moves_nothing_and_leaves_the_precision_alone():
-    assert short_runs.drift(experiments()["lgcn_table"]) == []
+    assert run_checks.drift(experiments()["lgcn_table"]) == []
     assert torch.get_default_dtype() == torch.float32
 
 
 def test_a_sample_does_not_depend_on_what_was_loaded_before():
     rounded = load("mnist-5k").x
-    with short_runs.double_precision():
+    with run_checks.double_precision():
         exact = load("sample-images").x
     assert torch.equal(exact, (255 * rounded[: len(exact)].double()).round() / 255)

@@ -3,34 +3,46 @@ import torch
 
 from reprolib.baselines.ecfp import ecfp_counts
 from reprolib.datasets.molecules import from_smiles
-from reprolib.papers.agcn.protocols import AGCN_GRAPHS, CHARGES_ALONE, NEURAL_FP_ALIKE, padding_waste
-from reprolib.papers.neural_fp.baselines import FINGERPRINT_BASELINE
+from reprolib.datasets.splits import Split
+from reprolib.papers.agcn.protocols import (
+    AGCN_GRAPHS,
+    CHARGES_ALONE,
+    NEURAL_FP_ALIKE,
+    padding_waste,
+)
 from reprolib.papers.neural_fp.plans import SMALL
+from reprolib.papers.neural_fp.protocols import FINGERPRINT_BASELINE, NEURAL_FP_GRAPHS
 from reprolib.papers.neural_fp.readings import tanimoto_distance, telling_fragments
-from reprolib.papers.neural_fp.protocols import NEURAL_FP_GRAPHS
-from reprolib.papers.patchy_san import recipes as patchy_san
+from reprolib.papers.patchy_san import protocols as patchy_san
 from reprolib.papers.patchy_san.protocols import PATCHY_GRAPHS
 from reprolib.training.loop import run, train
 
-RECIPES = [
+CONFIGS = [
     NEURAL_FP_GRAPHS("freesolv", steps=10),
     AGCN_GRAPHS("freesolv", steps=16),
     NEURAL_FP_ALIKE("freesolv", steps=16),
     PATCHY_GRAPHS("freesolv", epochs=2, size=3, edges=True),
 ]
-each_recipe = pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: type(recipe).__name__)
+each_config = pytest.mark.parametrize(
+    "config", CONFIGS, ids=["neural-fp", "agcn", "neural-fp-alike", "patchy-san"]
+)
 
 
-@each_recipe
+def learner_on(config, smiles):
+    data, every = from_smiles(smiles, torch.zeros(len(smiles))), torch.arange(len(smiles))
+    problem = config.problem_on(data, Split(every, every, every))
+    return config.build(problem, 0).eval(), problem.data
+
+
+@each_config
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("graphs", [[0], [1], [2], [0, 1, 2]])
-def test_odd_molecules_get_finite_outputs_and_gradients(recipe, graphs):
-    data = from_smiles(["C", "[Na+].[Cl-]", "FS(F)(F)(F)(F)F"], torch.zeros(3))
-    model = recipe.model(data, 1, torch.Generator()).eval()
-    output = model(*recipe.collate(data, 0)(torch.tensor(graphs)))
+def test_odd_molecules_get_finite_outputs_and_gradients(config, graphs):
+    learner, _ = learner_on(config, ["C", "[Na+].[Cl-]", "FS(F)(F)(F)(F)F"])
+    output = learner.outputs(learner.examples(torch.tensor(graphs)))
     output.sum().backward()
     assert output.shape == (len(graphs), 1) and output.isfinite().all()
-    assert all(weight.grad.isfinite().all() for weight in model.parameters())
+    assert all(weight.grad.isfinite().all() for weight in learner.parameters())
 
 
 def test_the_reported_score_is_the_test_curve_at_validations_epoch():
@@ -42,27 +54,28 @@ def test_the_reported_score_is_the_test_curve_at_validations_epoch():
 
 
 def test_fields_are_built_once_for_each_layout(monkeypatch):
-    recipe = PATCHY_GRAPHS("mutag", width=2)
-    first = recipe.fields(recipe.load())
+    config = PATCHY_GRAPHS("mutag", roots=2)
+    first = patchy_san.fields_of(config, config.load())
     monkeypatch.setattr(patchy_san, "field_nodes", None)
-    assert torch.equal(recipe.fields(recipe.load()).nodes, first.nodes)
+    assert torch.equal(patchy_san.fields_of(config, config.load()).nodes, first.nodes)
     with pytest.raises(TypeError, match="not callable"):
-        recipe.override({"size": 5}).fields(recipe.load())
+        patchy_san.fields_of(config.override(size=5), config.load())
 
 
 def test_ecfp_counts_ethanols_six_fragments_and_beats_the_mean():
     assert ecfp_counts(["CCO"], 1, 2048).sum() == 6
-    settings = FINGERPRINT_BASELINE("freesolv", steps=40, hidden=0, length=128)
+    config = FINGERPRINT_BASELINE("freesolv", steps=40, head_hidden=0, length=128)
     mean, ecfp = (
-        run(settings.override({"fingerprint": name}), 0, "cpu").scores["mse"]
+        run(config.override({"fingerprint": name}), 0, "cpu").scores["mse"]
         for name in ("none", "ecfp")
     )
     assert ecfp < 0.7 * mean
 
 
 def test_the_charges_baseline_sees_which_signs_occur():
-    data = from_smiles(["CCO", "C[NH3+]", "[O-]C(=O)C(=O)[O-]", "[Na+].[Cl-]"], torch.zeros(4))
-    (seen,) = CHARGES_ALONE("clintox").collate(data, 0)(torch.arange(4))
+    smiles = ["CCO", "C[NH3+]", "[O-]C(=O)C(=O)[O-]", "[Na+].[Cl-]"]
+    learner, _ = learner_on(CHARGES_ALONE("clintox"), smiles)
+    (seen,) = learner.collate(torch.arange(4))
     assert seen.tolist() == [[0, 0], [1, 0], [0, 1], [1, 1]]
 
 
@@ -75,16 +88,16 @@ def test_tanimoto_distance_by_hand():
 
 
 def test_a_planted_oxygen_detector_is_found():
-    data = from_smiles(["CCC", "CCO", "OC"], torch.zeros(3))
-    model = SMALL.model(data, 1, torch.Generator()).eval()
+    learner, data = learner_on(SMALL, ["CCC", "CCO", "OC"])
+    model = learner.model
     model.fingerprint.readouts[0].weight.data[7, 2], model.head.weight.data[0, 7] = 10, 1
     found = telling_fragments(model, data, count=2)["highest"]
     assert sorted(found) == [("CCO", 2, 0), ("OC", 0, 0)]
 
 
 def test_a_fitted_model_predicts_in_the_targets_own_units():
-    recipe = AGCN_GRAPHS("freesolv", steps=16)
-    problem = recipe.problem(0, "cpu")
-    fitted, test = train(recipe, problem, 0), problem.split.test
+    config = AGCN_GRAPHS("freesolv", steps=16)
+    problem = config.problem(0, "cpu")
+    fitted, test = train(config, problem, 0), problem.split.test
     errors = fitted.predict(test).values[:, 0] - problem.data.y[test]
     assert errors.square().mean().sqrt().item() == pytest.approx(fitted.score(test), rel=1e-5)
