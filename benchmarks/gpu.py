@@ -1,4 +1,4 @@
-"""What ``make gpu`` runs: the CUDA tests, every recipe on both devices, and the timings.
+"""What ``make gpu`` runs: the CUDA tests, every protocol on both devices, and the timings.
 
 It needs only the bundled data and the numerical packages. Each part is saved as it is finished.
 """
@@ -17,14 +17,15 @@ import torch
 from benchmarks import epochs
 from benchmarks.results import Row, measure
 from reprolib import ReprolibError, paths
-from reprolib.protocol.catalogue import experiments
-from reprolib.study import short_runs
+from reprolib.benchmark.catalogue import experiments
+from reprolib.study import run_checks
 from reprolib.study.devices import check_device
 from reprolib.study.experiment import Experiment
-from reprolib.training import Recipe
+from reprolib.training import Config, Protocol
+from reprolib.training.loop import run
 
 CORA = "cora-linqs"
-# Their short runs are on FreeSolv, which needs RDKit. They take MUTAG as well.
+# Their run checks are on FreeSolv, which needs RDKit. They take MUTAG as well.
 ON_MUTAG = ("agcn_table", "agcn_neural_fp", "neural_fp_table")
 TESTS = ["tests/methods/test_contract.py", "tests/papers/test_devices.py", "-k", "cuda"]
 
@@ -41,23 +42,23 @@ def cuda_tests() -> Row:
     return {"passed": passed, "failed": failed, "skipped": counts["skipped"]}
 
 
-def one_of_each_recipe() -> list[tuple[Experiment, Recipe]]:
-    """The first short run of each recipe that takes gradient steps."""
-    found: dict[type, tuple[Experiment, Recipe]] = {}
+def one_of_each_protocol() -> list[tuple[Experiment, Config]]:
+    """The first run check of each protocol that takes gradient steps."""
+    found: dict[Protocol, tuple[Experiment, Config]] = {}
     for experiment in experiments().values():
-        for recipe, result in short_runs.stored(experiment).items():
-            changes = {"dataset": "sample-graphs"} if experiment.name in ON_MUTAG else {}
+        for config, result in run_checks.stored(experiment).items():
+            overrides = {"dataset": "sample-graphs"} if experiment.name in ON_MUTAG else {}
             if result["steps"]:
-                found.setdefault(type(recipe), (experiment, recipe.override(changes)))
+                found.setdefault(config.protocol, (experiment, config.override(overrides)))
     return list(found.values())
 
 
 def on_both_devices(device: str) -> Iterator[Row]:
     """One that fails, or lacks a package, is noted and does not cost the others' rows."""
-    for experiment, recipe in one_of_each_recipe():
+    for experiment, config in one_of_each_protocol():
         row: Row = {"experiment": experiment.name}
         try:
-            row |= _compared(experiment, recipe, device)
+            row |= _compared(config, device)
         except ModuleNotFoundError as absent:
             row["skipped"] = f"needs {absent.name}"
         except Exception as error:
@@ -66,12 +67,12 @@ def on_both_devices(device: str) -> Iterator[Row]:
         yield row
 
 
-def _compared(experiment: Experiment, recipe: Recipe, device: str) -> Row:
+def _compared(config: Config, device: str) -> Row:
     row: Row = {}
     # The first round fills the caches and loads the device's kernels. The second is kept.
     for prefix, where in [("cpu_", "cpu"), ("", device)] * 2:
         start = time.perf_counter()
-        metric, score = next(iter(experiment.run(recipe, 0, where).scores.items()))
+        metric, score = next(iter(run(config, 0, where).scores.items()))
         seconds = round(time.perf_counter() - start, 3)
         row |= {"metric": metric, f"{prefix}score": round(score, 2), f"{prefix}seconds": seconds}
     return row
@@ -95,7 +96,7 @@ def main(arguments: list[str] | None = None) -> None:
     }
     results = measure(parts, device)
     if any(row.get("failed") for row in results["tests"] + results["recipes"]):
-        sys.exit("A test or a recipe failed. See above.")
+        sys.exit("A test or a protocol failed. See above.")
 
 
 if __name__ == "__main__":

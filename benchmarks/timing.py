@@ -25,7 +25,7 @@ PARTS = {
 
 
 def side_by_side(epochs: Mapping[str, Epoch], device: str) -> list[dict[str, object]]:
-    """Milliseconds per epoch. Rounds take turns, so that a slow spell hits every contender."""
+    """Milliseconds per epoch. Rounds take turns, so that a slow spell hits them all."""
     times: dict[str, list[float]] = {name: [] for name in epochs}
     for epoch in epochs.values():
         # The first epoch fills caches, and the next few still grow the heap.

@@ -12,16 +12,17 @@ from torch.testing import assert_close
 from benchmarks import __main__ as bench
 from benchmarks import epochs, fields, filters, gpu, timing
 from reprolib import paths
-from reprolib.datasets import load, registry
+from reprolib.datasets import dataset, load, registry
 from reprolib.graph import scaled_laplacian
 from reprolib.graph.fields import field_edges, field_nodes
 from reprolib.methods import ChebConv
 from reprolib.methods.patchy_san import read
-from reprolib.training import recipe
+from reprolib.papers.chebnet.images import hierarchy
+from reprolib.training import protocol
 
 
 def test_the_stock_filter_computes_what_ours_does():
-    a, ours = filters.RECIPE.hierarchy(0).graphs[-1], ChebConv(2, 3, degree=4).double()
+    a, ours = hierarchy(filters.CONFIG, 0).graphs[-1], ChebConv(2, 3, degree=4).double()
     stock, x = filters._StockChebConv(ours).double(), torch.randn(a.shape[0], 5, 2).double()
     for linear, weight in zip(stock.conv.lins, ours.weight.unbind(dim=1), strict=True):
         linear.weight.data = weight.T
@@ -77,16 +78,17 @@ def test_make_gpu_rehearsed_on_the_cpu_gives_a_file_that_the_cost_page_shows(sma
         read_results("cpu"),
         ("gcn_propagation", "agcn_table", "agcn_charges", "dgcn_table"),
     )
-    few = [each for each in gpu.one_of_each_recipe() if each[0].name in chosen]
+    few = [each for each in gpu.one_of_each_protocol() if each[0].name in chosen]
     few[-1] = few[-1][0], few[-1][1].override({"split": "planetoid"})
-    monkeypatch.setattr(gpu, "one_of_each_recipe", lambda: few)
+    monkeypatch.setattr(gpu, "one_of_each_protocol", lambda: few)
     monkeypatch.setattr(gpu, "TESTS", ["--noconftest", str(trial := paths.DATA / "test_trial.py")])
     trial.write_text("import pytest\ndef test_one(): assert True\ndef test_two(): pytest.skip()")
     (paths.DATA / "benchmarks" / "cpu.json").unlink()
-    with monkeypatch.context() as bare, pytest.raises(SystemExit, match="a recipe failed"):
+    with monkeypatch.context() as bare, pytest.raises(SystemExit, match="a protocol failed"):
         bare.setitem(sys.modules, "rdkit", None)
         # Molecules that another test has parsed would not need it.
-        registry._read.cache_clear(), recipe._loaded.cache_clear()
+        for cached in (registry._read, dataset._named, protocol._prepared):
+            cached.cache_clear()
         gpu.main(["--device", "cpu"])
     second = read_results("cpu")
     gcn, agcn, charges, dgcn = second["recipes"]
