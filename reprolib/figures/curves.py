@@ -1,4 +1,4 @@
-"""Scores with their spread."""
+"""Scores with their spread. ``test_share`` widens an interval as it does in the tables."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,15 +14,25 @@ from reprolib.study.statistics import t_interval
 
 
 def plot_curve(
-    axes: Axes, runs: pd.DataFrame, x: str, score: str = "accuracy", **style: Any
+    axes: Axes,
+    runs: pd.DataFrame,
+    x: str,
+    score: str = "accuracy",
+    test_share: float = 0,
+    **style: Any,
 ) -> None:
-    """The mean score against the setting ``x``, with its 95% interval as a band."""
+    """The mean score against the column ``x``, with its 95% interval as a band."""
+
+    def ends(scores: pd.Series) -> tuple[float, float]:
+        interval = t_interval(scores, test_share)
+        return interval.low, interval.high
+
     with _labels_kept(axes):
         sns.lineplot(
             runs.reset_index(drop=True),
             x=x,
             y=score,
-            errorbar=_interval,
+            errorbar=ends,
             err_kws={"linewidth": 0},
             markeredgewidth=0,
             legend=False,
@@ -52,25 +62,24 @@ def plot_runs(axes: Axes, scores: Mapping[str, pd.Series], **style: Any) -> None
 
 
 def plot_published(axes: Axes, points: pd.DataFrame, **style: Any) -> None:
-    """Rows of ``data/quoted.csv``. A cross always marks a paper's own figure."""
+    """Rows of ``data/quoted.csv``. A cross always marks a paper's own result."""
     style = {"color": BLACK, "label": "paper, read off its plot"} | style
     axes.plot(points.x, points.published, "x", markersize=6, markeredgewidth=1.4, **style)
 
 
 def plot_intervals(
-    axes: Axes, scores: Mapping[str, pd.Series], shift: float = 0, **style: Any
+    axes: Axes,
+    scores: Mapping[str, pd.Series],
+    shift: float = 0,
+    test_share: float = 0,
+    **style: Any,
 ) -> None:
     """A mean and its 95% interval for each named row, from the top down."""
-    intervals = [t_interval(values) for values in scores.values()]
+    intervals = [t_interval(values, test_share) for values in scores.values()]
     means, reach = [each.mean for each in intervals], [each.high - each.mean for each in intervals]
     rows = np.arange(len(scores))
     axes.errorbar(means, rows + shift, xerr=reach, linestyle="none", elinewidth=1.2, **style)
     axes.set(yticks=rows, yticklabels=list(scores), ylim=(len(scores) - 0.5, -0.5))
-
-
-def _interval(scores: pd.Series) -> tuple[float, float]:
-    interval = t_interval(scores)
-    return interval.low, interval.high
 
 
 @contextmanager

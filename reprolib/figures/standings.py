@@ -34,13 +34,14 @@ def draw_differences(tests: pd.DataFrame, baseline: str, logarithmic: bool = Fal
     return figure
 
 
-def draw_costs(runs: Mapping[str, pd.DataFrame]) -> Figure:
+def draw_costs(runs: Mapping[str, pd.DataFrame], test_shares: Mapping[str, float]) -> Figure:
     """For each data set, every method's accuracy, from the lowest ``cpu_seconds`` down."""
     figure = _grid(len(runs), columns=2, row_height=3.2)
     for panel, (name, frame) in zip(figure.axes, runs.items(), strict=True):
         seconds = frame.groupby("method").cpu_seconds.median().sort_values()
         for row, method in enumerate(seconds.index):
-            score, style = t_interval(frame.accuracy[frame.method == method]), look(method)
+            score = t_interval(frame.accuracy[frame.method == method], test_shares[name])
+            style = look(method)
             panel.hlines(row, score.low, score.high, color=style["color"], linewidth=1.2)
             panel.plot(score.mean, row, linestyle="none", markersize=5.5, **style)
         labels = [

@@ -5,8 +5,8 @@ from bs4 import BeautifulSoup
 
 from reprolib.figures.scoreboard import filterable_table, headline_table
 from reprolib.figures.tables import Link, paragraph, table
-from reprolib.protocol.citation import citations
-from reprolib.protocol.scoreboard import headlines, scoreboard
+from reprolib.report.citation import citations
+from reprolib.report.scoreboard import headlines, scoreboard
 from reprolib.study.statistics import Interval
 
 MARKED_UP = '<i>a</i> &amp; "$b$" {c} {{ d }}'
