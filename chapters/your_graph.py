@@ -40,7 +40,7 @@ split = ""  # such as scaffold; by default the data's own, or random
 methods = ""  # as in "gcn, graphsage"; by default, all that apply
 predictions = ""  # a CSV file to write them to
 save = ""  # a file to keep the chosen model in
-trials = 2  # settings that each method tries
+trials = 2  # of the hyperparameter search, for each method
 seeds = 3  # runs of each method
 device = "auto"  # auto, cpu or cuda
 jobs = 1  # runs at a time
@@ -49,22 +49,18 @@ retrain = False  # no effect here, since nothing is recorded
 # %% tags=["hide-input"]
 from pathlib import Path
 
-from reprolib.book import own_report
+import reprolib
+from reprolib.book import your_graph
 from reprolib.book.page import show, start
 from reprolib.figures import tables
-from reprolib.protocol.own import verdict
-from reprolib.protocol.own.checked import CheckedData
-from reprolib.protocol.own.contest import Contest
-from reprolib.protocol.own.model import Ensemble
-from reprolib.protocol.own.model_file import write_model
-from reprolib.protocol.own.predictions import write_predictions
+from reprolib.models.predictions import write_predictions
 from reprolib.writing import check_destinations
 
 files = {"nodes": nodes, "edges": edges, "tu": tu, "smiles": smiles, "target": target, "task": task}
 files |= {"columns": columns, "ignore": ignore, "unlabelled": unlabelled, "encoding": encoding}
 outputs = {"predictions": predictions, "save": save}
 budget = {"methods": methods, "metric": metric, "split": split, "trials": trials, "seeds": seeds}
-compute = start(**files, **outputs, **budget, device=device, jobs=jobs, retrain=retrain)
+_ = start(**files, **outputs, **budget, device=device, jobs=jobs, retrain=retrain)
 
 # %% [markdown]
 # ## The data
@@ -72,17 +68,14 @@ compute = start(**files, **outputs, **budget, device=device, jobs=jobs, retrain=
 # Check first that it was read as you meant it.
 
 # %% tags=["hide-input"]
-request = own_report.requested(**{name: str(text) for name, text in files.items()})
+request = your_graph.requested(**{name: str(text) for name, text in files.items()})
 outputs = {name: Path(str(text)).expanduser() for name, text in outputs.items() if text}
 check_destinations(list(outputs.values()), request.paths)
-own = request.read() if request.paths else own_report.example()
-checked = CheckedData(own, task or None, metric or None)
-changes = {"split": split} if split else {}
-contest = Contest(checked, own_report.listed(methods), changes, trials, seeds)
-tables.table(own_report.facts(request, checked, contest.notes), "What was read.")
+data = request.as_dataset() if request.paths else your_graph.example(task or None)
+tables.table(your_graph.facts(request, data), "What was read.")
 
 # %% tags=["hide-input", "remove-output"]
-show("shape", own_report.draw_shape(checked))
+show("shape", your_graph.draw_shape(data))
 
 # %% [markdown]
 # ```{glue:figure} shape
@@ -90,7 +83,7 @@ show("shape", own_report.draw_shape(checked))
 # :alt: Two histograms, of the nodes' degrees and of the sizes of the connected components.
 #
 # The degrees, and the sizes of the components. Look for hubs, which make a sum over neighbours
-# erratic, and for many small components, whose nodes have little to hear from.
+# erratic, and for many small components, whose nodes receive few messages.
 # ```
 #
 # For one graph, the table gives the **homophily**: the share of the edges between labelled nodes that
@@ -100,23 +93,32 @@ show("shape", own_report.draw_shape(checked))
 #
 # ## The answer
 #
-# Each method tries a few settings on the first split, and keeps those that are best on its validation set.
-# Then all are trained on the same splits. `mlp`, or `no-edges` for a set of graphs, sees the features and no edge.
+# Each method makes a few trials of hyperparameters on the first split, and keeps those that are best on its validation set.
+# Then all are trained on the same splits. The baseline `mlp`, or `no-edges` for a set of graphs, sees the features and no edge.
 
-# %% tags=["hide-input"]
-contest.run(compute)
-found = verdict.report(contest)
-tables.paragraph(found["verdict"])
+# %%
+comparison = reprolib.compare(
+    your_graph.listed(methods) or None,
+    data,
+    trials=trials,
+    seeds=seeds,
+    metric=metric or None,
+    device=device,
+    jobs=jobs,
+    hyperparameters={"split": split} if split else {},
+)
+tables.paragraph(comparison.verdict)
 
 # %% [markdown]
 # The best of many test scores would be an overestimate, so the choice and the order below go by *validation*.
-# The *majority* baseline always predicts the commonest class or, for a measurement, the mean.
+# The last row is a constant baseline: it predicts the majority class or, for a regression target, the training mean.
+# `reprolib compare` prints the same table, and `comparison.latex` gives its scores for a paper.
 
-# %% tags=["hide-input"]
-tables.table(own_report.results(found), own_report.caption(contest))
+# %%
+tables.table(comparison.table, your_graph.caption(comparison))
 
 # %% tags=["hide-input", "remove-output"]
-show("scores", own_report.draw_scores(found))
+show("scores", your_graph.draw_scores(comparison))
 
 # %% [markdown]
 # ```{glue:figure} scores
@@ -128,19 +130,21 @@ show("scores", own_report.draw_scores(found))
 #
 # ## The predictions
 
-# %% tags=["hide-input"]
-best = contest.trainings[0]
-model = Ensemble.of(best)
-predicted = model.table(best.predictions().values, own)
-if save:
-    write_model(model, outputs["save"])
+# %%
+predicted = comparison.best.predictions_table()
 if predictions:
     write_predictions(predicted, outputs["predictions"])
-unknown = own_report.unlabelled_rows(predicted, checked)
+if save:
+    comparison.best.save(outputs["save"])
+
+# %% tags=["hide-input"]
+unknown = your_graph.unlabelled_rows(predicted, data)
 which = "The first rows without a label" if len(unknown) else "No label is missing. The first rows"
 shown = (unknown if len(unknown) else predicted).head(10)
-tables.table(shown.astype(str), f"{which}, by the mean of the runs of {best.method}.")
+tables.table(
+    shown.astype(str), f"{which}, by the ensemble of the runs of {comparison.best.method.name}."
+)
 
 # %% [markdown]
 # Set `predictions` to a file's name to keep all the rows, and `save` to keep the model for `reprolib predict`.
-# A confidence is the network's own probability, which is not calibrated, and rows that were trained on are predicted too well.
+# A confidence is the network's own probability, which is not calibrated, and on the training set the predictions are optimistic.

@@ -59,7 +59,7 @@ def requested(
     return Request(None, files[0], files[1], files[2], files[3], reading)
 
 
-def example() -> Dataset:
+def example(task: str | None = None) -> Dataset:
     """Small enough for every build, and hard enough for the methods to differ."""
     raw = read_named("cora-linqs")
     papers = raw.data.edge_index[1].bincount().argsort(descending=True, stable=True)
@@ -72,10 +72,10 @@ def example() -> Dataset:
         f"No files were given, so this is an example: the {EXAMPLE_NODES} best connected papers of "
         f"Cora, with its {EXAMPLE_WORDS} commonest words. Every tenth paper's subject is hidden."
     )
-    return Dataset.of(raw)
+    return Dataset.of(raw, task)
 
 
-def facts(request: Request, dataset: Dataset, notes: list[str]) -> pd.DataFrame:
+def facts(request: Request, dataset: Dataset) -> pd.DataFrame:
     data, counts, targets = dataset.data, dataset.counts(), dataset.task.targets
     degrees, components = _degrees(dataset), component_sizes(data.edge_index, data.num_nodes)
     rows = [
@@ -100,7 +100,7 @@ def facts(request: Request, dataset: Dataset, notes: list[str]) -> pd.DataFrame:
         same, chance = homophily(remove_self_loops(data.edge_index)[0], data.y)
         text = f"{same:.0%}, where chance would give {chance:.0%}"
         rows.append(("Homophily", "no edge joins two labelled nodes" if np.isnan(same) else text))
-    rows += [("Note", note.replace("\n", " ")) for note in notes]
+    rows += [("Note", note.replace("\n", " ")) for note in dataset.notes]
     return pd.DataFrame(rows, columns=["Of the data", "Value"])
 
 
@@ -129,13 +129,14 @@ def unlabelled_rows(predicted: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
 
 
 def caption(comparison: Comparison) -> str:
-    results, left_out = comparison.benchmark.results, comparison.benchmark.left_out
+    """With the notes that :func:`facts` could not know before the training."""
+    benchmark, best = comparison.benchmark, comparison.benchmark.results[0]
     sizes = "Training, validation and test have {:,}, {:,} and {:,} examples."
-    notes = [f"{name} was left out. {why}" for name, why in left_out.items()]
-    notes += [note for each in results for note in each.caveats()] + results[
-        0
-    ].notes_on_predictions()
-    return " ".join([comparison.caption, sizes.format(*map(len, results[0].splits[0])), *notes])
+    notes = [note for note in benchmark.data_notes if note not in benchmark.dataset.notes]
+    notes += [f"{name} was left out. {why}" for name, why in benchmark.left_out.items()]
+    notes += [note for each in benchmark.results for note in each.caveats()]
+    notes += best.notes_on_predictions()
+    return " ".join([comparison.caption, sizes.format(*map(len, best.splits[0])), *notes])
 
 
 def draw_scores(comparison: Comparison) -> Figure:
