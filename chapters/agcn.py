@@ -34,7 +34,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import FancyArrowPatch
 from torch.testing import assert_close
 
-from reprolib.book.page import live_data, quote, recorded, show, show_retrained, start
+import reprolib
+from reprolib.book.page import live_data, quote, show, show_retrained, start
 from reprolib.datasets.molecules import from_smiles
 from reprolib.datasets.registry import SOURCES
 from reprolib.figures import graphs, ideas, tables
@@ -211,7 +212,7 @@ train_network(network, LIVE, compute, V=("F", "F"), W=(2, "F", 32), W_out=(32, "
 # so molecules are sorted into a few *buckets*, each of sizes that round up to the same power of two.
 
 # %% tags=["hide-input", "side"]
-ours = recorded("agcn_table")
+ours = reprolib.runs("agcn_table")
 waste = ours.groupby("dataset", sort=False)[["waste_plain", "waste_bucketed"]].first()
 waste = waste.rename(index=lambda name: SOURCES[name].title).set_axis(
     ["Padded to the largest", "In buckets"], axis=1
@@ -238,7 +239,9 @@ tables.table(
 # Labels that were not measured count in neither the loss nor the score. A few rows that RDKit cannot read are left out.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(AGCN_GRAPHS, "The hyperparameters, with the source of each.")
+tables.hyperparameters_table(
+    AGCN_GRAPHS.hyperparameters, "The hyperparameters, with the source of each."
+)
 
 # %% [markdown]
 # ### Six sets of molecules
@@ -247,7 +250,7 @@ tables.settings_table(AGCN_GRAPHS, "The hyperparameters, with the source of each
 # between oil and water.
 
 # %% tags=["hide-input"]
-rival = recorded("agcn_neural_fp")
+rival = reprolib.runs("agcn_neural_fp")
 
 
 def methods(name):
@@ -266,7 +269,7 @@ rows = {
     for name in REGRESSION
     for unit, score in [(UNITS[name], "rmse"), ("standardised", "standardised_rmse")]
 }
-tables.scores_table(rows, "Test RMSE. Lower is better.", decimals=2)
+tables.scores_table(rows, "Test RMSE. Lower is better.", test_share=1 / 5, decimals=2)
 
 # %% [markdown]
 # The other three are multi-label: each has several binary tasks, on toxicity and side effects. The score is the mean of their areas under the ROC curve.
@@ -332,13 +335,14 @@ assert gains["AGCN over Neural FP"]["Tox21"].mean() < 0
 # either way, so this is a habit of notation. We gave a linear model two facts and nothing else: whether a molecule has a positive atom, and whether it has a negative one.
 
 # %% tags=["hide-input"]
-charges = recorded("agcn_charges")
+charges = reprolib.runs("agcn_charges")
 rows = {
     SOURCES[name].title: {"Charges alone": select(charges, dataset=name).auc}
-    | {method: runs.auc for method, runs in methods(name).items()}
+    | {method: runs.auc.mean() for method, runs in methods(name).items()}
     for name in ASSAYS
 }
-tables.scores_table(rows, "Test AUC (%) on the same folds. Chance is 50.")
+caption = "Test AUC (%) on the same folds. Chance is 50. The networks' intervals are given above."
+tables.scores_table(rows, caption, test_share=1 / 5)
 
 # %% tags=["remove-input"]
 quote(charges=select(charges, dataset="clintox").auc.mean())
@@ -359,7 +363,7 @@ quote(charges=select(charges, dataset="clintox").auc.mean())
 # ChebNet. It shows how much a score moves when nothing of substance has changed. A seed gives all four variants the same initialisation and the same batches.
 
 # %% tags=["hide-input", "side"]
-controls = recorded("agcn_ablation")
+controls = reprolib.runs("agcn_ablation")
 
 
 def variants(name):
@@ -376,7 +380,7 @@ rows = {
     title: {kind: runs.rmse for kind, runs in variants(name).items()}
     for name, title in TITLES.items()
 }
-tables.scores_table(rows, "Test RMSE in the original units.", decimals=2)
+tables.scores_table(rows, "Test RMSE in the original units.", test_share=1 / 5, decimals=2)
 
 # %% tags=["hide-input"]
 differences = {
@@ -415,10 +419,10 @@ assert (
 # What links does it learn? This cell trains the network now, on {glue:text}`live_data`.
 
 # %%
-recipe, fits, errors = AGCN_GRAPHS(LIVE, steps=300), [], []
+config, fits, errors = AGCN_GRAPHS(LIVE, steps=300), [], []
 for seed in range(seeds):
-    problem = recipe.problem(seed, compute.local_device)
-    fits.append(train(recipe, problem, seed))
+    problem = config.problem(seed, compute.local_device)
+    fits.append(train(config, problem, seed))
     errors.append(fits[-1].scores(problem.split.test)["rmse"])
 print(f"Test RMSE of each fold of {LIVE_TITLE}:", *(f"{error:.2f}" for error in errors))
 

@@ -39,16 +39,9 @@ import torch
 from numpy.polynomial import chebyshev, polynomial
 from torch.testing import assert_close
 
-from reprolib.book.page import (
-    benchmark,
-    live,
-    live_data,
-    quote,
-    recorded,
-    show,
-    show_retrained,
-    start,
-)
+import reprolib
+from reprolib.api import run_configs
+from reprolib.book.page import benchmark, live_data, quote, show, show_retrained, start
 from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.curves import plot_curve
 from reprolib.figures.graphs import draw_level, draw_tree
@@ -61,11 +54,10 @@ from reprolib.graph.neighbours import lattice
 from reprolib.methods.signals import pool_nodes
 from reprolib.papers.chebnet.images import CHEBNET_IMAGES
 from reprolib.papers.chebnet.plans import EARLY_LAMBDA, GC10, SHORT
-from reprolib.papers.spectral_network.images import SPECTRAL_IMAGES
+from reprolib.papers.spectral_network import images as on_pixels
+from reprolib.protocols.images import accuracy_under, trained
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare
-from reprolib.protocols.images import accuracy_under, trained
-from reprolib.training.loop import run
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -208,7 +200,7 @@ figure_slider(frames, notes, "Degree", alt)
 # this basis.
 
 # %% tags=["hide-input", "remove-output"]
-pixels = normalized_laplacian(GC10.graph(0))
+pixels = normalized_laplacian(GC10.protocol.graph(GC10, 0))
 spectrum, degrees = fourier_basis(pixels).values.numpy(), np.arange(1, 25)
 figure, (left, right) = panels(1, 2)
 for (name, target), line in zip(TARGETS.items(), ["-", "--", ":"], strict=True):
@@ -361,8 +353,8 @@ train_network(network, LIVE, compute, W=(5, "F", 4), W_out=(14 * 14 * 4, "C"))
 
 # %%
 brief = {"dataset": LIVE, "epochs": 2}
-recipes = [GC10.override(brief | {"filter": name}) for name in ("chebyshev", "spline", "non-param")]
-fresh = live(run, [*recipes, SHORT.override(brief)], seeds, compute)
+configs = [GC10.override(brief | {"filter": name}) for name in ("chebyshev", "spline", "non-param")]
+fresh = run_configs([*configs, SHORT.override(brief)], seeds, compute)
 
 # %% tags=["hide-input"]
 FILTERS = {"chebyshev": "Chebyshev", "spline": "Spline", "non-param": "Non-Param"}
@@ -386,8 +378,9 @@ tables.table(by_seed.reset_index(), f"Trained in this build: test accuracy (%) o
 # and no dropout or weight decay. Each seed draws its own coarsening. We leave out the paper's experiment on newsgroups.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(
-    CHEBNET_IMAGES, "The hyperparameters of the deep network, with the source of each."
+tables.hyperparameters_table(
+    CHEBNET_IMAGES.hyperparameters,
+    "The hyperparameters of the deep network, with the source of each.",
 )
 
 # %% [markdown]
@@ -397,7 +390,7 @@ tables.settings_table(
 
 # %% tags=["hide-input"]
 IN_FULL = ("chebnet_headline", "chebnet_gc10", "chebnet_fourier", "chebnet_shuffled")
-results = {name: recorded(name) for name in IN_FULL}
+results = {name: reprolib.runs(name) for name in IN_FULL}
 judged = judge(read_claims().query("paper == 'chebnet'"), results).set_index("id")
 tables.claims_table(judged, "Test accuracy (%) on MNIST.")
 
@@ -457,8 +450,8 @@ assert len(learned) == 2 and learned.min() > max(published["deep-spline"], deep[
 assert learned.max() < deep["Chebyshev"].min()
 assert judged.verdict["chebnet-mnist-deep-non-param"] == "reproduced"
 assert judged.verdict["chebnet-mnist-deep-spline"] == "inconclusive"
-assert (select(recorded("chebnet_short"), filter="spline").accuracy < 15).sum() == 2
-assert recorded("chebnet_short_gentler").accuracy.min() > 80
+assert (select(reprolib.runs("chebnet_short"), filter="spline").accuracy < 15).sum() == 2
+assert reprolib.runs("chebnet_short_gentler").accuracy.min() > 80
 
 # %% [markdown]
 # Non-Param reproduces. The warning about splines is deserved even at 0.02: one of our three runs never learns, and scores what one class for every image would. It stays in the mean, so that verdict is inconclusive. The other two beat the
@@ -586,7 +579,7 @@ assert power("Chebyshev") < 1.3 and power("Fourier") > 1.6, "The text says that 
 # coefficients by $k$. We do the same to the matrices $W_k$, and call that *damped*.
 
 # %% tags=["hide-input", "remove-output"]
-by_degree = recorded("chebnet_degree")
+by_degree = reprolib.runs("chebnet_degree")
 figure, (left, right) = panels(1, 2)
 for damped, name in [(False, "Chebyshev"), (True, "damped Chebyshev")]:
     # Damping changes nothing at degree 1, so both curves start from the same runs.
@@ -670,18 +663,19 @@ tables.table(pd.DataFrame(rows), "The filter's error, in percent of the true mat
 
 
 # %% tags=["hide-input"]
-def moved(recipe):
-    classifier, outcome = trained(recipe, 0, compute.local_device)
-    denser = recipe.operator(recipe.override({"neighbours": 10}).graph(0))
+def moved(config):
+    classifier, outcome = trained(config, 0, compute.local_device)
+    denser = on_pixels.operator(config, on_pixels.graph(config.override(neighbours=10), 0))
     return {
         "Own graph": outcome.scores["accuracy"],
-        "Denser graph": accuracy_under(recipe, classifier, denser),
+        "Denser graph": accuracy_under(config, classifier, denser),
     }
 
 
 kinds = {"free multipliers": {"splines": 0}, "Chebyshev, K = 4": {"network": "polynomial"}}
 rows = [
-    {"Filter": name} | moved(SPECTRAL_IMAGES(LIVE, epochs=5, **kind)) for name, kind in kinds.items()
+    {"Filter": name} | moved(on_pixels.SPECTRAL_IMAGES(LIVE, epochs=5, **kind))
+    for name, kind in kinds.items()
 ]
 tables.table(pd.DataFrame(rows), f"Trained in this build: test accuracy (%) on {LIVE_TITLE}.")
 

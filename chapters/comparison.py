@@ -33,24 +33,21 @@ import pandas as pd
 import torch
 from torch.testing import assert_close
 
+import reprolib
+from reprolib.benchmark import tuned, untuned
 from reprolib.book import searches, standings
-from reprolib.book.page import live, quote, recorded, show, show_retrained, span, start
+from reprolib.book.page import quote, show, show_retrained, span, start
 from reprolib.book.searches import HETEROPHILOUS
 from reprolib.book.standings import TITLES, against, standings_table
 from reprolib.figures import graphs, tables
 from reprolib.figures.standings import draw_costs, draw_differences
 from reprolib.methods import GCNConv, LGCNConv, NeuralFPConv, SAGEConv
-from reprolib.papers.dgcn.protocols import DgcnOnNodes
-from reprolib.papers.gcn.protocols import GcnOnNodes
-from reprolib.protocol import comparison, tuned
-from reprolib.protocol.controls import Mlp
-from reprolib.protocol.graphs import LayeredRecipe
-from reprolib.protocol.method import methods
-from reprolib.protocol.nodes import HiddenRecipe
+from reprolib.protocols.common_graphs import LAYERS, ON_GRAPHS
+from reprolib.protocols.common_nodes import NETWORK, ON_NODES
+from reprolib.protocols.planetoid import PLANETOID
+from reprolib.registry import paper_methods
 from reprolib.study.claims import read_papers, read_quoted
 from reprolib.study.statistics import compare
-from reprolib.protocols.planetoid import PLANETOID
-from reprolib.training.loop import run
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 _ = torch.manual_seed(0)
@@ -153,33 +150,34 @@ for layer, row in by_hand.items():
 # %% tags=["hide-input"]
 NAMES = read_papers().name
 TASKS = {
-    "nodes": "Nodes",
-    "graphs": "Graphs",
-    "molecules": "Regression",
-    "edges": "Edges",
-    "images": "Images",
+    "Nodes": ("nodes", "classification"),
+    "Graphs": ("graphs", "classification"),
+    "Regression": ("graphs", "regression"),
+    "Edges": ("edges", "classification"),
+    "Images": ("images", "classification"),
 }
 applies = {
     heading: [
-        "own" if task in method.recipes else "common" if method.common(task) else ""
-        for method in methods()
+        next((kind for kind in ("paper", "common") if method.protocol(kind, *task)), "")
+        for method in paper_methods()
     ]
-    for task, heading in TASKS.items()
+    for heading, task in TASKS.items()
 }
 tables.table(
     pd.DataFrame({"Method": list(NAMES)} | applies),
-    "Which method applies to which task: by its own chapter's protocol, or only by the common protocol. "
-    "On the first three, whatever has its own protocol also runs by the common one. Regression is on whole graphs.",
+    "Which method applies to which task. With “paper” it has its paper's protocol there, and with “common” only the common one. "
+    "On the first three, whatever has a paper's protocol also runs by the common one. Regression is on whole graphs.",
 )
 
 # %% [markdown]
 # **On nodes**, every network takes 200 steps of Adam on the cross-entropy, and keeps the weights that are best on validation. Each is trained
 # with two values of weight decay, $5 \times 10^{-4}$ and $10^{-2}$, and on each split validation picks one. The features are
-# {doc}`scaled by column <manual/own-data>`.
+# {doc}`scaled by column <manual/own-data>`. This chapter's recorded runs on nodes keep the data's own self-loops (`self_loops=true`), which `reprolib train` and {doc}`the tuned comparison <tuning>` leave out.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(
-    HiddenRecipe, "The hyperparameters shared on nodes, with the defaults for your own data."
+tables.hyperparameters_table(
+    {**ON_NODES.hyperparameters, **NETWORK},
+    "The hyperparameters shared on nodes, with the defaults for your own data.",
 )
 
 # %% [markdown]
@@ -192,8 +190,9 @@ tables.settings_table(
 # **On whole graphs**, every network gets one run a fold, and no tuning.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(
-    LayeredRecipe, "The hyperparameters shared on graphs. The learning rate falls tenfold in a run."
+tables.hyperparameters_table(
+    {**ON_GRAPHS.hyperparameters, **LAYERS},
+    "The hyperparameters shared on graphs. The learning rate falls tenfold in a run.",
 )
 
 # %% [markdown]
@@ -206,14 +205,15 @@ tables.settings_table(
 # We fixed each method's hyperparameters before its recorded runs, after pilot runs that looked only at validation scores and at time. This cell trains three of the methods now.
 
 # %%
-trio = {"GCN": GcnOnNodes, "DGCN": DgcnOnNodes, "MLP": Mlp}
+options = {"seeds": seeds, "device": device, "jobs": jobs, "scheduler": scheduler}
 fresh = {
-    name: live(run, [recipe("cora-linqs", "planetoid-random")], seeds, compute).accuracy
-    for name, recipe in trio.items()
+    name: reprolib.train(name, "cora-linqs", protocol="common", split="planetoid-random", **options)
+    for name in ("gcn", "dgcn", "mlp")
 }
 
 # %% tags=["hide-input"]
-by_split = pd.DataFrame(fresh).T.rename(columns="split {}".format).reset_index(names="Method")
+by_split = pd.DataFrame({result.method.title: result.scores for result in fresh.values()})
+by_split = by_split.T.rename(columns="split {}".format).reset_index(names="Method")
 tables.table(by_split, "Trained in this build, on the bundled Cora: test accuracy (%).")
 
 # %% [markdown]
@@ -228,12 +228,12 @@ node_runs, graph_runs = standings.named_runs("nodes"), standings.named_runs("gra
 on_nodes, on_graphs = map(standings.side_by_side, (node_runs, graph_runs))
 standings_table(
     on_nodes,
-    comparison.NODE_SPLITS,
+    untuned.NODE_SPLITS,
     "Test accuracy (%). Rank is the mean place on a split, among the ten methods that take all five graphs.",
 )
 
 # %% tags=["hide-input", "remove-output"]
-over_gcn = against(on_nodes, "GCN", comparison.NODE_SPLITS)
+over_gcn = against(on_nodes, "GCN", untuned.NODE_SPLITS)
 show("over-gcn", draw_differences(over_gcn, "GCN", logarithmic=True))
 
 # %% tags=["remove-input"]
@@ -287,7 +287,7 @@ followed = {
         "GCN": on_nodes.GCN.loc[name],
     }
     for experiment, (method, change) in FOLLOW_UPS.items()
-    for name, runs in standings.chosen(recorded(experiment).assign(method=method)).groupby(
+    for name, runs in standings.chosen(reprolib.runs(experiment).assign(method=method)).groupby(
         "dataset", sort=False
     )
 }
@@ -305,7 +305,7 @@ tables.scores_table(followed, "Test accuracy (%) with one hyperparameter changed
 # Minesweeper each layer adds a learned linear map of its input, and is batch-normalised. Squirrel is the filtered copy too.
 
 # %% tags=["hide-input"]
-luo_runs = recorded("comparison_luo")
+luo_runs = reprolib.runs("comparison_luo")
 luo_published = read_quoted().query("paper == 'luo'").set_index("dataset").published
 luo_scores = {
     name: runs[runs.metric.iloc[0]] for name, runs in luo_runs.groupby("dataset", sort=False)
@@ -334,23 +334,23 @@ assert on_chameleon > node_means.loc["chameleon-filtered"].max()
 TEST_SHARE = tuned.overlap("nci1")
 standings_table(
     on_graphs,
-    comparison.GRAPH_SPLITS,
+    untuned.GRAPH_SPLITS,
     "Test accuracy (%), and the mean place on a fold.",
     TEST_SHARE,
 )
 
 # %% tags=["hide-input", "remove-output"]
-over_none = against(on_graphs, "no edges", comparison.GRAPH_SPLITS, TEST_SHARE)
+over_none = against(on_graphs, "no edges", untuned.GRAPH_SPLITS, TEST_SHARE)
 show("over-none", draw_differences(over_none, "no edges"))
 
 # %% tags=["remove-input"]
 graph_means = on_graphs.groupby("dataset").mean()
 mutag, proteins = graph_means.loc["mutag"], graph_means.loc["proteins"]
 gains = [gap.mean for gap in over_none.loc["NCI1"].query("verdict == 'supported'").difference]
-other_gin = recorded("dcnn_graphs_gin").groupby("dataset").accuracy.mean()
+other_gin = reprolib.runs("dcnn_graphs_gin").groupby("dataset").accuracy.mean()
 ahead_on_mutag = list(over_none.loc["MUTAG"].query("verdict == 'supported'").index)
 over_size, over_kernel = (
-    against(on_graphs, rival, comparison.GRAPH_SPLITS, TEST_SHARE)
+    against(on_graphs, rival, untuned.GRAPH_SPLITS, TEST_SHARE)
     for rival in ("size only", "WL kernel")
 )
 quote(
@@ -454,7 +454,8 @@ assert [
 # %% tags=["hide-input", "remove-output"]
 timed = pd.concat(map(standings.chosen, (node_runs, graph_runs)))
 shown = ["cora", "pubmed", "actor", "nci1"]
-show("costs", draw_costs({TITLES[name]: timed[timed.dataset == name] for name in shown}))
+by_data = {TITLES[name]: timed[timed.dataset == name] for name in shown}
+show("costs", draw_costs(by_data, {TITLES[name]: tuned.overlap(name) for name in shown}))
 
 # %% tags=["remove-input"]
 seconds = timed.groupby(["dataset", "method"]).cpu_seconds.median()
@@ -473,7 +474,7 @@ assert seconds["nci1"][leaders].idxmax() == "LGCN"
 assert seconds["cora"].idxmin() == "label propagation"
 
 # What the advice takes from the tuned comparison.
-tuned_means = searches.side_by_side(tuned.BENCHMARKS).groupby("dataset").mean()
+tuned_means = searches.side_by_side(tuned.DESIGNS).groupby("dataset").mean()
 WIKIPEDIA = ["chameleon-filtered", "squirrel-filtered"]
 cited, over_mlp = tuned_means.loc[list(PLANETOID)], tuned_means.GCN - tuned_means.MLP
 gcn_trials = pd.concat(map(searches.all_runs, HETEROPHILOUS)).query("method == 'GCN' and seed == 0")
@@ -505,7 +506,7 @@ assert (node_means.loc[lifted].max(axis=1) < tuned_means.GCN[lifted]).all()
 # :name: fig-comparison-costs
 # :alt: Four panels of accuracy against time. Methods are listed from the quickest down. On Cora and Pubmed no method below GCN lies clearly to its right. On Actor the MLP is furthest right. On NCI1 the WL kernel is the second quickest and the furthest right.
 #
-# Mean test accuracy, with its uncorrected 95% interval. Methods are in the order of the median processor time of a run on one core. The Spectral Network's decomposition and PATCHY-SAN's fields are made
+# Mean test accuracy, with the 95% intervals of the tables above. Methods are in the order of the median processor time of a run on one core. The Spectral Network's decomposition and PATCHY-SAN's fields are made
 # once, and are not counted.
 # ```
 #

@@ -45,7 +45,7 @@ from reprolib.figures.style import BLUE, GREY, ORANGE, PINK, SKY, panels, shared
 from reprolib.graph.receptive_field import receptive_field
 from reprolib.papers.gcn.protocols import GCN_NODES
 from reprolib.training.loop import run_on
-from reprolib.training.stacking import run_together_on
+from reprolib.training.stacking import run_together
 
 compute = start(seeds=seeds, device=device, retrain=retrain)
 
@@ -191,13 +191,13 @@ quote(
 # %%
 cora = load("cora-linqs")
 cora.x = cora.x.double()
-recipe = GCN_NODES("cora-linqs", "planetoid-random")
-problem = recipe.problem_on(cora, recipe.draw_split(cora, 0), compute.local_device)
+config = GCN_NODES("cora-linqs", "planetoid-random")
+problem = config.problem_on(cora, config.draw_split(cora, 0))._replace(device=compute.local_device)
 train, operator = problem.split.train, problem.prepared.operator
 A_hat, X = operator.to_dense().to(problem.device), problem.data.x.to(problem.device)
 
 for seed in range(seeds):
-    learner = recipe.build(problem, seed).eval()
+    learner = config.build(problem, seed).eval()
     W0, W1 = learner.parameters()
     dense = (A_hat @ (A_hat @ (X @ W0)).relu() @ W1)[train]
     fast = learner.outputs(learner.send(learner.examples(train)))
@@ -277,11 +277,11 @@ quote(floor_share=span(floor, ".0f"), floor_factor=span(100 / floor, ".1f"))
 
 # %%
 def problem_of(seed):
-    return problem._replace(split=recipe.draw_split(cora, seed), device="cpu")
+    return problem._replace(split=config.draw_split(cora, seed), device="cpu")
 
 
-brief = recipe.override({"epochs": 10})
-together = run_together_on(brief, problem_of, range(seeds), problem.device)
+brief = config.override({"epochs": 10})
+together = run_together(brief, problem_of, range(seeds), problem.device)
 for seed, stacked in enumerate(together):
     alone = run_on(brief, problem_of(seed)._replace(device=problem.device), seed)
     assert_close(stacked.predictions, alone.predictions)

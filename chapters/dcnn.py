@@ -41,7 +41,9 @@ import pandas as pd
 import torch
 from torch.testing import assert_close
 
-from reprolib.book.page import live, live_data, quote, recorded, show, show_retrained, start
+import reprolib
+from reprolib.api import run_configs
+from reprolib.book.page import live_data, quote, show, show_retrained, start
 from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.curves import plot_curve, plot_published
 from reprolib.figures.slider import graph_slider
@@ -51,7 +53,6 @@ from reprolib.methods import DCNN, DiffusionConv
 from reprolib.papers.dcnn.nodes import DCNN_NODES
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare
-from reprolib.training.loop import run
 
 compute = start(
     max_hops=max_hops,
@@ -303,7 +304,9 @@ train_network(network, LIVE, compute, W_c=(3, "F"), W_d=(3, "F", "C"))
 # loss is no lower than its mean over the previous few epochs, and the last weights are tested.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(DCNN_NODES, "The hyperparameters, with the source of each.")
+tables.hyperparameters_table(
+    DCNN_NODES.hyperparameters, "The hyperparameters, with the source of each."
+)
 
 # %% [markdown]
 # Where the paper is silent or differs from its code, the repository `jcatw/scnn`, we follow the code
@@ -323,7 +326,7 @@ tables.settings_table(DCNN_NODES, "The hyperparameters, with the source of each.
 # %% tags=["hide-input"]
 CORA, NAMES = "cora-linqs", {"cora-linqs": "Cora", "pubmed": "Pubmed"}
 BASELINES = {"l1": "l1 logistic", "l2": "l2 logistic", "ked": "KED", "kled": "KLED"}
-hops, baselines = recorded("dcnn_hops"), recorded("dcnn_baselines")
+hops, baselines = reprolib.runs("dcnn_hops"), reprolib.runs("dcnn_baselines")
 published = read_quoted().query("paper == 'dcnn'")
 
 claims = read_claims().query("paper == 'dcnn' and table == 'Table 1'")
@@ -380,8 +383,8 @@ tables.comparison_table(compare(leads), "DCNN beats", "The lead of 2-hop DCNN, i
 # This cell trains DCNN on {glue:text}`live_data` now, for each number of hops.
 
 # %%
-recipes = [DCNN_NODES(LIVE, hops=depth) for depth in range(max_hops + 1)]
-fresh = live(run, recipes, seeds, compute)
+configs = [DCNN_NODES(LIVE, hops=depth) for depth in range(max_hops + 1)]
+fresh = run_configs(configs, seeds, compute)
 
 # %% tags=["hide-input"]
 by_seed = fresh.pivot(index="seed", columns="hops", values="accuracy").reset_index()
@@ -462,7 +465,7 @@ assert [
 # The paper does not describe this step, so our verdicts leave it out. Here is its effect.
 
 # %% tags=["hide-input"]
-with_step = recorded("dcnn_validation_step")
+with_step = reprolib.runs("dcnn_validation_step")
 stepped = {name: select(with_step, dataset=name, split="thirds") for name in NAMES}
 effects = compare({NAMES[name]: runs.accuracy - dcnn(name) for name, runs in stepped.items()})
 summary = [
@@ -512,7 +515,7 @@ quote(",.0f", series_runs=len(series_ked))
 # Here a tenth of the nodes validate, a tenth test, and a growing share of the rest train.
 
 # %% tags=["hide-input", "remove-output"]
-learning, rivals = recorded("dcnn_learning"), recorded("dcnn_baselines_learning")
+learning, rivals = reprolib.runs("dcnn_learning"), reprolib.runs("dcnn_baselines_learning")
 figure, axes = panels(1, 2, height=3.8)
 for panel, (dataset, name) in zip(axes, NAMES.items(), strict=True):
     shuffled = learning[(learning.dataset == dataset) & (learning.split == "tenths")]
@@ -579,7 +582,7 @@ assert 0 < (curve.mean() - kled)[1.0] < (curve.mean() - kled)[0.1]
 # once by sparse products, and record the peak memory held in tensors.
 
 # %% tags=["hide-input", "remove-output"]
-memory = recorded("dcnn_memory").pivot(index="nodes", columns="form", values="megabytes")
+memory = reprolib.runs("dcnn_memory").pivot(index="nodes", columns="form", values="megabytes")
 figure, panel = panels(height=2.8)
 panel.loglog(memory["dense"], "s-", color=RED, label="through the dense tensor $P^*$")
 panel.loglog(memory["sparse"], "o-", color=BLUE, label="by sparse products")
@@ -617,7 +620,7 @@ quote(dense_gb=3 * 4 * memory.index.max() ** 2 / 1e9)
 # of the last.
 
 # %% tags=["hide-input", "remove-output"]
-reach = recorded("dcnn_range")
+reach = reprolib.runs("dcnn_range")
 figure, panel = panels(height=2.9)
 for depth, colour, marker in [(10, BLACK, "^"), (5, BLUE, "o"), (2, SKY, "s")]:
     runs = reach[reach.hops == depth]

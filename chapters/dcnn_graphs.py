@@ -43,7 +43,9 @@ import torch
 from torch.testing import assert_close
 from torch_geometric.data import Batch
 
-from reprolib.book.page import listed, live, live_data, quote, recorded, show, show_retrained, start
+import reprolib
+from reprolib.api import run_configs
+from reprolib.book.page import listed, live_data, quote, show, show_retrained, start
 from reprolib.datasets import load
 from reprolib.figures import graphs, tables
 from reprolib.figures.curves import plot_curve, plot_intervals
@@ -55,12 +57,10 @@ from reprolib.papers.dcnn import graph_plans as plans
 from reprolib.papers.dcnn import structure
 from reprolib.papers.dcnn.edges import DCNN_EDGES
 from reprolib.papers.dcnn.graph_baselines import GRAPH_BASELINE
-from reprolib.papers.dcnn.graph_baselines import run as run_baseline
 from reprolib.papers.dcnn.graph_plans import AUTHORS, EQUATION_5, REPAIR, TASKS, WITH_PTC
 from reprolib.papers.dcnn.graphs import DCNN_GRAPHS, predict
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare, compare_effects, t_interval
-from reprolib.training.loop import run
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -220,7 +220,9 @@ assert_close(far[:, 2001], steady - swing)
 # The padded readout is what the authors ran, so it gets the verdicts.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(DCNN_GRAPHS, "The hyperparameters, with the source of each.")
+tables.hyperparameters_table(
+    DCNN_GRAPHS.hyperparameters, "The hyperparameters, with the source of each."
+)
 
 # %% [markdown]
 # The logistic baselines see $m_0$. The paper's third baseline is a deep graph kernel. A plain
@@ -231,10 +233,11 @@ tables.settings_table(DCNN_GRAPHS, "The hyperparameters, with the source of each
 
 # %% tags=["hide-input"]
 table_2, baselines, factorial, repaired, measures = (
-    recorded(f"dcnn_graphs_{name}")
+    reprolib.runs(f"dcnn_graphs_{name}")
     for name in ("table", "baselines", "factorial", "repair", "structure")
 )
 NAMES = {data["dataset"]: task for task, data in WITH_PTC.items()}
+TEST_SHARE = 1 / 3
 
 
 def dcnn(task, readout="padded", hops=2):
@@ -253,17 +256,18 @@ judged = judged.set_index("id").replace({"method": {"deepwl": "WL for deepwl"}})
 def part_of_table_2(rows, caption):
     tasks = rows.dataset.map(NAMES)
     majority = tasks.map(lambda task: baseline(task, "majority").mean())
+    caption += f" The majority class is scored on the first {plans.SPLITS} splits."
     return tables.claims_table(rows, caption, Data=tasks, Majority=majority)
 
 
 ours = judged.method.str.contains("DCNN")
-part_of_table_2(judged[ours], "DCNN's test accuracy (%), beside that of the majority class.")
+part_of_table_2(judged[ours], "DCNN's test accuracy (%).")
 
 # %% tags=["hide-input", "side"]
 part_of_table_2(judged[~ours], "The baselines' test accuracy (%).")
 
 # %% tags=["remove-input"]
-stopping = recorded("dcnn_graphs_stopping")
+stopping = reprolib.runs("dcnn_graphs_stopping")
 stalled = dcnn("NCI109") < 55
 quote(
     mean_nci1=dcnn("NCI1", "mean").mean(),
@@ -274,7 +278,25 @@ quote(
     enzymes_low=dcnn("ENZYMES").min(),
     enzymes_high=dcnn("ENZYMES").max(),
 )
-quote(".0f", stalled=stalled.sum())
+quote(
+    ".0f",
+    stalled=stalled.sum(),
+    nci109_runs=len(stalled),
+    stalled_epochs=select(table_2, dataset="nci109", readout="padded", hops=2)
+    .epochs[stalled]
+    .max(),
+    ptc_spread=dcnn("PTC").std(),
+    enzymes_spread=baseline("ENZYMES", "l2").std(),
+)
+misses = {name: set(judged.index[judged.verdict == name]) for name in ("better", "worse")}
+assert misses == {
+    "better": {"dcnn-nci1-2hop", "dcnn-nci1-5hop", "dcnn-enzymes-2hop"},
+    "worse": {"dcnn-nci109-2hop", "dcnn-nci109-5hop", "dcnn-ptc-2hop", "dcnn-enzymes-l2"},
+}
+for hops in (2, 5):
+    scores, claim = dcnn("NCI109", hops=hops), judged.loc[f"dcnn-nci109-{hops}hop"]
+    assert abs(scores[scores >= 55].mean() - claim.published) < claim.tolerance
+assert abs((dcnn("PTC") - baseline("PTC", "majority")).mean()) < 0.2
 for task in ("MUTAG", "PTC", "ENZYMES"):
     figures = judged[ours & (judged.dataset == task.lower())][["published", "mean"]]
     assert (figures - baseline(task, "majority").mean()).abs().max(axis=None) < 4
@@ -282,42 +304,55 @@ for task in ("MUTAG", "PTC", "ENZYMES"):
 # %% [markdown]
 # "Majority" always answers with the commonest class of the training third. On MUTAG, PTC and ENZYMES
 # the published DCNN is within four points of it, and so is ours. Test thirds of 63 to 200
-# graphs vary a great deal, which is why many verdicts there are inconclusive.
+# graphs vary a great deal, so the rows that were inconclusive at first have {ref}`more splits <more-replicates>`.
 #
-# Three rows are better than published, and we looked for a fault of ours.
+# Three rows are better than published, and four are worse.
 #
 # - **NCI1** is {glue:text}`nci1_gap` points higher. The baselines reproduce there, so the data and
 #   the splits agree. The authors' {ref}`update on validation data <validation-update>` does not
-#   explain it: with that we get {glue:text}`step_nci1`%. The cause is unknown. Early stopping is a
-#   candidate, as its twin NCI109 shows. There {glue:text}`stalled` of our runs stop near chance,
-#   which takes the mean from {glue:text}`nci109_rest` to {glue:text}`nci109_all`.
+#   explain it: with that we get {glue:text}`step_nci1`%. The cause is unknown.
+# - **NCI109** is lower, at both depths. With two hops, {glue:text}`stalled` of our {glue:text}`nci109_runs` runs stop near chance, all by epoch {glue:text}`stalled_epochs`.
+#   That takes the mean from {glue:text}`nci109_rest` to {glue:text}`nci109_all`. Without such runs both rows would be within the tolerance, but we count them all.
+#   We do not know how many the paper met.
 # - **ENZYMES** at two hops is higher than a published result that is below chance, one in six. Our
 #   single splits range from {glue:text}`enzymes_low` to {glue:text}`enzymes_high`, so a mean over a few could land there.
+# - **PTC** at two hops is lower, and so is the **l2 baseline on ENZYMES**. The causes are unknown. On PTC our network scores what the majority class does on the same splits.
+#   Single splits have standard deviations of {glue:text}`ptc_spread` and {glue:text}`enzymes_spread` points, and the paper does not say how many it took.
 #
 # The WL kernel is far stronger than the paper's deepwl. The edges do hold information, then.
 # Here are all eight tasks, with the paper's equation beside its code.
 
+
 # %% tags=["hide-input", "side"]
+def unless_judged(task, scores):
+    """Runs that have an interval in Table 2 get no second one."""
+    return scores.mean() if WITH_PTC[task]["dataset"] in set(judged.dataset) else scores
+
+
+JUDGED = "A mean that stands alone has its interval in Table 2."
 overview = {
     task: {
         "Majority": baseline(task, "majority"),
         "Size only": baseline(task, "size"),
         "Mean, 2": dcnn(task, "mean"),
         "Mean, 5": dcnn(task, "mean", 5),
-        "Padded, 2": dcnn(task),
-        "Padded, 5": dcnn(task, hops=5),
-        "WL": baseline(task, "wl"),
+        "Padded, 2": unless_judged(task, dcnn(task)),
+        "Padded, 5": unless_judged(task, dcnn(task, hops=5)),
+        "WL": unless_judged(task, baseline(task, "wl")),
     }
     for task in TASKS
 }
-tables.scores_table(overview, "Test accuracy (%). DCNN's columns give its readout and its hops.")
+caption = f"Test accuracy (%). DCNN's columns give its readout and its hops. {JUDGED}"
+tables.scores_table(overview, caption, test_share=TEST_SHARE)
 
 # %% tags=["hide-input", "remove-output"]
 figure, axes = panels(2, 3, height=4.2, sharex=True)
 for panel, task in zip(axes.flat, plans.HOP_TASKS, strict=True):
     runs = table_2[(table_2.dataset == WITH_PTC[task]["dataset"]) & (table_2.readout == "padded")]
     shared = runs.groupby("hops").seed.max().min()
-    plot_curve(panel, runs[runs.seed <= shared], "hops", **look("DCNN"))
+    runs = runs[runs.seed <= shared]
+    panel.plot(runs.hops, runs.accuracy, ".", color=look("DCNN")["color"], ms=3, alpha=0.25)
+    panel.plot(runs.groupby("hops").accuracy.mean(), **look("DCNN"))
     for model, name, line, colour in [
         ("size", "size only", "--", BLACK),
         ("majority", "majority", ":", GREY),
@@ -335,7 +370,7 @@ show("flat-hops", figure)
 # :alt: Accuracy against hops from zero to ten on six data sets. No curve rises.
 #
 # The paper's flat hop curves reproduce. Zero hops, which use no edges, do as well as any other
-# number. Bands are 95% intervals. The wide one on NCI109 comes from a run that stopped early.
+# number. Lines are means, and small dots single splits. Those near chance on NCI109 are runs that stopped early.
 # ```
 #
 # ## Five suspects
@@ -356,8 +391,8 @@ show("flat-hops", figure)
 # This cell runs the whole design on {glue:text}`live_data` now.
 
 # %%
-recipes = [DCNN_GRAPHS(LIVE, **cell) for cell in plans.CELLS]
-fresh = live(run, recipes, seeds, compute)
+configs = [DCNN_GRAPHS(LIVE, **cell) for cell in plans.CELLS]
+fresh = run_configs(configs, seeds, compute)
 
 
 # %% tags=["hide-input", "remove-output"]
@@ -373,7 +408,7 @@ grid = pd.DataFrame(
 )
 grid.insert(0, f"{LIVE_TITLE}, live", [select(fresh, **cell).accuracy.mean() for cell in cells])
 floor = {task: baseline(task, "majority").mean() for task in TASKS}
-constant = live(run_baseline, [GRAPH_BASELINE(LIVE, model="majority")], seeds, compute)
+constant = run_configs([GRAPH_BASELINE(LIVE, model="majority")], seeds, compute)
 grid.loc["majority"] = pd.Series(floor | {f"{LIVE_TITLE}, live": constant.accuracy.mean()})
 
 figure, panel = panels(height=6.4)
@@ -393,7 +428,7 @@ quote(
         for task in ("MUTAG", "NCI1", "PROTEINS")
     },
     size_nci1=baseline("NCI1", "size").mean(),
-    size_nci1_interval=f"{t_interval(baseline('NCI1', 'size'))}",
+    size_nci1_interval=f"{t_interval(baseline('NCI1', 'size'), TEST_SHARE)}",
     paper_nci1=judged.published["dcnn-nci1-2hop"],
 )
 
@@ -422,12 +457,12 @@ quote(
 
 # %% tags=["hide-input"]
 def effects_table(effects, caption):
-    return tables.effects_table(effects, caption, test_share=1 / 3)
+    return tables.effects_table(effects, caption, test_share=TEST_SHARE)
 
 
 def starred(effects, column):
     """The tasks on which a column of such a table is significant."""
-    tests = compare_effects(effects, test_share=1 / 3)
+    tests = compare_effects(effects, test_share=TEST_SHARE)
     return [task for name, task in tests.index[tests.p < 0.05] if name == column]
 
 
@@ -532,11 +567,12 @@ effects_table(
 )
 
 # %% tags=["hide-input"]
-others_mended = {"readout": "padded", "optimiser": "converged"}
-earlier = {"before": effect(before, **others_mended), "network": effect(network, **others_mended)}
+others_fixed = {"readout": "padded", "optimiser": "converged"}
+earlier = {"before": effect(before, **others_fixed), "network": effect(network, **others_fixed)}
 assert starred(earlier, "network") == ["IMDB degree"]
 assert all(
-    t_interval(earlier["network"][task], 1 / 3).low > 0 for task in ("NCI1", "NCI109", "ENZYMES")
+    t_interval(earlier["network"][task], TEST_SHARE).low > 0
+    for task in ("NCI1", "NCI109", "ENZYMES")
 )
 effects_table(
     earlier,
@@ -589,7 +625,7 @@ quote(
 )
 quote(
     patient_mutag=select(stopping, dataset="mutag", validation_step=False).accuracy.mean(),
-    converged_mutag=variant("MUTAG", **others_mended).loc[: stopping.seed.max()].mean(),
+    converged_mutag=variant("MUTAG", **others_fixed).loc[: stopping.seed.max()].mean(),
 )
 
 # %% [markdown]
@@ -598,7 +634,7 @@ quote(
 # then to push the bias towards the larger class, and soon the validation loss stalls and training stops.
 # On MUTAG the median run lasts {glue:text}`mutag_epochs` epochs. Patience is only part of the answer: all 500 epochs give
 # {glue:text}`patient_mutag`% there, against {glue:text}`converged_mutag` for the converged fit, and
-# add less than a point on the NCI sets and ENZYMES.
+# on the same splits add less than a point on the NCI sets and ENZYMES.
 #
 # The red row of {numref}`fig-factorial` is a warning. Replacing the mean by a plain sum, behind a
 # node network, does worse than the majority class. The sums are large, and the $\tanh$ on the scores
@@ -754,28 +790,29 @@ def repair(task, hops=2, split="thirds"):
     return select(repaired, **TASKS[task], **REPAIR, hops=hops, split=split).accuracy
 
 
-rivals = {
+edge_free = {
     "Size only": {task: baseline(task, "size") for task in TASKS},
     "Feature sums": {task: baseline(task, "counts") for task in TASKS},
     "Zero hops": {task: repair(task, hops=0) for task in TASKS},
 }
 final = {
     task: {"Majority": baseline(task, "majority")}
-    | {name: scores[task] for name, scores in rivals.items()}
-    | {"Repaired": repair(task), "WL": baseline(task, "wl")}
+    | {name: scores[task] for name, scores in edge_free.items()}
+    | {"Repaired": repair(task), "WL": unless_judged(task, baseline(task, "wl"))}
     for task in TASKS
 }
-tables.scores_table(final, "Test accuracy (%).")
+tables.scores_table(final, f"Test accuracy (%). {JUDGED}", test_share=TEST_SHARE)
 
 # %% tags=["hide-input"]
 leads = {
-    name: {task: repair(task) - scores[task] for task in TASKS} for name, scores in rivals.items()
+    name: {task: repair(task) - scores[task] for task in TASKS}
+    for name, scores in edge_free.items()
 }
 effects_table(leads, "The repair's lead over each.")
 
 # %% tags=["remove-input"]
 every_lead = {f"{name}/{task}": lead for name in leads for task, lead in leads[name].items()}
-tests = compare(every_lead, test_share=1 / 3)
+tests = compare(every_lead, test_share=TEST_SHARE)
 wins = [
     task for task in TASKS if all(tests.verdict[f"{name}/{task}"] == "supported" for name in leads)
 ]
@@ -805,7 +842,7 @@ assert all(baseline(task, "wl").mean() > repair(task).mean() + 3 for task in win
 # is the best of a long search.
 
 # %% tags=["hide-input"]
-gin = recorded("dcnn_graphs_gin")
+gin = reprolib.runs("dcnn_graphs_gin")
 theirs = read_quoted().query("paper == 'errica'").set_index("dataset").published
 on_folds = {
     task: {
@@ -873,8 +910,8 @@ for panel, task in zip(axes, plans.ERROR_TASKS, strict=True):
         fifths = with_errors(task, model).explode(["correct", "tested"])
         fifths = fifths.assign(fifth=fifths.groupby("seed").cumcount() + 1).query("tested > 0")
         fifths["accuracy"] = (100 * fifths.correct / fifths.tested).astype(float)
-        plot_curve(panel, fifths, "fifth", **look(name))
-    panel.set(title=task, xticks=range(1, 6), xlabel="size, in fifths")
+        plot_curve(panel, fifths, "fifth", test_share=TEST_SHARE, **look(name))
+    panel.set(title=task, xticks=range(1, 6), xlabel="size, in fifths", ylim=(0, 100))
 axes[0].set_ylabel("test accuracy (%)")
 shared_legend(figure)
 show("by-size", figure)
@@ -892,9 +929,9 @@ show("by-size", figure)
 # Here are molecules that the repaired model, trained now, gets wrong.
 
 # %%
-recipe = DCNN_GRAPHS("mutag", **REPAIR)
-split = recipe.draw_split(mutag, seed=0)
-predicted = predict(recipe, recipe.problem_on(mutag, split), seed=0)[0].argmax(dim=1)
+config = DCNN_GRAPHS("mutag", **REPAIR)
+split = config.draw_split(mutag, seed=0)
+predicted = predict(config, config.problem_on(mutag, split), seed=0)[0].argmax(dim=1)
 wrong = split.test[predicted[split.test] != mutag.y[split.test]]
 
 # %% tags=["hide-input", "remove-output"]
@@ -949,9 +986,13 @@ causes = {
 }
 figure, axes = panels(1, 5, height=4, sharey=True)
 for panel, (name, (alone, last)) in zip(axes, causes.items(), strict=False):
-    plot_intervals(panel, alone, -0.14, **look("DCNN") | {"label": "in the paper's model"})
-    plot_intervals(panel, last, 0.14, **look("repaired DCNN") | {"label": "with the rest repaired"})
-    panel.set(title=name, xlim=(-6, 24), xticks=[0, 10, 20])
+    plot_intervals(
+        panel, alone, -0.14, TEST_SHARE, **look("DCNN") | {"label": "in the paper's model"}
+    )
+    plot_intervals(
+        panel, last, 0.14, TEST_SHARE, **look("repaired DCNN") | {"label": "with the rest repaired"}
+    )
+    panel.set(title=name, xlim=(-17, 28), xticks=[-10, 0, 10, 20])
 for view, shift, name in [("mean", -0.14, "DCNN"), ("rows", 0.14, "repaired DCNN")]:
     lost = [row.ceiling_isomorphism - row[f"ceiling_{view}"] for row in measured.values()]
     axes[4].plot(lost, np.arange(len(lost)) + shift, ls="", **look(name) | {"label": None})
@@ -969,18 +1010,26 @@ larger_last = [
 ]
 quote(larger_last=listed(larger_last, "d"), tasks=str(len(TASKS)))
 assert min(larger_last) > 0
+above_zero = [
+    [sum(t_interval(gaps, TEST_SHARE).low > 0 for gaps in effects.values()) for effects in pair]
+    for pair in causes.values()
+]
+for when, counts in zip(("first", "last"), zip(*above_zero, strict=True), strict=True):
+    quote(**{f"clear_{when}": listed(counts, "d")})
+assert above_zero[1][0] == above_zero[2][0] == 0 < min(last for _, last in above_zero)
 
 # %% [markdown]
 # ```{glue:figure} causes
 # :name: fig-causes
-# :alt: Five panels of effects in points for eight tasks. In the first four, the effect with the rest repaired is usually larger than the effect alone. The fifth is near zero except for IMDB with constant features.
+# :alt: Five panels of effects in points for eight tasks. In the first four, many intervals take in zero. Hops and the node network gain clearly only with the rest repaired, on the NCI sets and ENZYMES, and the network also on IMDB with degrees. The fifth is near zero except for IMDB with constant features.
 #
-# What each change is worth, with 95% intervals over paired splits. Blue makes it as the only change to
+# What each change is worth, with 95% intervals over paired splits, widened as in the tables. Blue makes it as the only change to
 # {eq}`eq-graph-dcnn`, and red as the last. The last panel is an exact bound, not a trained result.
 # ```
 #
-# Causes 2, 3 and 4 are worth over two points more as the last change than as the first on {glue:text}`larger_last` of the
-# {glue:text}`tasks` tasks. There, testing one cause at a time would understate it.
+# As the only change, the four have an interval above zero on {glue:text}`clear_first` of the {glue:text}`tasks` tasks. As the last, they do on {glue:text}`clear_last`.
+# Those counts are not corrected for the number of tests. For causes 2, 3 and 4, the mean effect is over two points larger as the last change on {glue:text}`larger_last` tasks,
+# though we did not test these differences. Testing one cause at a time would have missed the hops and the node network.
 #
 # The authors were right to suspect the mean. But replacing it, alone, does little beyond letting the
 # model count nodes. Hops begin to pay only when something combines a node's features before the
@@ -1036,7 +1085,7 @@ seen[1, :, 1]
 # same hiding. The protocol is ours: random thirds, and otherwise as for nodes.
 
 # %% tags=["hide-input"]
-edges = recorded("dcnn_edges")
+edges = reprolib.runs("dcnn_edges")
 EDGE_TASKS = {"Alpha": "bitcoin-alpha", "OTC": "bitcoin-otc", "Bonds": "mutag-bonds"}
 EDGE_MODELS = {
     "Counts": {"model": "counts"},
@@ -1049,8 +1098,11 @@ EDGE_MODELS = {
 }
 
 
+EDGE_DEFAULTS = {name: DCNN_EDGES.defaults[name] for name in ("model", "directed", "hide_targets")}
+
+
 def edge_runs(task, model):
-    return select(edges, **vars(DCNN_EDGES(EDGE_TASKS[task], **EDGE_MODELS[model])))
+    return select(edges, dataset=EDGE_TASKS[task], **(EDGE_DEFAULTS | EDGE_MODELS[model]))
 
 
 def edge_scores(metric):
@@ -1071,8 +1123,8 @@ tables.scores_table(edge_scores("macro_f1"), "Test macro-F1 (%).", heading="Mode
 # %% tags=["hide-input"]
 auc = edge_scores("auc")
 edge_leads = {
-    f"{task}: {model}": auc[model][task] - auc[rival][task]
-    for model, rival in [
+    f"{task}: {model}": auc[model][task] - auc[other][task]
+    for model, other in [
         ("DCNN", "Counts"),
         ("DCNN, converged fit", "Counts"),
         ("DCNN, directed", "Counts, directed"),

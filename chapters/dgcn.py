@@ -40,17 +40,9 @@ import pandas as pd
 import torch
 from torch.testing import assert_close
 
-from reprolib.book.page import (
-    listed,
-    live,
-    live_data,
-    quote,
-    recorded,
-    show,
-    show_retrained,
-    span,
-    start,
-)
+import reprolib
+from reprolib.api import run_configs
+from reprolib.book.page import listed, live_data, quote, show, show_retrained, span, start
 from reprolib.datasets import load
 from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.curves import plot_curve, plot_intervals, plot_runs
@@ -69,10 +61,9 @@ from reprolib.graph import adjacency, ppmi_operator, renormalized_adjacency
 from reprolib.graph.operators import identity_like
 from reprolib.graph.ppmi import cooccurrences, ppmi
 from reprolib.graph.sampling import Sampler
-from reprolib.papers.dgcn.protocols import RAMPS, DGCN_NODES
+from reprolib.papers.dgcn.protocols import DGCN_NODES, RAMPS, weight_at
 from reprolib.study.claims import judge, read_authors_runs, read_claims, select
 from reprolib.study.statistics import compare, t_interval
-from reprolib.training.loop import run
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -266,14 +257,14 @@ train_network(network, LIVE, compute, W0=("F", 32), W1=(32, "C"))
 
 # %%
 CONTROLS = {"DGCN": {}, "λ = 0": {"weight": 0.0}, "Â twice": {"partner": "adjacency"}}
-recipe = DGCN_NODES(LIVE, "planetoid-random", epochs=150)
-fresh = live(run, [recipe.override(changes) for changes in CONTROLS.values()], seeds, compute)
+config = DGCN_NODES(LIVE, "planetoid-random", epochs=150)
+fresh = run_configs([config.override(changes) for changes in CONTROLS.values()], seeds, compute)
 
 
 # %% tags=["hide-input"]
 def variant(runs, dataset, **changes):
     """The runs that differ from the released protocol in these hyperparameters and no others."""
-    settings = DGCN_NODES.defaults() | runs[["split", "epochs"]].iloc[0].to_dict() | changes
+    settings = DGCN_NODES.defaults | runs[["split", "epochs"]].iloc[0].to_dict() | changes
     return select(runs, dataset=dataset, **settings)
 
 
@@ -293,7 +284,9 @@ tables.table(by_seed, f"Trained in this build on {LIVE_TITLE}, for 150 epochs: t
 # features are not scaled.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(DGCN_NODES, "The hyperparameters, with the source of each.")
+tables.hyperparameters_table(
+    DGCN_NODES.hyperparameters, "The hyperparameters, with the source of each."
+)
 
 # %% [markdown]
 # The code departs from the method as it is described in four ways.
@@ -311,7 +304,7 @@ tables.settings_table(DGCN_NODES, "The hyperparameters, with the source of each.
 
 # %% tags=["hide-input"]
 DATA = {"cora": "Cora", "citeseer": "Citeseer", "pubmed": "Pubmed"}
-fixed = recorded("dgcn_table")
+fixed = reprolib.runs("dgcn_table")
 judged = judge(read_claims().query("paper == 'dgcn'"), {"dgcn_table": fixed}).set_index("dataset")
 tables.claims_table(
     judged,
@@ -323,7 +316,7 @@ tables.claims_table(
 quote(**judged["mean"], papers="{}, {} and {}".format(*judged.published))
 
 # %% [markdown]
-# All three means are low. Here is every way of reading the same runs.
+# All three are clear misses. Here is every way of reading the same runs.
 
 # %% tags=["hide-input"]
 READINGS = {
@@ -348,13 +341,16 @@ tables.scores_table(readings, caption, heading="Epoch")
 # %% tags=["remove-input"]
 as_released = {dataset: variant(fixed, dataset) for dataset in DATA}
 peeking = [(runs.noisy_best_test - runs.accuracy).mean() for runs in as_released.values()]
-cora_runs = select(recorded("dgcn_last_relu"), as_released=True)
+cora_runs = select(reprolib.runs("dgcn_last_relu"), as_released=True)
 quote(".0f", lost_runs=(cora_runs.classes < 7).sum(), cora_runs=len(cora_runs))
-quote(peeking=span(peeking))
+counted = as_released["citeseer"].dropna(subset="classes")
+quote(".0f", counted=len(counted), citeseer_lost=(counted.classes < 6).sum())
+quote(peeking=span(peeking), citeseer_rest=counted.query("classes == 6").accuracy.mean())
+assert set(judged.verdict) == {"worse"}
 
 # %% [markdown]
 # Looking at the test set adds {glue:text}`peeking` points. Cora's interval is wide for another reason: {glue:text}`lost_runs` of its {glue:text}`cora_runs` runs lose a class, as
-# {ref}`the last section <dgcn-lost-class>` shows.
+# {ref}`the last section <dgcn-lost-class>` shows. On Citeseer we counted the classes in {glue:text}`counted` of the runs. There {glue:text}`citeseer_lost` lose one or more, and the others average {glue:text}`citeseer_rest`.
 #
 # ### Is the fault ours?
 #
@@ -363,7 +359,7 @@ quote(peeking=span(peeking))
 
 # %% tags=["hide-input"]
 authors = read_authors_runs("dgcn").set_index("dataset")
-started = recorded("dgcn_fixed_start").set_index("dataset")
+started = reprolib.runs("dgcn_fixed_start").set_index("dataset")
 starts = {
     "theirs, fixed initialisation": (authors.query("seed == 1234"), "by_validation", "printed"),
     "ours, fixed initialisation": (started, "accuracy", "noisy_best_test"),
@@ -409,7 +405,7 @@ assert (started.classes["cora"] == 7).all() and (started.classes["citeseer"] < 6
 # with $\hat A$ in place of $\hat Q$. We test both on shared random splits.
 
 # %% tags=["hide-input"]
-shuffled = recorded("dgcn_controls")
+shuffled = reprolib.runs("dgcn_controls")
 leads = {
     f"{name}: {control}": variant(shuffled, dataset).accuracy
     - variant(shuffled, dataset, **changes).accuracy
@@ -433,7 +429,7 @@ assert all(abs(contests.difference[f"{name}: Â twice"].mean) < 0.7 for name in 
 # One-step walks could not have been global, by {eq}`eq-ppmi-regular`. Do longer ones help?
 
 # %% tags=["hide-input", "remove-output"]
-varied = recorded("dgcn_variations")
+varied = reprolib.runs("dgcn_variations")
 splits = varied.seed.unique()
 released = variant(shuffled, "cora").loc[splits]
 lengths = [released, *(variant(varied, "cora", steps=h) for h in varied.steps.unique() if h > 1)]
@@ -476,9 +472,7 @@ ramped = {"gaussian": released} | {r: variant(varied, "cora", ramp=r) for r in l
 for ramp, colour, dashes in zip(
     RAMPS, [PINK, BLUE, ORANGE, GREEN, BLACK], ["-", "--", "-.", ":", "-"], strict=True
 ):
-    weights = [
-        recipe.override({"ramp": ramp}).weight_at(epoch) for epoch in range(fixed.epochs.max())
-    ]
+    weights = [weight_at(config.override(ramp=ramp), epoch) for epoch in range(fixed.epochs.max())]
     left.plot(weights, dashes, color=colour, label=ramp)
 left.set(xlabel="epoch, $t$", ylabel=r"$\lambda(t)$")
 left.legend(loc="center right")
@@ -529,7 +523,7 @@ tables.comparison_table(
 # nothing else pulls it up. The class is lost. This can be so from the start, or come about in the first few large steps.
 
 # %% tags=["hide-input", "remove-output"]
-relu = recorded("dgcn_last_relu")
+relu = reprolib.runs("dgcn_last_relu")
 with_relu, without = (select(relu, as_released=flag) for flag in (True, False))
 figure, panel = panels(height=2)
 for kept, style in [

@@ -20,9 +20,9 @@
 # - **The published accuracies hold.** We get {glue:text}`cora`% on Cora, {glue:text}`citeseer`% on
 #   Citeseer and {glue:text}`pubmed`% on Pubmed, against the paper's {glue:text}`papers`. Of the
 #   {glue:text}`figures` results in its comparison of propagation rules, {glue:text}`reproduced` are
-#   reproduced.
+#   reproduced. The only clear miss is the baseline without a graph, on Citeseer.
 # - **Renormalisation's lead survives random splits.** It is supported in {glue:text}`supported` of
-#   {glue:text}`contests` comparisons, and reversed in none. Over the next best rule it is about a point or less.
+#   {glue:text}`lead_tests` comparisons, and reversed in none. Over the next best rule it is about a point or less.
 # - **Depth does not help.** Two layers do best. Ten drift down on Cora, but they do not collapse
 #   as in the paper.
 
@@ -42,17 +42,9 @@ import torch
 from torch.nn.functional import cross_entropy
 from torch.testing import assert_close
 
-from reprolib.book.page import (
-    benchmark,
-    live,
-    live_data,
-    quote,
-    recorded,
-    show,
-    show_retrained,
-    span,
-    start,
-)
+import reprolib
+from reprolib.api import run_configs
+from reprolib.book.page import benchmark, live_data, quote, show, show_retrained, span, start
 from reprolib.datasets import load
 from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.curves import plot_curve, plot_intervals, plot_published
@@ -74,10 +66,9 @@ from reprolib.graph import adjacency, renormalized_adjacency
 from reprolib.methods import GCN, GCNConv
 from reprolib.methods.gcn import RULES
 from reprolib.papers.gcn.protocols import GCN_NODES
+from reprolib.protocols.planetoid import similarity
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare, t_interval
-from reprolib.protocols.planetoid import FullBatchRecipe, similarity
-from reprolib.training.loop import run
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -312,8 +303,8 @@ train_network(network, LIVE, compute, W0=("F", 16), W1=(16, "C"))
 # This cell trains all eight now, on random splits of {glue:text}`live_data`.
 
 # %%
-recipes = [GCN_NODES(LIVE, "planetoid-random", propagation=rule) for rule in RULES]
-fresh = live(run, recipes, seeds, compute)
+configs = [GCN_NODES(LIVE, "planetoid-random", propagation=rule) for rule in RULES]
+fresh = run_configs(configs, seeds, compute)
 
 # %% tags=["hide-input"]
 NAMES = {
@@ -337,11 +328,13 @@ tables.table(by_seed, f"Trained in this build: test accuracy (%) on {LIVE_TITLE}
 #
 # Cora, Citeseer and Pubmed are citation networks. Their *Planetoid split* is fixed, with 20 training
 # nodes a class, 500 for validation and 1,000 for testing. Each node's features are scaled to sum to
-# one. We train 100 times, as the paper does, so the intervals in this section measure the
+# one. We train 100 times, as the paper does, and {ref}`more often <more-replicates>` for two noisy rows. So the intervals in this section measure the
 # initialisation and the dropout, and not the split.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(FullBatchRecipe, "The hyperparameters, with the source of each.")
+tables.hyperparameters_table(
+    GCN_NODES.hyperparameters, "The hyperparameters, with the source of each."
+)
 
 # %% [markdown]
 # Where the paper and its code, `tkipf/gcn`, differ, we follow the code. The loss is a mean over the
@@ -355,7 +348,7 @@ tables.settings_table(FullBatchRecipe, "The hyperparameters, with the source of 
 
 # %% tags=["hide-input"]
 DATA = {"cora": "Cora", "citeseer": "Citeseer", "pubmed": "Pubmed"}
-fixed, shuffled = recorded("gcn_propagation"), recorded("gcn_random_splits")
+fixed, shuffled = reprolib.runs("gcn_propagation"), reprolib.runs("gcn_random_splits")
 claims = read_claims().query("paper == 'gcn'")
 judged = judge(claims, {"gcn_propagation": fixed, "gcn_random_splits": shuffled}).set_index("id")
 judged["rule"] = judged.settings.str.removeprefix("propagation=")
@@ -396,24 +389,29 @@ def on_fixed(dataset, rule):
 
 
 first, mlp = on_fixed("citeseer", "first-order"), on_fixed("citeseer", "mlp")
-no_division = [t_interval(on_fixed(dataset, "unnormalized").accuracy) for dataset in DATA]
+unnormalised = [t_interval(on_fixed(dataset, "unnormalized").accuracy) for dataset in DATA]
 quote(
     ",.0f",
-    fixed_runs=fixed.seed.nunique(),
-    random_runs=shuffled.seed.nunique(),
+    fixed_runs=fixed.groupby(["dataset", "propagation"]).size().min(),
+    random_runs=shuffled.groupby(["dataset", "propagation"]).size().min(),
+    more_runs=len(first),
+    more_splits=len(select(shuffled, dataset="pubmed", propagation="renormalized")),
     stopped_first=(first.epochs <= 20).sum(),
     stopped_mlp=(mlp.epochs <= 20).sum(),
-    no_division_epochs=fixed.query("propagation == 'unnormalized'").epochs.mean(),
+    unnormalised_epochs=fixed.query("propagation == 'unnormalized'").epochs.mean(),
 )
 quote(
     rest_first=first.query("epochs > 20").accuracy.mean(),
     rest_mlp=mlp.query("epochs > 20").accuracy.mean(),
-    no_division="{:.1f}, {:.1f} and {:.1f}".format(*no_division),
+    unnormalised="{:.1f}, {:.1f} and {:.1f}".format(*unnormalised),
 )
 
 tie = on_fixed("cora", "renormalized").accuracy - on_fixed("cora", "chebyshev-2").accuracy
 quote(".2f", tie=t_interval(tie))
-assert table_3.query("verdict == 'inconclusive'").dataset.tolist() == ["citeseer"] * 2
+others = table_3.query("verdict != 'reproduced'").verdict.to_dict()
+assert others == {"gcn-citeseer-first-order": "consistent", "gcn-citeseer-mlp": "worse"}
+for claim, runs in zip(others, (first, mlp), strict=True):
+    assert runs.accuracy.mean() < judged.published[claim] < runs.accuracy[runs.epochs > 20].mean()
 
 # %% [markdown]
 # ```{glue:figure} rules
@@ -421,20 +419,20 @@ assert table_3.query("verdict == 'inconclusive'").dataset.tolist() == ["citeseer
 # :alt: Accuracy of seven propagation rules on three data sets, on the fixed split and on random splits. The paper's crosses lie on or near our fixed-split means, and the renormalised rule is highest or level with the highest.
 #
 # The seven rules that use the graph, with 95% intervals over {glue:text}`fixed_runs` seeds of the
-# fixed split and over {glue:text}`random_runs` random splits. The bottom row is ours, and has no
-# published result.
+# fixed split and over {glue:text}`random_runs` random splits. The first-order rule has {glue:text}`more_runs` seeds on Citeseer, and
+# the renormalised one {glue:text}`more_splits` splits on Pubmed. The bottom row is ours, and has no published result.
 # ```
 #
-# The two inconclusive results are both on Citeseer, and have one cause. Now and then the validation
-# loss rises at the very start, and the stopping rule ends the run before it has learned anything.
-# That happened to {glue:text}`stopped_first` of the first-order runs and {glue:text}`stopped_mlp` of
-# those without a graph, which ended by epoch 20. The others average {glue:text}`rest_first` and
+# Two results are not reproduced, both on Citeseer. The first-order rule is consistent with the paper, and the network without a graph is worse.
+# In both, the validation loss sometimes rises at the very start, and the stopping rule ends the run before it has learned much.
+# Of {glue:text}`more_runs` runs each, {glue:text}`stopped_first` of the first and {glue:text}`stopped_mlp` of
+# the second ended by epoch 20. The others average {glue:text}`rest_first` and
 # {glue:text}`rest_mlp`. The paper's scores lie between those and our means, as they would if it had
-# met fewer such runs. We count them all.
+# met fewer such runs. We do not know that it did, and we count them all.
 #
-# The rule that we added, with no degree normalisation, scores {glue:text}`no_division` on the three data sets.
+# The rule that we added, with no degree normalisation, scores {glue:text}`unnormalised` on the three data sets.
 # Its runs stop after
-# {glue:text}`no_division_epochs` epochs on average. The hyperparameters were tuned for $\hat A$, so this shows
+# {glue:text}`unnormalised_epochs` epochs on average. The hyperparameters were tuned for $\hat A$, so this shows
 # that the scale matters to training, and not that $A + I$ could never do well.
 #
 # ### Does the lead survive other splits?
@@ -451,16 +449,16 @@ leads = {
     for rule in NAMES
     if rule != "renormalized"
 }
-contests = compare(leads)
+lead_tests = compare({name: lead.dropna() for name, lead in leads.items()})
 tables.comparison_table(
-    contests, "Â beats", "The lead of renormalisation on shared random splits, in points."
+    lead_tests, "Â beats", "The lead of renormalisation on shared random splits, in points."
 )
 
 # %% tags=["remove-input"]
 deviations = shuffled.query("propagation == 'renormalized'").groupby("dataset").accuracy.std()
 quote(split_spread=deviations.mean())
-quote(",.0f", contests=len(contests), supported=(contests.verdict == "supported").sum())
-assert all(lead.mean > 0 for lead in contests.difference)
+quote(",.0f", lead_tests=len(lead_tests), supported=(lead_tests.verdict == "supported").sum())
+assert all(lead.mean > 0 for lead in lead_tests.difference)
 
 # %% [markdown]
 # **It does.** Its mean is the highest on all three data sets. The lead is small, though: a single
@@ -474,19 +472,20 @@ table_2 = judged.query("experiment == 'gcn_random_splits'")
 tables.claims_table(table_2, "Test accuracy (%) on random splits.", Data=table_2.dataset.map(DATA))
 
 # %% tags=["remove-input"]
-unbalanced = select(recorded("gcn_unbalanced_splits"), dataset="pubmed").accuracy
+unbalanced = select(reprolib.runs("gcn_unbalanced_splits"), dataset="pubmed").accuracy
 quote(
     pubmed_gap=judged.published["gcn-pubmed-random"] - judged["mean"]["gcn-pubmed-random"],
     pubmed_error=float(judged.standard_error["gcn-pubmed-random"]),
     unbalanced=t_interval(unbalanced),
 )
+assert judged.verdict["gcn-pubmed-random"] == "inconclusive"
 
 # %% [markdown]
 # On Pubmed we are {glue:text}`pubmed_gap` points short. The same code reproduces the fixed split, so we
 # looked at how the splits are drawn. Ours have 20 training nodes in each class, and the paper does not
 # say whether its own do. Drawing them regardless of class gives {glue:text}`unbalanced`, which
-# closes little of the gap. Chance may explain it, since the published result has a standard error of
-# {glue:text}`pubmed_error`.
+# closes little of the gap. The published result has a standard error of {glue:text}`pubmed_error`, so chance may explain a part.
+# Our interval still reaches into the tolerance, and the verdict stays inconclusive.
 #
 # ### The karate club
 #
@@ -648,7 +647,7 @@ figure_slider(frames, notes, "Layers", "The karate club, whose members' colours 
 # setting hops side by side, and not by stacking layers.
 
 # %% tags=["hide-input", "remove-output"]
-depth, hops = recorded("gcn_depth"), recorded("gcn_depth_dcnn")
+depth, hops = reprolib.runs("gcn_depth"), reprolib.runs("gcn_depth_dcnn")
 figure, axes = panels(1, 2, height=3.6, sharey=True)
 for panel, (dataset, name) in zip(
     axes, {"cora-linqs": "Cora", "citeseer": "Citeseer"}.items(), strict=True
@@ -681,7 +680,7 @@ quote(
     deep_training=deep.training.mean(),
     deep_residual=at_depth(10, residual=True).accuracy.mean(),
     **{f"dcnn_{h}": select(hops, dataset="cora-linqs", hops=h).accuracy.mean() for h in (2, 10)},
-    one_layer=live(run, [one_layer], seeds, compute).accuracy.mean(),
+    one_layer=run_configs([one_layer], seeds, compute).accuracy.mean(),
 )
 
 collapse = published.query("dataset == 'cora-linqs' and method == 'GCN' and x == 10")

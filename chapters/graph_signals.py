@@ -36,8 +36,7 @@ from torch.testing import assert_close
 
 from reprolib.book.page import quote, show, start
 from reprolib.datasets import load
-from reprolib.figures import graphs
-from reprolib.figures import ideas
+from reprolib.figures import graphs, ideas
 from reprolib.figures.style import BLUE, GREY, ORANGE, panels
 from reprolib.graph import adjacency, laplacian, normalized_laplacian, random_walk
 

@@ -13,8 +13,8 @@
 #
 # {cite:t}`hamilton2017` learn a *function* from a node's neighbourhood to its embedding, and feed it a random sample of fixed size. They call it GraphSAGE. In short:
 #
-# - **With labels, the published results hold.** On PPI the mean aggregator scores {glue:text}`mean`% micro-F1, against {glue:text}`mean_paper`, and the other three agree too.
-# - **The sampler matters more than the choice among mean, pool and LSTM.** Those runs draw neighbours as the authors' code does. Drawing as their paper says lifts the mean aggregator to {glue:text}`mean_afresh`%.
+# - **With labels, the published results hold, given the authors' sampler.** On PPI the mean aggregator scores {glue:text}`mean`% micro-F1, against {glue:text}`mean_paper`, and the other three agree too.
+# - **The sampler matters more than the choice among mean, pool and LSTM.** We judged those results on the sampler of their code only after three had missed with that of their paper, which lifts the mean aggregator to {glue:text}`mean_afresh`%.
 # - **Without labels, training adds little, except perhaps to pool.** The authors' whole epoch takes pool from {glue:text}`pool_untrained`% to {glue:text}`pool_trained`%, against the paper's {glue:text}`pool_paper_unsupervised`. The mean and GCN aggregators stay within a point of their untrained scores. Predicting every label scores {glue:text}`floor`%.
 # - **The cost of a step levels off.** On a million nodes it takes {glue:text}`million_ms` ms and {glue:text}`million_mb` MB.
 
@@ -34,17 +34,9 @@ import pandas as pd
 import torch
 from torch.testing import assert_close
 
-from reprolib.book.page import (
-    benchmark,
-    live,
-    live_data,
-    quote,
-    recorded,
-    show,
-    show_retrained,
-    span,
-    start,
-)
+import reprolib
+from reprolib.api import run_configs
+from reprolib.book.page import benchmark, live_data, quote, show, show_retrained, span, start
 from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.style import BLACK, BLUE, GREY, ORANGE, SKY, look, panels, shared_legend
 from reprolib.graph import Sampler, adjacency, sample_blocks
@@ -53,7 +45,6 @@ from reprolib.papers.graphsage.plans import EPOCH, LONGER, SHORT
 from reprolib.papers.graphsage.protocols import SAGE_NODES
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare
-from reprolib.training.loop import run
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -220,10 +211,10 @@ train_network(network, LIVE, compute, W0=(2, "F", 32), W1=(2, 32, 32), W_out=(32
 # This cell trains small networks now on {glue:text}`live_data`. The validation and test nodes are taken out of the graph until training is over.
 
 # %%
-recipe = SAGE_NODES(LIVE, "planetoid-random", hidden=64, near=5, far=5, epochs=12)
+config = SAGE_NODES(LIVE, "planetoid-random", hidden=64, near=5, far=5, epochs=12)
 NAMES = {"gcn": "GCN", "mean": "mean", "lstm": "LSTM", "pool": "pool"}
-recipes = [recipe.override({"aggregator": name}) for name in NAMES]
-fresh = live(run, recipes, seeds, compute)
+configs = [config.override({"aggregator": name}) for name in NAMES]
+fresh = run_configs(configs, seeds, compute)
 
 # %% tags=["hide-input"]
 fresh["Aggregator"] = fresh.aggregator.map(NAMES)
@@ -235,7 +226,7 @@ tables.table(
 )
 
 # %% tags=["remove-input"]
-census = recorded("graphsage_baselines")
+census = reprolib.runs("graphsage_baselines")
 quote(unlabelled=100 * census.unlabelled.max() / census.nodes.max(), repeated=census.repeated.max())
 
 # %% [markdown]
@@ -251,7 +242,9 @@ quote(unlabelled=100 * census.unlabelled.max() / census.nodes.max(), repeated=ce
 #   A model can score by recognising a gene from its neighbours.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(SAGE_NODES, "The hyperparameters, with the source of each.")
+tables.hyperparameters_table(
+    SAGE_NODES.hyperparameters, "The hyperparameters, with the source of each."
+)
 
 # %% [markdown]
 # Where the paper and its code, `williamleif/GraphSAGE`, differ, we follow the code. It gives $X_i$ and $a_i$ half of the outputs each, where {eq}`eq-sage` mixes them (`aggregators.py`). Its last layer has no ReLU, and only that layer is
@@ -259,6 +252,7 @@ tables.settings_table(SAGE_NODES, "The hyperparameters, with the source of each.
 #
 # Its sampler also differs from the paper's Algorithm 2, which is the one we derived. It first fixes a list of 128 neighbours for each node, and draws from that. A target uses its 10 neighbours in both layers, where Algorithm 2 draws 25 more for the first.
 # All nodes of one hop read the same places of their lists. And a node with no neighbour hears zeros, where ours hears itself. We have both samplers, and judge the results with labels on the code's.
+# **We chose that after seeing scores.** At first they were judged on Algorithm 2, where the mean, pool and LSTM aggregators missed, all above the paper. Only then did we write the code's sampler, and move the verdicts to it. Both sets of runs are below.
 #
 # ### With labels
 #
@@ -266,7 +260,7 @@ tables.settings_table(SAGE_NODES, "The hyperparameters, with the source of each.
 
 # %% tags=["hide-input"]
 results = {
-    name: recorded(f"graphsage_{name}")
+    name: reprolib.runs(f"graphsage_{name}")
     for name in ("lists", "supervised", "epoch", "unsupervised", "baselines")
 }
 lists, supervised, epoch, unsupervised, baselines = results.values()
@@ -449,7 +443,7 @@ assert (on_draws > before_draws).all()
 # ### Larger samples, and longer training
 
 # %% tags=["hide-input", "remove-output"]
-varied, usual = recorded("graphsage_variations"), select(supervised, aggregator="mean")
+varied, usual = reprolib.runs("graphsage_variations"), select(supervised, aggregator="mean")
 sized = varied.query("near == far")
 longer = pd.concat([varied.query("epochs != 10"), usual])
 figure, axes = panels(1, 3, height=2.6)

@@ -27,7 +27,7 @@
 from reprolib.book.page import quote
 from reprolib.figures.lineage import draw_lineage
 from reprolib.figures.scoreboard import headline_table
-from reprolib.protocol.scoreboard import headlines, scoreboard
+from reprolib.report.scoreboard import headlines, scoreboard
 from reprolib.study.claims import read_papers
 
 board, papers = scoreboard(), read_papers()
@@ -42,7 +42,7 @@ headline_table(main)
 
 # %% [markdown]
 # So {glue:text}`agree` of the {glue:text}`papers` agree with ours. A result is *reproduced* when our whole 95% interval lies within a tolerance
-# of it, and *consistent* when only our mean does. {doc}`The rule <methods>` was fixed before the runs. {doc}`scoreboard` has
+# of it, and *consistent* when only our mean does. The tolerances were fixed before the runs, and {doc}`methods` says what we changed afterwards. {doc}`scoreboard` has
 # all {glue:text}`claims` results that we tested, with their intervals.
 #
 # - **Small gains over GCN mostly do not hold.** Under {doc}`one protocol <comparison>`, none of the others leads GCN by a point on a citation network.
@@ -68,7 +68,7 @@ draw_lineage(papers, "The eleven methods by year, with arrows to those that buil
 # | {doc}`GCN <gcn>` | Keep one hop, and renormalise. | Its lead is small, and survives random splits. |
 # | {doc}`AGCN <agcn>` | Learn which nodes to join. | Perhaps a small gain over ChebNet. We cannot show that learning the graph helps. |
 # | {doc}`Neural FP <neural_fp>` | Make a chemist's fingerprint smooth. | It more than halves the error on solubility. It gains on solar cells too, and nearly ties on drug efficacy. |
-# | {doc}`PATCHY-SAN <patchy_san>` | Put each neighbourhood in order. | We mostly land below the paper. On MUTAG, choosing epochs on test data would close the gap. |
+# | {doc}`PATCHY-SAN <patchy_san>` | Put each neighbourhood in order. | We mostly land below the paper. On MUTAG, a separate best test epoch for each fold would nearly close the gap. |
 # | {doc}`DCNN <dcnn>` | Weigh what a random walk sees at each step. | Two hops are enough to classify nodes. |
 # | {doc}`DCNN on whole graphs <dcnn_graphs>` | Average that over the nodes. | It fails. We separate the causes, and repair what can be repaired. |
 # | {doc}`DGCN <dgcn>` | Make two views of the graph agree. | Agreement can help. The "global" view is nearly the adjacency matrix. |

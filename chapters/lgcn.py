@@ -36,13 +36,13 @@ import torch
 from matplotlib.colors import ListedColormap
 from torch.testing import assert_close
 
+import reprolib
+from reprolib.api import run_configs
 from reprolib.book.page import (
     benchmark,
     listed,
-    live,
     live_data,
     quote,
-    recorded,
     show,
     show_retrained,
     span,
@@ -70,7 +70,6 @@ from reprolib.papers.lgcn.ppi import LGCN_PPI
 from reprolib.papers.lgcn.protocols import LGCN_NODES
 from reprolib.study.claims import judge, read_authors_runs, read_claims, read_quoted, select
 from reprolib.study.statistics import compare, t_interval
-from reprolib.training.loop import run
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -192,11 +191,13 @@ V, c = layer.collapsed()
 assert_close(twice[:, :, 0], torch.einsum("irf,ofr->io", G, V) + c)
 
 # %% tags=["remove-input"]
-pubmed_nodes = select(recorded("lgcn_subgraphs"), dataset="pubmed", subgraph="whole").nodes.max()
+pubmed_nodes = select(
+    reprolib.runs("lgcn_subgraphs"), dataset="pubmed", subgraph="whole"
+).nodes.max()
 memory = benchmark("epochs").query(
     "device == 'cpu' and dataset == 'pubmed' and path == 'all nodes'"
 )
-quote(".0f", dense=pubmed_nodes**2 * LGCN_NODES.defaults()["hidden"] * 4 / 1e9)
+quote(".0f", dense=pubmed_nodes**2 * LGCN_NODES.defaults["hidden"] * 4 / 1e9)
 quote(sparse=memory.megabytes.item() / 1000)
 
 # %% [markdown]
@@ -242,9 +243,9 @@ train_network(network, LIVE, compute, W=("F", 8), V=(5, 8, "C"))
 # This cell trains the network now, briefly, on {glue:text}`live_data`. One control has GCN layers in place of the LGCLs, and one has nothing there.
 
 # %%
-recipe = LGCN_NODES(LIVE, "planetoid-random", epochs=80)
+config = LGCN_NODES(LIVE, "planetoid-random", epochs=80)
 MODELS = {"LGCN": {}, "GCN layers": {"layer": "gcn"}, "no middle layers": {"layers": 0}}
-fresh = live(run, [recipe.override(changes) for changes in MODELS.values()], seeds, compute)
+fresh = run_configs([config.override(changes) for changes in MODELS.values()], seeds, compute)
 
 # %% tags=["hide-input"]
 fresh["Model"] = pd.Series(list(MODELS)).repeat(seeds).to_numpy()
@@ -262,7 +263,9 @@ tables.table(
 # The data and the split are those of {doc}`the GCN chapter <gcn>`. The authors released code for Cora, `divelab/lgcn`. We follow it on all three sets, with the paper's numbers of layers.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(LGCN_NODES, "The hyperparameters, with the source of each.")
+tables.hyperparameters_table(
+    LGCN_NODES.hyperparameters, "The hyperparameters, with the source of each."
+)
 
 # %% [markdown]
 # The code differs from the paper in several ways.
@@ -279,7 +282,7 @@ tables.settings_table(LGCN_NODES, "The hyperparameters, with the source of each.
 
 # %% tags=["hide-input"]
 DATA = {"cora": "Cora", "citeseer": "Citeseer", "pubmed": "Pubmed"}
-results = {name: recorded(name) for name in ("lgcn_table", "lgcn_subgraphs", "lgcn_ppi")}
+results = {name: reprolib.runs(name) for name in ("lgcn_table", "lgcn_subgraphs", "lgcn_ppi")}
 fixed, subgraphs, ppi = results.values()
 judged = judge(read_claims().query("paper == 'lgcn'"), results).set_index("id")
 citations = judged.query("dataset != 'ppi'")
@@ -303,7 +306,7 @@ quote(
 # maximum is well above a typical value.
 
 # %% tags=["hide-input", "remove-output"]
-watching = recorded("lgcn_watching_test")
+watching = reprolib.runs("lgcn_watching_test")
 figure, axes = panels(1, 3, height=2.2, sharey=True)
 for panel, (dataset, name) in zip(axes, DATA.items(), strict=True):
     runs = select(fixed, dataset=dataset, layer="lgcl")
@@ -343,7 +346,7 @@ quote(
 # We ran the authors' `main.py` on Cora, at commit `391ba1c0`, with Python 3.7.12 and TensorFlow 1.15.5 on one CPU thread. To save time we tested only in the epochs that their rule reads. The two runs are outside the record, and feed no verdict.
 
 # %% tags=["remove-input"]
-authors, nadam = read_authors_runs("lgcn"), recorded("lgcn_nadam")
+authors, nadam = read_authors_runs("lgcn"), reprolib.runs("lgcn_nadam")
 switched = {
     dataset: (select(nadam, dataset=dataset).accuracy - ours[dataset].accuracy).dropna()
     for dataset in DATA
@@ -370,7 +373,7 @@ assert judged.verdict["lgcn-pubmed-whole"] == "reproduced"
 # ### Is the LGCL better than a GCN layer?
 
 # %% tags=["hide-input"]
-shuffled = recorded("lgcn_random_splits")
+shuffled = reprolib.runs("lgcn_random_splits")
 leads = {
     name: select(shuffled, dataset=dataset, layer="lgcl").accuracy
     - select(shuffled, dataset=dataset, layer="gcn").accuracy
@@ -398,7 +401,7 @@ assert (compare(leads).p > 0.05).all()
 # ### The choice of $k$
 
 # %% tags=["hide-input", "remove-output"]
-selections = recorded("lgcn_selection")
+selections = reprolib.runs("lgcn_selection")
 usual = select(fixed, dataset="cora", layer="lgcl").loc[selections.seed.unique()]
 swept = pd.concat([selections.query("nonnegative"), usual])
 cora = load("cora-linqs")
@@ -493,8 +496,9 @@ for way in ("whole", "algorithm-1"):
 # {eq}`eq-lgcl-collapsed`, and take a tenth of the paper's 1,000 steps. We declared this not comparable beforehand.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(
-    LGCN_PPI, "The shortened protocol for PPI. A pilot chose the learning rate on validation."
+tables.hyperparameters_table(
+    LGCN_PPI.hyperparameters,
+    "The shortened protocol for PPI. A pilot chose the learning rate on validation.",
 )
 
 # %% tags=["hide-input"]

@@ -35,6 +35,10 @@
 # A replicate is one run, or one whole cross-validation, whose folds share most of their training data.
 # We corrected this unit after the first results, which had counted each fold as a run. No tolerance moved.
 #
+# (more-replicates)=
+# Most claims that were inconclusive after their first runs got more replicates. We fixed how many before the added runs, but after seeing the first.
+# All runs count, and a paired difference uses the seeds that both sides have.
+#
 # A verdict on fewer than three replicates is marked *provisional*. Its interval is then over the folds, or for a single run
 # the exact binomial interval of its test set, which says nothing of seeds. For micro-F1 that counts the test nodes, and not their many labels.
 # No interval leaves the range of its measure, such as 0 to 100.
@@ -59,6 +63,7 @@
 # Holm's correction within each table. The intervals shown are not corrected for that.
 # Splits of a set of graphs overlap, whether they are folds or random thirds, and a claim about the task should outlive the sample.
 # So their tests and intervals are widened as {cite:t}`nadeau2003` propose. Splits of one graph's nodes or edges speak of that graph alone, and are not widened.
+# The interval of a verdict on a published result is never widened, and the book gives those runs no second one.
 #
 # | Claim | Supported | Not supported |
 # |---|---|---|
@@ -88,16 +93,16 @@
 # %% tags=["remove-input", "remove-stderr"]
 import pandas as pd
 
+from reprolib.benchmark.catalogue import chapters, experiments
 from reprolib.book.page import quote
 from reprolib.figures.tables import table
-from reprolib.protocol.catalogue import chapters, experiments
-from reprolib.study.record import recorded_batches
+from reprolib.study.store import RunStore
 
 runs = pd.DataFrame(
     batch.environment | {"chapter": chapter, "hours": run.seconds / 3600}
     for chapter, planned in chapters().items()
     for experiment in planned
-    for batch in recorded_batches(experiment)
+    for batch in RunStore.recorded(experiment).batches
     for run in batch.runs.values()
 )
 

@@ -38,7 +38,9 @@ from scipy import stats
 from torch.testing import assert_close
 from torch_geometric.data import Data
 
-from reprolib.book.page import live, live_data, quote, recorded, show, show_retrained, span, start
+import reprolib
+from reprolib.api import run_configs
+from reprolib.book.page import live_data, quote, show, show_retrained, span, start
 from reprolib.datasets import load
 from reprolib.datasets.splits import Split
 from reprolib.figures import graphs, ideas, tables
@@ -50,13 +52,13 @@ from reprolib.graph.patches import polar_patches
 from reprolib.graph.superpixels import unions
 from reprolib.methods import DiffusionConv, Gaussians, GCNConv, PatchConv
 from reprolib.methods.monet_kernels import anisotropic, degree_product, geodesic, taps
+from reprolib.metrics import accuracy
 from reprolib.papers.monet import superpixels
 from reprolib.papers.monet.protocols import MONET_NODES
+from reprolib.seeds import generator
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import t_interval
-from reprolib.training.loop import run, train
-from reprolib.training.metrics import percent_right
-from reprolib.seeds import generator
+from reprolib.training.loop import train
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -297,8 +299,8 @@ train_network(network, LIVE, compute, mu=(2, 2), W0=(2, "F", 16), W1=(2, 16, "C"
 # This cell trains the paper's network now, briefly, on {glue:text}`live_data`.
 
 # %%
-recipe = MONET_NODES(LIVE, "planetoid-random", epochs=150)
-fresh = live(run, [recipe, recipe.override({"normalized": False})], seeds, compute)
+config = MONET_NODES(LIVE, "planetoid-random", epochs=150)
+fresh = run_configs([config, config.override({"normalized": False})], seeds, compute)
 
 # %% tags=["hide-input"]
 KINDS = {True: "normalised", False: "as the paper writes them"}
@@ -315,8 +317,9 @@ tables.table(by_seed, f"Trained in this build on {LIVE_TITLE}, for 150 epochs: t
 # reimplementation of {cite:t}`shchur2018`, which is also our source for what that code does: two layers that share their kernels. We test the epoch that is best on validation.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(
-    MONET_NODES, "The hyperparameters, with the source of each. Pubmed's weight decay is 0.05."
+tables.hyperparameters_table(
+    MONET_NODES.hyperparameters,
+    "The hyperparameters, with the source of each. Pubmed's weight decay is 0.05.",
 )
 
 # %% [markdown]
@@ -325,7 +328,7 @@ tables.settings_table(
 
 # %% tags=["hide-input"]
 DATA = {"cora": "Cora", "pubmed": "Pubmed"}
-results = {name: recorded(name) for name in ("monet_table", "monet_superpixels")}
+results = {name: reprolib.runs(name) for name in ("monet_table", "monet_superpixels")}
 fixed, on_digits = results.values()
 judged = judge(read_claims().query("paper == 'monet'"), results).set_index("id")
 table_4 = judged.query("table == 'Table 4'")
@@ -334,14 +337,14 @@ tables.claims_table(
 )
 
 # %% tags=["remove-input"]
-gentler = recorded("monet_gentler")
+gentler = reprolib.runs("monet_gentler")
 quote(
     **{dataset: judged["mean"][f"monet-{dataset}"] for dataset in DATA},
     papers="{} and {}".format(*(judged.published[f"monet-{dataset}"] for dataset in DATA)),
     pubmed_last=select(fixed, dataset="pubmed", model="monet")["last"].mean(),
     **{f"gentler_{name}": t_interval(select(gentler, dataset=name).accuracy) for name in DATA},
 )
-by_hops = recorded("monet_dcnn_hops").groupby("hops").accuracy.mean()
+by_hops = reprolib.runs("monet_dcnn_hops").groupby("hops").accuracy.mean()
 dcnn = judged.loc["monet-pubmed-dcnn"]
 quote(one_hop=by_hops[1], more_hops=span([dcnn["mean"], *by_hops.drop(1)]))
 assert by_hops[1] < dcnn.published < by_hops.drop(1).min()
@@ -361,7 +364,7 @@ assert list(table_4.index[table_4.difference > 0]) == ["monet-pubmed-dcnn"]
 # Those without turns were trained as a stack, which rounds differently. At this learning rate that changes each run's score, so our protocol's rows differ from the table above.
 
 # %% tags=["hide-input"]
-follow_ups = recorded("monet_follow_ups")
+follow_ups = reprolib.runs("monet_follow_ups")
 READINGS = {
     "our protocol": {"raw_features": False, "turn": 0},
     "raw features": {"raw_features": True},
@@ -442,7 +445,7 @@ tables.table(power, "MoNet's lead over GCN on the Planetoid split, in points.")
 # ### Normalising the kernels
 
 # %% tags=["hide-input"]
-plain = recorded("monet_unnormalized")
+plain = reprolib.runs("monet_unnormalized")
 rows = {}
 for dataset, name in DATA.items():
     without = select(plain, dataset=dataset).accuracy
@@ -502,7 +505,9 @@ quote(superpixels=on_digits.superpixels.mean())
 # paper. The widths of 16, 32 and 64, the batch normalisation and the mean over the last nodes are ours. We train for five epochs, where the paper has about 64. So only the trend can be compared.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(superpixels.MONET_IMAGES, "The hyperparameters for superpixels.")
+tables.hyperparameters_table(
+    superpixels.MONET_IMAGES.hyperparameters, "The hyperparameters for superpixels."
+)
 
 # %% tags=["hide-input"]
 table_2 = judged.query("table == 'Table 2'")
@@ -571,8 +576,10 @@ def turned(degrees):
     cos, sin = (f(torch.tensor(degrees * torch.pi / 180)) for f in (torch.cos, torch.sin))
     rotation = torch.tensor([[cos, -sin], [sin, cos]])
     levels = [level._replace(places=level.places @ rotation) for level in digits.levels]
-    logits = model(*brief.collate(digits._replace(levels=levels), None, split.test))
-    return percent_right(logits, labels[split.test]).item()
+    logits = model(
+        *superpixels.collate_digits(brief, digits._replace(levels=levels), None, split.test)
+    )
+    return accuracy(logits, labels[split.test]).item()
 
 
 turns = {degrees: turned(degrees) for degrees in (0, 15, 30, 45, 60, 90, 135, 180)}

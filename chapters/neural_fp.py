@@ -34,7 +34,9 @@ import pandas as pd
 import torch
 from torch.testing import assert_close
 
-from reprolib.book.page import live, live_data, quote, recorded, show, show_retrained, start
+import reprolib
+from reprolib.api import run_configs
+from reprolib.book.page import live_data, quote, show, show_retrained, start
 from reprolib.datasets import load
 from reprolib.datasets.molecules import from_smiles
 from reprolib.figures import graphs, ideas, tables
@@ -42,11 +44,10 @@ from reprolib.figures.curves import plot_curve
 from reprolib.figures.graphs import draw_smiles, within
 from reprolib.figures.style import BLACK, GREY, RED, look, panels
 from reprolib.methods import NeuralFingerprint, NeuralFPConv
-from reprolib.papers.neural_fp.readings import RANDOM_WEIGHTS, distances
 from reprolib.papers.neural_fp.protocols import DATASETS, NEURAL_FP_GRAPHS
+from reprolib.papers.neural_fp.readings import RANDOM_WEIGHTS, distances
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare
-from reprolib.training.loop import run
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -189,7 +190,7 @@ train_network(network, LIVE, compute, W=(6, "F", 20), V=(20, 50), head=(50, "C")
 # This cell trains that now, on {glue:text}`live_data`.
 
 # %%
-fresh = live(run, [NEURAL_FP_GRAPHS(LIVE, "5-fold", steps=300)], seeds, compute)
+fresh = run_configs([NEURAL_FP_GRAPHS(LIVE, "5-fold", steps=300)], seeds, compute)
 
 # %% tags=["hide-input"]
 shown = fresh[["seed", "rmse", "standardised_rmse"]].map("{:.3g}".format)
@@ -215,7 +216,9 @@ tables.table(shown, f"Trained in this build on {LIVE_TITLE}, for 300 steps.")
 # - **All 1,128 rows of Delaney's file**, where they use the first 1,124.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(NEURAL_FP_GRAPHS, "The hyperparameters, with the source of each.")
+tables.hyperparameters_table(
+    NEURAL_FP_GRAPHS.hyperparameters, "The hyperparameters, with the source of each."
+)
 
 # %% [markdown]
 # ### The paper's Table 1
@@ -226,7 +229,8 @@ tables.settings_table(NEURAL_FP_GRAPHS, "The hyperparameters, with the source of
 
 # %% tags=["hide-input"]
 results = {
-    name: recorded(name) for name in ("neural_fp_table", "neural_fp_baselines", "neural_fp_random")
+    name: reprolib.runs(name)
+    for name in ("neural_fp_table", "neural_fp_baselines", "neural_fp_random")
 }
 judged = judge(read_claims().query("paper == 'neural-fp'"), results).set_index("id")
 table_1 = judged[judged.table == "Table 1"]
@@ -251,7 +255,7 @@ agrees = table_1.verdict.isin(["reproduced", "consistent"])
 quote("d", figures=len(table_1), agree=agrees.sum())
 assert table_1.verdict[~agrees].to_dict() == {"neural-fp-malaria-ecfp-net": "better"}
 on_malaria = judged.loc["neural-fp-malaria-ecfp-net"]
-to_the_end = recorded("neural_fp_to_the_end").mse.mean()
+to_the_end = reprolib.runs("neural_fp_to_the_end").mse.mean()
 quote(".2f", stopped=on_malaria["mean"], to_the_end=to_the_end, overfit=on_malaria.published)
 assert abs(to_the_end - on_malaria.published) < on_malaria.tolerance
 
@@ -275,7 +279,7 @@ def gain(**settings):
 
 
 gains = {
-    f"{TITLES[name]}, {head}": gain(dataset=name, hidden=hidden)
+    f"{TITLES[name]}, {head}": gain(dataset=name, head_hidden=hidden)
     for name in DATASETS
     for head, hidden in [("linear", 0), ("net", 100)]
 }
@@ -285,7 +289,7 @@ tables.comparison_table(
 )
 
 # %% tags=["remove-input"]
-plain = recorded("neural_fp_algorithm_2").mse.mean()
+plain = reprolib.runs("neural_fp_algorithm_2").mse.mean()
 quote(".2f", algorithm_2=plain)
 falls = {name: fall.mean() for name, fall in gains.items()}
 quote(".0f", cep_linear=falls["photovoltaics, linear"], cep_net=falls["photovoltaics, net"])
@@ -321,7 +325,7 @@ left.set(
     xlim=(0, 1.02),
     ylim=(0, 1.02),
 )
-by_scale = random[random.depth == 2]
+by_scale = random[random.layers == 2]
 plot_curve(
     right, by_scale, "scale", "correlation", **look("Neural FP") | {"label": "with ECFP's bits"}
 )
@@ -349,7 +353,7 @@ tables.claims_table(
 )
 
 # %% tags=["remove-input"]
-huge = random[random.scale == 1000].groupby("depth")[["correlation", "with_counts"]].mean()
+huge = random[random.scale == 1000].groupby("layers")[["correlation", "with_counts"]].mean()
 quote(
     ".3f",
     r_paper=claim.published,
@@ -370,7 +374,7 @@ quote(
 # for their Figure 4: 20 places, three rounds and ten features.
 
 # %% tags=["hide-input", "remove-output"]
-fragments = recorded("neural_fp_fragments").set_index("seed")
+fragments = reprolib.runs("neural_fp_fragments").set_index("seed")
 figure, axes = panels(2, 3, height=4.8)
 for row, (end, title) in zip(axes, [("highest", "soluble"), ("lowest", "insoluble")], strict=True):
     for panel, (smiles, atom, radius) in zip(row, fragments[end][0], strict=True):
@@ -413,7 +417,9 @@ tables.table(
 
 # %% tags=["hide-input"]
 atoms = {
-    TITLES[name]: select(results["neural_fp_table"], dataset=name, hidden=100).atoms_by_degree[0]
+    TITLES[name]: select(results["neural_fp_table"], dataset=name, head_hidden=100).atoms_by_degree[
+        0
+    ]
     for name in DATASETS
 }
 counts = pd.DataFrame(atoms, index=[0, 1, 2, 3, 4, "5 or more"]).T

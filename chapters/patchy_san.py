@@ -17,7 +17,7 @@
 # - **The order can be made exact.** With ties broken by attributes and then canonically, the nodes' numbers do not matter. On a grid, the layer is an image convolution.
 # - **We mostly land below the paper.** Its best network gets {glue:text}`mutag_paper`% on MUTAG and {glue:text}`nci1_paper`% on NCI1. With the epoch chosen on validation,
 #   we get {glue:text}`mutag`% and {glue:text}`nci1`%. Both are clear misses. Nowhere can we show that the network beats a WL kernel.
-# - **Choosing the epoch on test data would be enough to close the gap on MUTAG.** The same runs score {glue:text}`mutag_peeking`% if each fold reports its best epoch. We do not know that the paper did this.
+# - **A separate best test epoch for each fold would nearly close the gap on MUTAG.** The same runs then score {glue:text}`mutag_peeking`%. One best epoch for all folds would not. We do not know that the paper did this.
 
 # %% tags=["parameters"]
 # Change these before you run the notebook, or let papermill set them.
@@ -35,16 +35,9 @@ import torch
 from torch.nn.functional import conv2d
 from torch.testing import assert_close
 
-from reprolib.book.page import (
-    benchmark,
-    live,
-    live_data,
-    quote,
-    recorded,
-    show,
-    show_retrained,
-    start,
-)
+import reprolib
+from reprolib.api import run_configs
+from reprolib.book.page import benchmark, live_data, quote, show, show_retrained, start
 from reprolib.datasets import load
 from reprolib.datasets.registry import SOURCES
 from reprolib.figures import graphs, ideas, tables
@@ -56,10 +49,9 @@ from reprolib.graph.neighbours import pixel_grid
 from reprolib.methods import PatchyConv
 from reprolib.methods.patchy_san import read
 from reprolib.papers.patchy_san.plans import DATASETS
-from reprolib.papers.patchy_san.protocols import SOCIAL, PATCHY_GRAPHS
+from reprolib.papers.patchy_san.protocols import PATCHY_GRAPHS, SOCIAL
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare_effects
-from reprolib.training.loop import run
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -234,7 +226,7 @@ train_network(network, LIVE, compute, W=(5, "F", 16), W_out=(10 * 16, "C"))
 # This cell trains the network now on {glue:text}`live_data`.
 
 # %%
-fresh = live(run, [PATCHY_GRAPHS(LIVE).override({"edges": True})], seeds, compute)
+fresh = run_configs([PATCHY_GRAPHS(LIVE).override({"edges": True})], seeds, compute)
 
 # %% tags=["hide-input"]
 shown = fresh[["seed", "best_epoch", "accuracy", "test_size"]]
@@ -254,7 +246,9 @@ tables.table(shown, f"Trained in this build on {LIVE_TITLE}, with k = 10E.")
 # regularisation strength of both.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(PATCHY_GRAPHS, "The hyperparameters, with the source of each.")
+tables.hyperparameters_table(
+    PATCHY_GRAPHS.hyperparameters, "The hyperparameters, with the source of each."
+)
 
 # %% [markdown]
 # ### The paper's Tables 1 and 2
@@ -262,7 +256,7 @@ tables.settings_table(PATCHY_GRAPHS, "The hyperparameters, with the source of ea
 # These runs are recorded. The paper's spreads are wide, so most tolerances here are more than a point. {doc}`methods` explains the verdicts.
 
 # %% tags=["hide-input"]
-results = {name: recorded(name) for name in ("patchy_san_table", "patchy_san_baselines")}
+results = {name: reprolib.runs(name) for name in ("patchy_san_table", "patchy_san_baselines")}
 judged = judge(read_claims().query("paper == 'patchy-san'"), results).set_index("id")
 TITLES = {name: SOURCES[name].title for name in DATASETS}
 tables.claims_table(
@@ -306,9 +300,11 @@ def variants(name):
 rows = {
     TITLES[name]: {kind: runs.accuracy for kind, runs in variants(name).items()} for name in SOCIAL
 }
+for row in rows.values():
+    row["k = 10"] = row["k = 10"].mean()
 tables.scores_table(
     rows,
-    "All five on the film networks, where the paper gives only k = 10: test accuracy (%).",
+    "All five on the film networks: test accuracy (%). The paper gives only k = 10, whose interval is above.",
     test_share=1 / 10,
 )
 
@@ -318,7 +314,8 @@ tables.scores_table(
 # %% tags=["hide-input"]
 effects = {
     f"{a} over {b}": {
-        TITLES[name]: variants(name)[a].accuracy - variants(name)[b].accuracy for name in DATASETS
+        TITLES[name]: (variants(name)[a].accuracy - variants(name)[b].accuracy).dropna()
+        for name in DATASETS
     }
     for a, b in [("k = 10", "k = 5"), ("k = 10", "PSLR"), ("k = 10E", "WL")]
 }
@@ -339,7 +336,7 @@ assert [name for name, gaps in effects["k = 10E over WL"].items() if gaps.mean()
 # The paper also says that betweenness does about as well as WL. Our means agree with that.
 
 # %% tags=["hide-input", "side"]
-variations = recorded("patchy_san_variations")
+variations = reprolib.runs("patchy_san_variations")
 rows = {}
 for name in ("mutag", "ptc-mr", "proteins"):
     betweenness = select(variations, dataset=name, labelling="betweenness").accuracy
@@ -357,7 +354,7 @@ tables.scores_table(
 # We tried each on the first ten folds, after seeing the misses. These runs feed no verdict.
 
 # %% tags=["hide-input"]
-follow_ups = recorded("patchy_san_follow_ups")
+follow_ups = reprolib.runs("patchy_san_follow_ups")
 READINGS = {
     "Colours from the atoms": ("k = 10", {"labelling": "wl-attributes", "edges": False}),
     "The same, with 10E": ("k = 10E", {"labelling": "wl-attributes", "edges": True}),
@@ -387,7 +384,10 @@ assert changes["NCI1"]["The same, with 10E"].mean() < 0
 # Nor does the paper say whether its WL kernel is normalised. Here is ours on raw counts, on the same folds.
 
 # %% tags=["hide-input"]
-raw_kernel, wl_claims = recorded("patchy_san_raw_kernel"), judged.query("method == 'WL kernel'")
+raw_kernel, wl_claims = (
+    reprolib.runs("patchy_san_raw_kernel"),
+    judged.query("method == 'WL kernel'"),
+)
 kernels = wl_claims.set_index("dataset").loc[["ptc", "mutag"]]
 kernels["raw"] = raw_kernel.groupby("dataset").accuracy.mean()
 columns = {"Paper": kernels.published, "Normalised": kernels["mean"], "Raw counts": kernels.raw}

@@ -29,15 +29,16 @@ retrain = False  # check all of that claim's runs
 # %% tags=["hide-input"]
 import pandas as pd
 
-from reprolib.book.page import live, quote, recorded, show, start
+import reprolib
+from reprolib.api import run_configs
+from reprolib.book.page import quote, show, start
 from reprolib.figures import tables
 from reprolib.figures.scoreboard import draw_differences, draw_replicates, filterable_table
 from reprolib.papers.dcnn.nodes import DCNN_NODES
-from reprolib.protocol.citation import citations
-from reprolib.protocol.scoreboard import scoreboard
-from reprolib.study.claims import claimed_runs, replicates, select
 from reprolib.protocols.planetoid import CORA
-from reprolib.training.loop import run
+from reprolib.report.citation import citations
+from reprolib.report.scoreboard import scoreboard
+from reprolib.study.claims import claimed_runs, replicates, select
 
 compute = start(seeds=seeds, device=device, retrain=retrain)
 board = scoreboard()
@@ -64,7 +65,7 @@ show("differences", draw_differences(board))
 # %% tags=["hide-input", "remove-output"]
 main, behind = board[board.headline], {}
 for claim in main.to_dict("records"):
-    runs = claimed_runs(claim, recorded(claim["experiment"]))
+    runs = claimed_runs(claim, reprolib.runs(claim["experiment"]))
     enough = claim["replicates"] > 1
     behind[claim["id"]] = replicates(runs, claim["metric"]) if enough else runs[claim["metric"]]
 assert (behind["dgcn-cora"] < behind["dgcn-cora"].median() - 8).sum() > 1, "The caption says so."
@@ -83,8 +84,8 @@ show("replicates", draw_replicates(main, behind))
 # You need not take a result on trust. That claim's data is bundled, so this cell repeats its first runs now.
 
 # %% tags=["hide-input"]
-record = select(recorded("dcnn_hops"), dataset=CORA, hops=2).accuracy
-fresh = live(run, [DCNN_NODES(CORA)], len(record) if retrain else seeds, compute)
+record = select(reprolib.runs("dcnn_hops"), dataset=CORA, hops=2).accuracy
+fresh = run_configs([DCNN_NODES(CORA)], len(record) if retrain else seeds, compute)
 beside = {"Seed": fresh.seed, "Trained now": fresh.accuracy, "Recorded": fresh.seed.map(record)}
 tables.table(
     pd.DataFrame(beside).round(2).astype(str),

@@ -38,17 +38,25 @@ import pandas as pd
 import torch
 from torch.testing import assert_close
 
+import reprolib
 from reprolib import ReprolibError
-from reprolib.book.page import benchmark, live_data, quote, recorded, show, show_retrained, start
+from reprolib.book.page import benchmark, live_data, quote, show, show_retrained, start
 from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.style import BLACK, look, panels
 from reprolib.graph import adjacency, fourier_basis, laplacian
 from reprolib.graph.neighbours import lattice, pixel_grid
 from reprolib.methods import SpectralConv
-from reprolib.papers.spectral_network.images import SPECTRAL_IMAGES, responses, spread
+from reprolib.papers.spectral_network.images import (
+    SPECTRAL_IMAGES,
+    drawn_pixels,
+    graph,
+    operator,
+    responses,
+    spread,
+)
+from reprolib.protocols.images import ImageLearner, accuracy_under, trained
 from reprolib.study.claims import judge, read_claims, read_quoted, select
 from reprolib.study.statistics import compare
-from reprolib.protocols.images import accuracy_under, trained
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -235,7 +243,9 @@ train_network(network, LIVE, compute, g=(100, "F", 4), W=(14 * 14 * 4, "C"))
 # held out from the training set.
 
 # %% tags=["hide-input", "side"]
-tables.settings_table(SPECTRAL_IMAGES, "The hyperparameters, with the source of each.")
+tables.hyperparameters_table(
+    SPECTRAL_IMAGES.hyperparameters, "The hyperparameters, with the source of each."
+)
 
 # %% [markdown]
 # The paper's other construction, LRF, is spatial. Each unit has its own weights on a few nearby nodes,
@@ -249,7 +259,7 @@ tables.settings_table(SPECTRAL_IMAGES, "The hyperparameters, with the source of 
 # rates, which we turn into accuracies. {doc}`methods` explains the verdicts.
 
 # %% tags=["hide-input"]
-runs = recorded("spectral_mnist")
+runs = reprolib.runs("spectral_mnist")
 claims = read_claims().query("paper == 'spectral-network'")
 table_1 = judge(claims, {"spectral_mnist": runs}).set_index("id")
 table_1.index = table_1.index.str.removeprefix("spectral-network-mnist-")
@@ -293,14 +303,14 @@ def variant(**changes):
     return select(runs, **paper | changes)
 
 
-noise = recorded("spectral_mnist_noise")
+noise = reprolib.runs("spectral_mnist_noise")
 tried = {
     "as above": variant(),
     "200 frequencies, as in the paper's text": variant(frequencies=200),
     "the normalised Laplacian": variant(normalized=True),
     "batches of 400": select(noise, batch_size=400),
     "a learning rate that falls by 15% an epoch": select(noise, decay=0.85),
-    "60 epochs": recorded("spectral_mnist_longer"),
+    "60 epochs": reprolib.runs("spectral_mnist_longer"),
 }
 rows = {name: {"Test": each.accuracy, "Training": each.training} for name, each in tried.items()}
 tables.scores_table(rows, "SP1600 with q = 32: accuracy (%).", "Change")
@@ -326,7 +336,7 @@ pairs = {
     "two LRF stages beat the dense net": (variant(network="local-2"), dense),
 }
 compared = compare(
-    {claim: a.accuracy - b.accuracy for claim, (a, b) in pairs.items()},
+    {claim: (a.accuracy - b.accuracy).dropna() for claim, (a, b) in pairs.items()},
     tolerance=table_1.tolerance["dense"],
 )
 tables.comparison_table(
@@ -353,9 +363,9 @@ assert set(compared.verdict) == {"inconclusive"} and all(
 # some now, for five epochs on {glue:text}`live_data`.
 
 # %%
-recipes = {q: SPECTRAL_IMAGES(LIVE, splines=q, epochs=5) for q in (0, 32, 8)}
+configs = {q: SPECTRAL_IMAGES(LIVE, splines=q, epochs=5) for q in (0, 32, 8)}
 fresh = {
-    q: [trained(recipes[q], seed, compute.local_device) for seed in range(seeds)] for q in recipes
+    q: [trained(configs[q], seed, compute.local_device) for seed in range(seeds)] for q in configs
 }
 
 # %% [markdown]
@@ -365,7 +375,7 @@ fresh = {
 
 # %% tags=["hide-input", "remove-output"]
 TITLES = {0: "free", 32: "smooth, q = 32", 8: "smooth, q = 8"}
-points = pixel_grid(28)[recipes[0].pixels(0)]
+points = pixel_grid(28)[drawn_pixels(0)]
 centre = (points - 13.5).norm(dim=1).argmin()
 figure, axes = panels(2, 3, height=3.9, height_ratios=[1, 1.35])
 for (above, below), (q, title) in zip(axes.T, TITLES.items(), strict=True):
@@ -452,9 +462,9 @@ except ReprolibError as error:
 
 
 # %%
-def on_denser_graph(recipe, seed, classifier):
-    denser = recipe.override({"neighbours": 10}).graph(seed)
-    return accuracy_under(recipe, classifier, recipe.operator(denser))
+def on_denser_graph(config, seed, classifier):
+    denser = graph(config.override(neighbours=10), seed)
+    return accuracy_under(config, classifier, operator(config, denser))
 
 
 # %% tags=["hide-input"]
@@ -464,9 +474,9 @@ moved = pd.DataFrame(
         "Seed": seed,
         "Spread (pixels)": spread(classifier),
         "Own graph": outcome.scores["accuracy"],
-        "Denser graph": on_denser_graph(recipes[q], seed, classifier),
+        "Denser graph": on_denser_graph(configs[q], seed, classifier),
     }
-    for q in recipes
+    for q in configs
     for seed, (classifier, outcome) in enumerate(fresh[q])
 )
 tables.table(moved, f"Trained in this build: test accuracy (%) on {LIVE_TITLE}.")
@@ -496,17 +506,21 @@ torch.stack([filtered(g, basis), filtered(g, other)])
 
 
 # %%
-class OnLattice(SPECTRAL_IMAGES):
-    def pixels(self, seed):
-        return torch.arange(784).view(28, 28)[4:24, 4:24].flatten()
-
-    def graph(self, seed):
-        return adjacency(lattice(20), 400, dtype=torch.float64)
+central = torch.arange(784).view(28, 28)[4:24, 4:24].flatten()
+L_lattice = laplacian(adjacency(lattice(20), 400, dtype=torch.float64))
 
 
-recipe = OnLattice(LIVE, splines=0, epochs=5)
-classifier, outcome = trained(recipe, 0, compute.local_device)
-rotated = accuracy_under(recipe, classifier, fourier_basis(laplacian(recipe.graph(0)), seed=1))
+def on_lattice(config, problem, seed):
+    """The usual network, with other pixels and another basis."""
+    usual = SPECTRAL_IMAGES.build(config, problem, seed).classifier
+    lowest = fourier_basis(L_lattice).lowest(config.frequencies)
+    classifier = usual._replace(pixels=central, operators=[lowest])
+    return ImageLearner(classifier, problem, config.batch_size, seed)
+
+
+config = SPECTRAL_IMAGES.but(build=on_lattice)(LIVE, splines=0, epochs=5)
+classifier, outcome = trained(config, 0, compute.local_device)
+rotated = accuracy_under(config, classifier, fourier_basis(L_lattice, seed=1))
 
 # %% tags=["remove-input"]
 quote(lattice_own=outcome.scores["accuracy"], lattice_other=rotated)

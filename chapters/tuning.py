@@ -32,15 +32,16 @@ retrain = False  # also rerun every recorded experiment of this chapter
 # %% tags=["hide-input"]
 import pandas as pd
 
+import reprolib
+from reprolib.benchmark import tuned
 from reprolib.book import searches, standings
-from reprolib.book.page import listed, live, quote, recorded, show, show_retrained, span, start
+from reprolib.book.page import listed, quote, show, show_retrained, span, start
 from reprolib.book.searches import HETEROPHILOUS
 from reprolib.book.standings import TITLES, against, standings_table
 from reprolib.figures import tables
 from reprolib.figures.standings import draw_budgets, draw_differences
-from reprolib.protocol import tuned
-from reprolib.study.statistics import compare
 from reprolib.protocols.planetoid import PLANETOID
+from reprolib.study.statistics import compare
 
 compute = start(seeds=seeds, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 
@@ -59,9 +60,9 @@ tables.table(
 )
 
 # %% tags=["hide-input", "side"]
-on_classes, on_measurements = map(searches.space_table, ["mutag", "esol"])
+on_classes, on_regression = map(searches.space_table, ["mutag", "esol"])
 tables.table(
-    pd.concat([on_classes, on_measurements]).drop_duplicates(), "The search space on whole graphs."
+    pd.concat([on_classes, on_regression]).drop_duplicates(), "The search space on whole graphs."
 )
 
 # %% [markdown]
@@ -73,23 +74,14 @@ tables.table(
 #
 # **We changed this design once after seeing test scores.** At first some methods had only the shared backbone, which cost them several points on Cora. We gave them their papers' networks too, discarded those runs, and began again.
 #
-# This cell makes GCN's first four trials now, on the bundled Cora.
+# This cell makes such a search now, with four trials, on the bundled Cora. The MLP always takes part, as the baseline without edges.
 
 # %%
-first_four = [
-    tuned.Entry("cora-linqs", "planetoid-random", changes=trial.changes)
-    for trial in tuned.trials("cora")["gcn"][:4]
-]
-fresh = live(tuned.run, first_four, seeds, compute)
+options = {"seeds": seeds, "device": device, "jobs": jobs, "scheduler": scheduler}
+fresh = reprolib.compare("gcn", "cora-linqs", trials=4, split="planetoid-random", **options)
 
 # %% tags=["hide-input"]
-means = fresh.groupby("changes", sort=False)[["validation", "accuracy"]].mean()
-tables.table(
-    means.rename({"": "the defaults"})
-    .reset_index()
-    .set_axis(["Hyperparameters", "Validation", "Test"], axis=1),
-    "Trained in this build: mean accuracy (%) over the splits.",
-)
+tables.table(fresh.table, f"Trained in this build. {fresh.caption}")
 
 # %% [markdown]
 # ## Nodes
@@ -103,7 +95,7 @@ tables.table(
 # %% tags=["hide-input"]
 CITATIONS = list(PLANETOID)
 NODE_SETS = CITATIONS + HETEROPHILOUS
-every_run = {name: searches.all_runs(name) for name in tuned.BENCHMARKS}
+every_run = {name: searches.all_runs(name) for name in tuned.DESIGNS}
 on_nodes = searches.side_by_side(NODE_SETS)
 on_citations = searches.side_by_side(CITATIONS)
 standings_table(
@@ -121,15 +113,15 @@ show("tuned-over-gcn", draw_differences(cited, "GCN", logarithmic=True))
 untuned_runs = standings.named_runs("nodes")
 untuned = standings.side_by_side(untuned_runs)
 before, after = (scores.groupby("dataset").mean() for scores in (untuned, on_nodes))
-winners = {name: searches.chosen_settings(name) for name in NODE_SETS}
+winners = {name: searches.chosen_hyperparameters(name) for name in NODE_SETS}
 ahead = list(over_gcn.loc["Citeseer"].query("verdict == 'supported'").index)
 untuned_gcn = untuned_runs.query("method == 'GCN'")
-by_penalty = untuned_gcn.groupby(["dataset", "weight_decay"]).accuracy.mean()
+by_decay = untuned_gcn.groupby(["dataset", "weight_decay"]).accuracy.mean()
 quote("d", node_tests=len(over_gcn))
 quote(
     appnp_leads=listed((after.APPNP - after.GCN)[["cora", "pubmed"]]),
     citeseer_leads=span(after.loc["citeseer", ahead] - after.GCN["citeseer"]),
-    strong_penalty=by_penalty["citeseer", 1e-2],
+    strong_decay=by_decay["citeseer", 1e-2],
     citeseer_gcn=after.GCN["citeseer"],
 )
 assert list(standings.mean_ranks(on_citations).mean().nsmallest(3).index) == [
@@ -140,7 +132,7 @@ assert list(standings.mean_ranks(on_citations).mean().nsmallest(3).index) == [
 assert ahead == ["DGCN", "SGC", "APPNP"]
 assert set(cited.query("verdict == 'supported'").index.get_level_values(0)) == {"Citeseer"}
 assert list(after.idxmax(axis=1)[CITATIONS]) == ["APPNP", "DGCN", "APPNP"]
-assert after.loc["citeseer"].max() - by_penalty["citeseer", 1e-2] < 1
+assert after.loc["citeseer"].max() - by_decay["citeseer", 1e-2] < 1
 assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
 
 # %% [markdown]
@@ -152,7 +144,7 @@ assert searches.best_runs("citeseer").query("method == 'GCN'").trial.eq(0).all()
 # ```
 #
 # **Three methods beat GCN significantly, all on Citeseer.** DGCN, SGC and APPNP lead it there by {glue:text}`citeseer_leads` points. But that is mostly the search's failure. It kept GCN's defaults, which score {glue:text}`citeseer_gcn`%.
-# With a weight decay of $10^{-2}$, which the previous chapter tried and this search space lacks, GCN scores {glue:text}`strong_penalty`%, within a point of the best. On Cora and Pubmed APPNP is best, {glue:text}`appnp_leads` points ahead of GCN. Neither lead is significant after correction.
+# With a weight decay of $10^{-2}$, which the previous chapter tried and this search space lacks, GCN scores {glue:text}`strong_decay`%, within a point of the best. On Cora and Pubmed APPNP is best, {glue:text}`appnp_leads` points ahead of GCN. Neither lead is significant after correction.
 #
 # ### Heterophily
 #
@@ -176,7 +168,7 @@ squirrel, mines = (after.loc[name].dropna() for name in ("squirrel-filtered", "m
 level = squirrel[["GCN", "Spectral Network", "ChebNet", "Neural FP", "DGCN", "LGCN"]]
 behind = squirrel.drop(level.index)
 gcn_on_mines = every_run["minesweeper"].query("method == 'GCN' and seed == 0")
-with_residual = gcn_on_mines.changes.str.contains("residual=True")
+with_residual = gcn_on_mines.residual.astype(bool)
 FAR_REACHING = ["ChebNet", "DCNN"]
 quote(
     squirrel_level=span(level),
@@ -205,7 +197,7 @@ assert (mixed.loc["Chameleon"].p.drop("label propagation") > 0.05).all()
 assert (mixed.loc["Squirrel"].p[level.index.drop("GCN")] > 0.05).all()
 assert behind.max() < min(level.min(), squirrel.MLP + 2)
 assert winners["minesweeper"].degree["ChebNet"] == 3 and winners["minesweeper"].hops["DCNN"] == 4
-assert mines.max() < recorded("comparison_luo").auc.mean()
+assert mines.max() < reprolib.runs("comparison_luo").auc.mean()
 
 # %% [markdown]
 # ```{glue:figure} tuned-heterophily
@@ -248,7 +240,7 @@ quote(
     citation_gains=span(mean_gains.loc[CITATIONS].drop(columns=MISFITS).stack().dropna(), "+.1f"),
     monet_loss=-on_pubmed.MoNet,
     first_gain=on_nodes.GCN["pubmed", 0] - first_split.query("trial == 0").score.item(),
-    pubmed_loss=by_penalty["pubmed", 5e-4] - after.GCN["pubmed"],
+    pubmed_loss=by_decay["pubmed", 5e-4] - after.GCN["pubmed"],
 )
 quote("d", pubmed_losers=int((on_pubmed < 0).sum()), pubmed_networks=len(on_pubmed))
 assert mean_gains.loc["citeseer", MISFITS].min() > 10 and mean_gains["Neural FP"]["cora"] > 10
@@ -305,13 +297,13 @@ assert set(winners["actor"].weight_decay[FRAGILE]) == {5e-3}
 # On one of LGCN's failed splits we tried a tenth of it, outside the record, and validation rose from 25.5% to 36.9%.
 
 # %% tags=["hide-input", "side"]
-chosen = pd.concat(map(searches.best_runs, tuned.BENCHMARKS)).query("seed == 0")
+chosen = pd.concat(map(searches.best_runs, tuned.DESIGNS)).query("seed == 0")
 tables.table(
     pd.DataFrame(
         {
             "Data": chosen.dataset.map(TITLES),
             "Method": chosen.method,
-            "Hyperparameters": chosen.changes.replace("", "the defaults"),
+            "Hyperparameters": chosen.chosen.replace("", "the defaults"),
         }
     ),
     "Every winner's overrides of the defaults, as --set takes them.",
@@ -375,7 +367,7 @@ for name in ("mutag", "proteins"):
 assert set(nci1.index) - set(with_edges) == {"PATCHY-SAN", "repaired DCNN", "size only", "no edges"}
 assert list(nci1.nlargest(2).index) == ["WL kernel", "Neural FP"]
 assert list(over_kernel.loc["NCI1"].query("p > 0.05").index) == ["Neural FP"]
-assert searches.chosen_settings("nci1").rounds["WL kernel"] == 5
+assert searches.chosen_hyperparameters("nci1").rounds["WL kernel"] == 5
 
 # %% [markdown]
 # **No change by tuning is significant.** Where a cell is all zeros, the search kept the defaults. One fold of MUTAG is too small to choose on: its validation set has 18 molecules, so one of them is worth over five points. Neural FP's choice loses {glue:text}`mutag_loss` points there.
@@ -451,8 +443,8 @@ show("budgets", draw_budgets(curves))
 # %% tags=["hide-input"]
 BUDGETS = [1, 4, 8, 24]
 rows, short_cuts = {}, {}
-for name in tuned.BENCHMARKS:
-    if tuned.BENCHMARKS[name].every_split:
+for name in tuned.DESIGNS:
+    if tuned.DESIGNS[name].every_split:
         runs = every_run[name].query("method == 'GCN'")
         expected = pd.DataFrame(map(searches.expected_scores, (r for _, r in runs.groupby("seed"))))
         shared = searches.side_by_side([name]).GCN.loc[name]
@@ -479,7 +471,7 @@ quote(
     optimism=listed((gap.mean for gap in optimism.difference), "+.1f"),
     optimism_bound=optimism.difference["cora"].high,
 )
-quote(".0f", gcn_search=search_seconds.GCN, dearest_search=search_seconds.max())
+quote(".0f", gcn_search=search_seconds.GCN, costliest_search=search_seconds.max())
 assert list(budgets) == ["Cora", "Chameleon", "MUTAG"] and (optimism.p > 0.05).all()
 assert cora["best of 8"] < cora["the defaults"] < cora["best of 24"]
 assert chameleon["best of 24"] - chameleon["best of 4"] < 1
@@ -487,7 +479,7 @@ assert search_seconds.idxmax() == "LGCN"
 
 # %% [markdown]
 # **Where the defaults fit, keep them. Where they do not, a few trials show it.** GCN's defaults come from work on Cora. There a random trial is {glue:text}`cora_draw` points worse, eight do not make that up, and all 24 gain {glue:text}`cora_search`.
-# On Chameleon four trials gain {glue:text}`four_trials` points, and twenty more add less than one. A whole search on Cora costs {glue:text}`gcn_search` s of one core for GCN, and at most {glue:text}`dearest_search` s, for LGCN.
+# On Chameleon four trials gain {glue:text}`four_trials` points, and twenty more add less than one. A whole search on Cora costs {glue:text}`gcn_search` s of one core for GCN, and at most {glue:text}`costliest_search` s, for LGCN.
 #
 # **We find no sign that the short cut flatters.** It could, since the first split's validation examples are test examples in other splits. Against a search within each split, it changes GCN's score by {glue:text}`optimism` points on the three sets.
 # None of those is significant. Only on Cora is the interval narrow, and there it ends at a gain of {glue:text}`optimism_bound`.

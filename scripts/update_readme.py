@@ -19,7 +19,7 @@ def results(board: pd.DataFrame) -> str:
     rows = [["Paper", "Its main result", "Theirs", "Ours", "Verdict", "In a line"], ["---"] * 6]
     for row in headlines(board).to_dict("records"):
         both = f"{row['published']:.2f}", f"{row['mean']:.2f}"
-        rows.append([row["name"], row["figure"], *both, row["verdict"], row["reason"]])
+        rows.append([row["name"], row["what"], *both, row["verdict"], row["reason"]])
     return "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows)
 
 

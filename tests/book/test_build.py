@@ -10,7 +10,7 @@ import yaml
 from reprolib import ReprolibError, address, paths
 from reprolib.book.build import build
 from reprolib.book.myst import labels
-from reprolib.protocol.citation import cite
+from reprolib.report.citation import cite
 
 ROOT = paths.BOOK
 CHAPTER = """\

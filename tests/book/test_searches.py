@@ -6,8 +6,8 @@ from statistics import mean
 import pandas as pd
 import pytest
 
+from reprolib.benchmark import tuned
 from reprolib.book import searches
-from reprolib.protocol import tuned
 
 
 def test_the_expected_score_is_the_mean_over_all_searches_of_that_size():
@@ -19,14 +19,14 @@ def test_the_expected_score_is_the_mean_over_all_searches_of_that_size():
         assert found[budget] == pytest.approx(mean(winners))
 
 
-@pytest.mark.parametrize("dataset", tuned.BENCHMARKS)
+@pytest.mark.parametrize("dataset", tuned.DESIGNS)
 def test_the_chosen_trial_has_the_most_merit_on_the_first_split(dataset):
     firsts = searches.all_runs(dataset).query("seed == 0").sort_values("trial")
     winners = firsts.loc[firsts.groupby("method").merit.idxmax()].set_index("method").trial
     assert searches.best_runs(dataset).groupby("method").trial.first().equals(winners)
 
 
-def test_the_space_names_the_methods_that_alone_have_a_setting():
+def test_the_space_names_the_methods_that_alone_have_a_hyperparameter():
     rows = searches.space_table("cora").to_numpy().tolist()
     assert ["residual", "no, yes", "shared"] in rows
     assert ["heads", "1, 4", "GAT"] in rows

@@ -15,8 +15,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from reprolib import address, paths
-from reprolib.protocol.citation import cite
-from reprolib.protocol.scoreboard import scoreboard
+from reprolib.report.citation import cite
+from reprolib.report.scoreboard import scoreboard
 
 PAGES = paths.BOOK / "_build" / "html" / "chapters"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
