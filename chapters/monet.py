@@ -16,7 +16,7 @@
 #
 # - **A CNN, GCN and DCNN are exact special cases** of its patch operator. We check each to rounding error.
 # - **On citation networks we fall short, and find no lead over GCN.** MoNet scores {glue:text}`cora`% on Cora and {glue:text}`pubmed`% on Pubmed, against the paper's
-#   {glue:text}`papers`. The paper's own lead is one test node. Another reading of its protocol comes within a point on Cora.
+#   {glue:text}`papers`. The paper's own lead is one test node. The misses may come from what its protocol leaves open, but we cannot show that.
 # - **Where neighbours have real positions, it wins clearly.** On digits as superpixels it scores {glue:text}`digits_monet`%, and ChebNet {glue:text}`digits_chebnet`%.
 
 # %% tags=["parameters"]
@@ -57,7 +57,7 @@ from reprolib.papers.monet import superpixels
 from reprolib.papers.monet.protocols import MONET_NODES
 from reprolib.seeds import generator
 from reprolib.study.claims import judge, read_claims, select
-from reprolib.study.statistics import t_interval
+from reprolib.study.statistics import Interval, t_interval
 from reprolib.training.loop import train
 
 compute = start(
@@ -349,13 +349,18 @@ dcnn = judged.loc["monet-pubmed-dcnn"]
 quote(one_hop=by_hops[1], more_hops=span([dcnn["mean"], *by_hops.drop(1)]))
 assert by_hops[1] < dcnn.published < by_hops.drop(1).min()
 assert list(table_4.index[table_4.difference > 0]) == ["monet-pubmed-dcnn"]
+assert list(table_4.verdict) == ["worse"] * 4 + ["consistent", "better"]
+assert all(
+    abs(select(gentler, dataset=name).accuracy.mean() - judged.published[f"monet-{name}"]) < 1
+    for name in DATA
+)
 
 # %% [markdown]
-# MoNet is low on both sets, and so is GCN. DCNN is low on Cora and high on Pubmed. The paper does not give DCNN's hops, and its Pubmed result lies between our {glue:text}`one_hop` with one hop and {glue:text}`more_hops` with two, three or five.
+# MoNet is worse than published on both sets. On Cora both baselines are too, so the miss there is not special to its layer. On Pubmed GCN is consistent, and DCNN is better. The paper does not give DCNN's hops, and its Pubmed result lies between our {glue:text}`one_hop` with one hop and {glue:text}`more_hops` with two, three or five.
 #
 # Our layer equals the dense formula and torch-geometric's, so we suspect the
 # hyperparameters that the paper leaves open. A learning rate of 0.1 is large, and on Pubmed it is never cut: MoNet's last epoch there averages only {glue:text}`pubmed_last`. GCN's learning rate and weight decay, for 300 epochs, give
-# {glue:text}`gentler_cora` on Cora and {glue:text}`gentler_pubmed` on Pubmed.
+# {glue:text}`gentler_cora` on Cora and {glue:text}`gentler_pubmed` on Pubmed. Both means are within a point of the paper, but that is not its training schedule.
 #
 # ### What would close the gap?
 #
@@ -393,8 +398,28 @@ assert near.loc["best_test"].all()
 assert list(near.columns[near.drop("best_test").any()]) == [("cora", "in turns")]
 assert near["cora", "in turns"].all()
 
+in_turns, usual = (
+    tried["cora", "in turns"].accuracy,
+    select(fixed, dataset="cora", model="monet").accuracy,
+)
+paired = t_interval((in_turns - usual).dropna())
+ends = stats.ttest_ind(in_turns, usual, equal_var=False).confidence_interval()
+quote("d", usual_runs=len(usual))
+quote(
+    turns_short=judged.published["monet-cora"] - in_turns.mean(),
+    turns_paired=paired,
+    turns_unpaired=Interval(in_turns.mean() - usual.mean(), *ends),
+)
+assert paired.low < 0 < ends.low
+assert t_interval(in_turns).low < judged.published["monet-cora"] - 1
+assert t_interval(in_turns).high < judged.published["monet-cora"]
+
 # %% [markdown]
-# On Cora, updating in turns brings us within a point of the paper, with no look at the test set. On Pubmed none of these does. The best test epoch would suffice on both, under every reading.
+# On Cora, updating in turns is still {glue:text}`turns_short` points short of the paper, and its interval reaches beyond the tolerance. Does it help at all?
+# Against all {glue:text}`usual_runs` runs of the first table, it gains {glue:text}`turns_unpaired` points by Welch's test. Paired on the ten seeds that both have, it gains {glue:text}`turns_paired`, which takes in zero.
+# We picked it out after seeing the scores, and neither interval allows for that. So it may narrow the gap, and we cannot say that it closes it.
+#
+# On Pubmed no reading comes within a point. At the best test epoch every mean does, on both sets.
 # Such a match shows what would be enough, and not what the authors did.
 #
 # ### What could these runs detect?
@@ -407,11 +432,12 @@ assert near["cora", "in turns"].all()
 # where the $t$ are quantiles of Student's distribution.
 
 # %% tags=["hide-input"]
-rows = []
+rows, our_leads = [], {}
 for dataset, name in DATA.items():
     monet, gcn = (
         select(fixed, dataset=dataset, model=model).accuracy for model in ("monet", "gcn")
     )
+    our_leads[dataset] = t_interval(monet - gcn)
     variance, n = monet.var() + gcn.var(), len(monet)
     detectable = stats.t.ppf([0.975, 0.8], 2 * n - 2).sum() * (variance / n) ** 0.5
     lead = judged.published[f"monet-{dataset}"] - judged.published[f"monet-{dataset}-gcn"]
@@ -420,7 +446,7 @@ for dataset, name in DATA.items():
         (
             name,
             n,
-            f"{t_interval(monet - gcn):+.2f}",
+            f"{our_leads[dataset]:+.2f}",
             f"{detectable:.2f}",
             f"{lead:.2f}",
             f"{needed:,.0f}",
@@ -435,10 +461,12 @@ columns = [
     "Runs to detect it",
 ]
 power = pd.DataFrame(rows, columns=columns)
+quote(detectable=span(power.Detectable.astype(float)))
+assert our_leads["cora"].low < 0 < our_leads["cora"].high and our_leads["pubmed"].high < 0
 tables.table(power, "MoNet's lead over GCN on the Planetoid split, in points.")
 
 # %% [markdown]
-# Our runs could detect a lead of about a point, and they find none. The paper's seeds vary about half as much as ours, but its 50 runs were still too few for a tenth of a point. And seeds are the smaller part: another test
+# Our runs could detect a lead of {glue:text}`detectable` points. They find none on Cora, and on Pubmed MoNet is behind. The paper's seeds vary about half as much as ours, but its 50 runs were still too few for a tenth of a point. And seeds are the smaller part: another test
 # set would move both scores by more.
 
 # %% [markdown]
