@@ -13,7 +13,7 @@ from torch_geometric.data import Data
 from reprolib.benchmark.catalogue import find_experiments, recorded_claims
 from reprolib.benchmark.comparing import SEEDS, Benchmark
 from reprolib.benchmark.configuring import default_protocol, resuming
-from reprolib.benchmark.result import Result
+from reprolib.benchmark.result import Result, best_on_validation
 from reprolib.datasets.dataset import Dataset, named_dataset
 from reprolib.datasets.registry import canonical
 from reprolib.datasets.user.columns import RawData
@@ -21,8 +21,8 @@ from reprolib.errors import Interrupted
 from reprolib.hyperparameters import check_value
 from reprolib.models.file import read_model
 from reprolib.models.model import Model
-from reprolib.protocols.baselines import WITHOUT_EDGES
-from reprolib.registry import Choice, books_method, find_method
+from reprolib.protocols.method import Method
+from reprolib.registry import Choice, baselines_for, books_method, find_method
 from reprolib.report.comparison import Comparison
 from reprolib.study.execution import Compute, execute
 from reprolib.study.experiment import Experiment, RunSpec, to_frame
@@ -70,6 +70,7 @@ def train(
         scheduler: The address of a Dask cluster to send the runs to.
         metric: What leads the report, and under the common protocol chooses the epoch:
             ``accuracy``, ``auc``, ``balanced_accuracy``, ``macro_f1``, ``rmse`` or ``mae``.
+            The default is one that rare classes move, if there are any.
         task: ``classification`` or ``regression``, if the type of ``y`` would mislead.
         verbose: Print the notes and the progress on standard error.
         hyperparameters: Like ``overrides``, for names that are also arguments here.
@@ -88,7 +89,8 @@ def train(
         with resuming(found, result.config, compute) as store:
             result.train(seeds, store, compute)
             if kind == "common":
-                _train_baselines(result, compute)
+                _tell(verbose, ["Training the baselines."])
+                _train_baselines(result, replace(compute, show_progress=False))
     except KeyboardInterrupt:
         _tell(verbose, [f"Interrupted, with {len(result.runs)} of {seeds} runs finished."])
         raise Interrupted(result if result.runs else None) from None
@@ -117,8 +119,8 @@ def compare(
     """Tune and test methods by the common protocol, as ``reprolib compare`` does.
 
     Args:
-        methods: One or several, as for :func:`train`, or ``None`` for all that apply. A network
-            without edges always takes part.
+        methods: One or several, as for :func:`train`, or ``None`` for all that apply. The
+            baselines without edges always take part.
         data: As for :func:`train`, and so are the arguments that are not listed here.
         trials: How many each method makes: 4, or on the book's data sets its budget.
         seeds: The number of runs: 5, or there 10.
@@ -137,7 +139,6 @@ def compare(
         raise Interrupted(Comparison(benchmark) if benchmark.results else None) from None
     comparison = Comparison(benchmark)
     _tell(verbose, [note for each in benchmark.results for note in each.caveats()])
-    _tell(verbose, comparison.best.notes_on_predictions() if comparison.best else [])
     return comparison
 
 
@@ -164,16 +165,19 @@ def run_configs(configs: Iterable[Config], seeds: int, compute: Compute) -> pd.D
 
 
 def _train_baselines(result: Result, compute: Compute) -> None:
-    dataset, shared = result.dataset, {"split": result.config.split}
-    names = {"no_graph": WITHOUT_EDGES[dataset.examples]}
-    for key, name in (names | {"forest": "forest"} if "smiles" in dataset.data else names).items():
-        baseline = Result(books_method(name), dataset, "common", shared, result.metric)
-        result.baseline_results[key] = baseline
-        if baseline.config == result.config:
-            baseline.runs = result.runs
+    def trained(method: Method) -> Result:
+        other = Result(method, dataset, "common", {"split": result.config.split}, result.metric)
+        if other.config == result.config:
+            other.runs = result.runs
         else:
-            store = RunStore(Experiment(name, "", {baseline.config: 1}))
-            baseline.train(len(result.runs), store, compute)
+            store = RunStore(Experiment(method.name, "", {other.config: 1}))
+            other.train(len(result.runs), store, compute)
+        return other
+
+    dataset = result.dataset
+    forest = {"forest": [books_method("forest")]} if "smiles" in dataset.data else {}
+    for name, candidates in (baselines_for(dataset) | forest).items():
+        result.baseline_results[name] = best_on_validation(map(trained, candidates))
 
 
 def _dataset(data: Data | str | Dataset, task: str | None) -> Dataset:

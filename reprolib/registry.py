@@ -7,11 +7,13 @@ from types import ModuleType
 
 from torch import nn
 
+from reprolib.datasets.dataset import Dataset
 from reprolib.errors import ReprolibError, unknown
-from reprolib.protocols.baselines import BASELINES
+from reprolib.protocols.baselines import BASELINES, WITHOUT_EDGES
 from reprolib.protocols.custom import custom_method
 from reprolib.protocols.custom_model import CustomModel
 from reprolib.protocols.method import Method
+from reprolib.protocols.tabular import TABULAR
 from reprolib.study.claims import read_papers
 from reprolib.training import Protocol
 
@@ -50,9 +52,9 @@ def books_method(name: str) -> Method:
     """It runs no code of a user's, whatever the name."""
     if name in paper_names():
         return paper_module(name).METHOD
-    if name not in BASELINES:
-        raise unknown("method", name, [*paper_names(), *BASELINES, "or FILE.py:NAME for your own"])
-    return BASELINES[name]
+    if name not in (others := BASELINES | TABULAR):
+        raise unknown("method", name, [*paper_names(), *others, "or FILE.py:NAME for your own"])
+    return others[name]
 
 
 def paper_methods() -> list[Method]:
@@ -60,11 +62,19 @@ def paper_methods() -> list[Method]:
 
 
 def applicable(examples: str, molecules: bool = False, kind: str = "common") -> dict[str, Protocol]:
-    """By method, its protocol of this kind for these examples."""
+    """By method that the book ranks, its protocol of this kind for these examples."""
     found = {
         each.name: each.protocol(kind, examples) for each in [*paper_methods(), *BASELINES.values()]
     }
     return {name: each for name, each in found.items() if each and (molecules or name != "forest")}
+
+
+def baselines_for(dataset: Dataset) -> dict[str, list[Method]]:
+    """Under each name, the candidates of which the best on validation is the baseline."""
+    names = {"no_graph": WITHOUT_EDGES.get(dataset.examples, ("mlp",))}
+    if dataset.data.x is None:
+        names["degree"] = ("degree",)
+    return {key: list(map(books_method, each)) for key, each in names.items()}
 
 
 def find_protocol(method: Method, kind: str, examples: str, task: str) -> Protocol:

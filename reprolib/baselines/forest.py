@@ -1,6 +1,7 @@
-"""A random forest that scikit-learn grows, kept as plain arrays so that it can be saved."""
+"""Trees that scikit-learn grows, kept as plain arrays so that they can be saved."""
 
-from typing import NamedTuple, Self
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy.sparse
@@ -9,6 +10,8 @@ from sklearn.ensemble import RandomForestRegressor
 from torch import Tensor
 
 ROWS_AT_ONCE = 2000
+# One tree's children, features, thresholds and values.
+Nodes = tuple[np.ndarray, ...]
 
 
 class Trees(NamedTuple):
@@ -29,16 +32,22 @@ class Trees(NamedTuple):
         # Most places of a long fingerprint are empty in a small set, and slow every branch.
         used = x.any(dim=0).nonzero().flatten().numpy() if x.any() else np.arange(1)
         forest.fit(scipy.sparse.csc_matrix(x.numpy()[:, used]), y.squeeze(1).numpy())
-        grown = [each.tree_ for each in forest.estimators_]
-        roots = np.cumsum([0] + [tree.node_count for tree in grown[:-1]])
-        parts = []
-        for root, tree in zip(roots, grown, strict=True):
-            children = np.column_stack([tree.children_left, tree.children_right])
-            children = np.where(children < 0, np.arange(tree.node_count)[:, None], children)
-            parts.append(
-                (root + children, used[tree.feature.clip(0)], tree.threshold, tree.value[..., 0])
-            )
-        return cls(*map(torch.from_numpy, (roots, *map(np.concatenate, zip(*parts, strict=True)))))
+        grown = cls._joined([_nodes(each.tree_) for each in forest.estimators_])
+        return grown._replace(feature=torch.from_numpy(used)[grown.feature])
+
+    @classmethod
+    def summed(cls, trees: Sequence[Any], weight: float, offset: float) -> Self:
+        """So that their mean is ``offset`` plus ``weight`` times the sum of scikit-learn's."""
+        leaf = np.zeros((1, 2), dtype=int), np.zeros(1, dtype=int), np.zeros(1), np.zeros((1, 1))
+        joined = cls._joined([leaf, *map(_nodes, trees)])
+        return joined._replace(value=offset + weight * len(joined.roots) * joined.value)
+
+    @classmethod
+    def _joined(cls, trees: Sequence[Nodes]) -> Self:
+        children, *others = zip(*trees, strict=True)
+        roots = np.cumsum([0, *map(len, children[:-1])])
+        moved = [root + each for root, each in zip(roots, children, strict=True)]
+        return cls(*map(torch.from_numpy, (roots, *map(np.concatenate, (moved, *others)))))
 
     def predict(self, x: Tensor) -> Tensor:
         return torch.cat(
@@ -64,18 +73,31 @@ def grow_forests(
         targets = y.view(len(y), -1).double().split(1, dim=1)
     else:
         targets = (torch.nn.functional.one_hot(y, outputs).double(),)
-    weights: dict[str, Tensor] = {}
-    for place, target in enumerate(targets):
+    forests = []
+    for target in targets:
         known = ~target[:, 0].isnan()
         # scikit-learn takes a tiny variance for none, so the unit must not matter.
         unit = target[known].abs().max().item() or 1
         forest = Trees.grown(counts[known], target[known] / unit, trees, share, leaf, seed)
-        scaled = forest._replace(value=unit * forest.value)
-        weights |= {f"{place}.{name}": part for name, part in scaled._asdict().items()}
-    return weights
+        forests.append(forest._replace(value=unit * forest.value))
+    return named_parts(forests)
+
+
+def named_parts(forests: Sequence[Trees]) -> dict[str, Tensor]:
+    return {
+        f"{place}.{name}": part
+        for place, forest in enumerate(forests)
+        for name, part in forest._asdict().items()
+    }
 
 
 def by_forests(weights: dict[str, Tensor], counts: Tensor) -> Tensor:
-    places = range(len(weights) // len(Trees._fields))
+    places = range(sum(name.endswith(".roots") for name in weights))
     forests = (Trees(*(weights[f"{place}.{name}"] for name in Trees._fields)) for place in places)
     return torch.cat([trees.predict(counts) for trees in forests], dim=1)
+
+
+def _nodes(tree: Any) -> Nodes:
+    children = np.column_stack([tree.children_left, tree.children_right])
+    children = np.where(children < 0, np.arange(tree.node_count)[:, None], children)
+    return children, tree.feature.clip(0), tree.threshold, tree.value[..., 0]

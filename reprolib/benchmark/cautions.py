@@ -7,12 +7,10 @@ from torch_geometric.data import Data
 from reprolib.datasets.molecule_groups import identities
 from reprolib.datasets.splits import MASKS, Split, labelled
 from reprolib.datasets.task import Task
-from reprolib.datasets.user.columns import some
 from reprolib.training import Config
 
 # The share of a part's examples that would have to change class for it to be like the training set.
 LARGE_SHIFT = 0.2
-LOPSIDED = 0.9
 
 
 def of_inputs(config: Config, data: Data) -> list[str]:
@@ -35,27 +33,6 @@ def of_split(name: str, split: Split, data: Data, task: Task) -> list[str]:
     if task.kind == "classification":
         notes += _of_shift(split, data.y, task.targets[0].classes)
     return notes
-
-
-def of_predictions(values: Tensor, y: Tensor, task: Task) -> list[str]:
-    """``values`` and ``y`` are those of all runs' test sets."""
-    if task.kind != "classification":
-        return []
-    classes, chosen = task.targets[0].classes, values.argmax(dim=1).unique().tolist()
-    never = [classes[each] for each in y.unique().tolist() if each not in chosen]
-    share, commonest = (y.bincount() / len(y)).max(dim=0)
-    advice = " Go by AUC or balanced accuracy, as --metric names them."
-    advice *= task.metric == "accuracy"
-    if never and len(chosen) == 1:
-        return [
-            f"Warning: every test example is predicted as {classes[chosen[0]]!r}, and "
-            f"{some(never)} is never predicted.{advice}"
-        ]
-    if never:
-        return [f"Warning: {some(never)} is never predicted in a test set.{advice}"]
-    if share >= LOPSIDED and advice:
-        return [f"Warning: {share:.0%} of the test examples are {classes[commonest]!r}.{advice}"]
-    return []
 
 
 def _of_masks(data: Data) -> list[str]:

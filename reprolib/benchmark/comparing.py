@@ -1,51 +1,41 @@
 """Tuning several methods on the same data, and testing their differences."""
 
-import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from itertools import product
-from statistics import mean
+from itertools import chain, product
 from typing import Any
-
-import pandas as pd
-import torch
 
 from reprolib.benchmark import tuned
 from reprolib.benchmark.configuring import resuming
+from reprolib.benchmark.differences import Pair, paired_tests
 from reprolib.benchmark.result import Result
 from reprolib.benchmark.search import best_trial, trial_overrides
 from reprolib.datasets.dataset import Dataset
 from reprolib.errors import ReprolibError, unknown
 from reprolib.metrics import METRICS
-from reprolib.protocols.baselines import WITHOUT_EDGES
 from reprolib.protocols.method import Method
 from reprolib.registry import (
     Choice,
     applicable,
+    baselines_for,
     books_method,
     find_method,
     find_protocol,
     is_custom,
 )
-from reprolib.seeds import generator
 from reprolib.study.execution import Compute
 from reprolib.study.experiment import RunSpec
-from reprolib.study.statistics import compare
 from reprolib.training import Protocol
 
 # For data that the book has no record of.
 TRIALS, SEEDS = 4, 5
-RESAMPLES = 100
-# What counts as no difference: a point, or this share of the error without edges.
-POINT, SHARE_OF_ERROR = 1, 0.05
-Pair = tuple[Result, Result]
 
 
 class Benchmark:
     """Each method is tuned on the first split's validation set, and then trained on all splits.
 
-    The network without edges always takes part. A method that refuses the data is left out.
+    The baselines without edges always take part. A method that refuses the data is left out.
     On a data set of the tuned comparison the book's methods take their runs from the record, but
     for those that are named and have one of the ``overrides``.
 
@@ -69,9 +59,10 @@ class Benchmark:
             dataset.examples,
             tuned.DESIGNS.get(dataset.name) if dataset.is_named else None,
         )
-        baseline = books_method(WITHOUT_EDGES.get(examples, "mlp"))
-        self.dataset, self.baseline, self.remarks = dataset, baseline.name, list[str]()
-        self.metric = dataset.task.scored_by(metric or (design and design.metric) or None).metric
+        baselines = baselines_for(dataset)
+        baseline, self.dataset, self.remarks = baselines["no_graph"][0], dataset, list[str]()
+        self.edgeless = [each.name for each in baselines["no_graph"]]
+        self.metric = dataset.task_scored_by(metric or (design and design.metric) or None).metric
         self.overrides = ({"split": design.split} if design else {}) | dict(overrides)
         # A fault in the data or the split would be every method's, so it is raised now.
         self.data_notes = self._result(baseline, self._fixed(baseline)).notes_on_data()
@@ -91,8 +82,9 @@ class Benchmark:
         everything = applicable(examples, "smiles" in dataset.data)
         self.named = list(map(find_method, dict.fromkeys(choices or everything)))
         others = map(books_method, record if all(map(is_custom, choices)) else [])
-        # The baseline comes first, so that it wins a tie.
-        self.methods = list({id(each): each for each in (baseline, *self.named, *others)}.values())
+        # The baselines come first, so that they win a tie. The record has only the network.
+        first = [baseline] if record else chain(*baselines.values())
+        self.methods = list({id(each): each for each in (*first, *self.named, *others)}.values())
         if len({each.name for each in self.methods}) < len(self.methods):
             raise ReprolibError("Two of the methods have the same name.")
         known = {
@@ -120,7 +112,7 @@ class Benchmark:
                 try:
                     self.results.append(self._tuned(method, compute, journals))
                 except ReprolibError as error:
-                    if method.name == self.baseline:
+                    if method is self.methods[0]:
                         raise
                     self.left_out[method.name] = str(error)
                     tell(f"{method.name} is left out. {error}")
@@ -129,14 +121,15 @@ class Benchmark:
                 if method.name not in self.recorded:
                     tell(f"{method.name}: done in {time.perf_counter() - start:.0f} s")
         # Recorded rows are no answer if all that was asked about has failed.
-        if self.left_out and (len(self.results) == 1 or len(self.left_out) == len(self.named)):
+        asked = {each.name for each in self.named}
+        if self.left_out and not asked - {*self.left_out, *self.edgeless}:
             raise ReprolibError(" ".join(dict.fromkeys(self.left_out.values())))
         for result in self.results:
             result.baseline_results["no_graph"] = self.without_edges
 
     @property
     def without_edges(self) -> Result:
-        return next(each for each in self.results if each.method.name == self.baseline)
+        return next(each for each in self.results if each.method.name in self.edgeless)
 
     @property
     def newcomers(self) -> list[Result]:
@@ -144,16 +137,14 @@ class Benchmark:
         return [each for each in self.results if self.recorded and not each.recorded]
 
     def differences(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-        """The best method with edges against none. Then newcomers, and the best, against all."""
+        """The best with edges against the best without. Then newcomers and the best against all."""
         results, baseline = self.results, self.without_edges
-        graph, others = (
-            [(each, baseline) for each in results if each is not baseline][:1],
-            list[Pair](),
-        )
+        with_edges = [each for each in results if each.method.name not in self.edgeless]
+        graph, others = [(each, baseline) for each in with_edges[:1]], list[Pair]()
         for pair in product([*self.newcomers, results[0]], results):
             if pair[0] is not pair[1] and set(pair) not in map(set, graph + others):
                 others.append(pair)
-        return _tested(graph, baseline), _tested(others, baseline)
+        return paired_tests(graph, baseline), paired_tests(others, baseline)
 
     def _protocol(self, method: Method) -> Protocol:
         found = method.protocol("common", self.dataset.examples)
@@ -192,40 +183,3 @@ class Benchmark:
         result = self._result(method, best.spec.config.values)
         result.train(self.seeds, store, compute)
         return result
-
-
-def _tested(pairs: list[Pair], baseline: Result) -> list[dict[str, Any]]:
-    """One family, with Holm's correction. The difference is the first's score minus the other's."""
-    if not pairs:
-        return []
-    sign, (test_share, _, few), least = METRICS[baseline.metric].sign, baseline.resampling, None
-    leads = {n: sign * (pd.Series(a.scores) - b.scores) for n, (a, b) in enumerate(pairs)}
-    results = set().union(*pairs)
-    if few and not any(each.recorded for each in results):
-        # Runs can agree by luck, above all on one fixed split, where other test examples would not.
-        resampled = {each: _resampled_means(each) for each in results}
-        least = {n: (resampled[a] - resampled[b]).std() for n, (a, b) in enumerate(pairs)}
-    tolerance = POINT if sign > 0 else SHARE_OF_ERROR * mean(baseline.scores)
-    tests, rows = compare(leads, "higher", tolerance, test_share, least), []
-    for (one, other), (lead, p, verdict) in zip(pairs, tests.to_numpy(), strict=True):
-        low, high = (
-            [None] * 2 if math.isnan(lead.low) else sorted([sign * lead.low, sign * lead.high])
-        )
-        rows.append(
-            {"method": one.method.name, "other": other.method.name, "difference": sign * lead.mean}
-            | {"ci_low": low, "ci_high": high, "p": p, "verdict": verdict}
-        )
-    return rows
-
-
-def _resampled_means(result: Result) -> pd.Series:
-    """The mean test score under a Poisson bootstrap of the examples, alike for all methods."""
-    random, ones = generator(0, "data"), torch.ones(len(result.dataset.data.y))
-    tested, means = list(zip(result.tested(), result.splits, strict=True)), []
-    for _ in range(RESAMPLES):
-        copies, scores = torch.poisson(ones, random).long(), []
-        for (values, y), split in tested:
-            rows = torch.repeat_interleave(copies[split.test])
-            scores.append(METRICS[result.metric](values[rows], y[rows]))
-        means.append(torch.stack(scores).nanmean().item())
-    return pd.Series(means)

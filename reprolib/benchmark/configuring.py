@@ -8,7 +8,9 @@ import joblib
 import torch
 from torch import Tensor
 
+from reprolib.benchmark.tuned import DESIGNS
 from reprolib.datasets.dataset import Dataset
+from reprolib.datasets.inputs import ColumnScaling
 from reprolib.datasets.splits import PER_CLASS, TESTED, VALIDATED, has_planetoid_split, labelled
 from reprolib.errors import ReprolibError
 from reprolib.hyperparameters import KINDS
@@ -19,7 +21,10 @@ from reprolib.study.execution import Compute
 from reprolib.study.experiment import Experiment
 from reprolib.study.provenance import code_digest
 from reprolib.study.store import RunStore, journal
-from reprolib.training import Config
+from reprolib.training import Config, Protocol
+
+FOR_A_TABLE = {"dropout": 0.0, "residual": True}
+FEWEST_WORDS = 100
 
 
 def default_protocol(method: Method, dataset: Dataset) -> str:
@@ -39,10 +44,34 @@ def configure(
     start = protocol(dataset)
     defaults = {"split": _default_split(dataset, kind, start.split)}
     defaults |= {"metric": metric} if kind == "common" else {}
-    config = start.override(defaults | with_backbone(protocol, overrides))
+    suited = _for_a_table(method, protocol, dataset) if kind == "common" else {}
+    if overrides.get("backbone") == "paper":
+        suited.pop("residual", None)
+    config = start.override(defaults | with_backbone(protocol, {**suited, **overrides}))
     config.inputs(dataset.data, torch.get_default_dtype())
     config.draw_split(dataset.data, 0)
     return config
+
+
+def chosen(method: Method, config: Config) -> dict[str, Any]:
+    """What ``--set`` needs in order to give ``train`` the same network."""
+    suited = _for_a_table(method, config.protocol, config.read())
+    usual = config.protocol.defaults | suited | {"split": config.split, "metric": config.metric}
+    found = {name: each for name, each in config.values.items() if each != usual[name]}
+    return {} if suited and found == {"backbone": "shared"} else found
+
+
+def _for_a_table(method: Method, protocol: Protocol, dataset: Dataset) -> dict[str, Any]:
+    """A bag of words repeats itself, and can spare some. A table needs each column of each row.
+
+    A custom model keeps its author's defaults, and the tuned comparison those of its record.
+    """
+    x, is_recorded = dataset.data.x, dataset.is_named and dataset.name in DESIGNS
+    if dataset.examples != "nodes" or x is None or is_recorded or method.custom:
+        return {}
+    if x.size(1) >= FEWEST_WORDS and not ColumnScaling.of(x).dense.any():
+        return {}
+    return {name: each for name, each in FOR_A_TABLE.items() if name in protocol.defaults}
 
 
 def _default_split(dataset: Dataset, kind: str, usual: str) -> str:

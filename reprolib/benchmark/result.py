@@ -2,26 +2,30 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
+from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
 
-from reprolib.benchmark import cautions
+from reprolib.benchmark import cautions, uncertainty
 from reprolib.benchmark.configuring import configure
-from reprolib.benchmark.uncertainty import Resampling
+from reprolib.benchmark.uncertainty import Tested
 from reprolib.datasets.dataset import Dataset
 from reprolib.datasets.splits import Split
 from reprolib.errors import ReprolibError
 from reprolib.metrics import METRICS, rounded
 from reprolib.models.file import write_model
 from reprolib.models.model import Model
+from reprolib.models.thresholds import choose_thresholds, needs_thresholds, relative_to
 from reprolib.protocols.method import Method
 from reprolib.study.claims import replicate_interval
 from reprolib.study.execution import Compute
@@ -41,7 +45,7 @@ class Result:
         overrides: Mapping[str, Any],
         metric: str | None = None,
     ) -> None:
-        self.method, self.dataset, self.task = method, dataset, dataset.task.scored_by(metric)
+        self.method, self.dataset, self.task = method, dataset, dataset.task_scored_by(metric)
         self.protocol = protocol
         """``paper`` or ``common``."""
         self.config = configure(method, dataset, protocol, overrides, self.task.metric)
@@ -50,7 +54,8 @@ class Result:
         self.baseline_results: dict[str, Result] = {}
         self.remarks: list[str] = []
         if self.config.values.get("backbone") == "shared" and self.config.protocol.paper_backbone:
-            self.remarks.append(f"The layer of {method.name} is in the shared backbone.")
+            residual = ", with residual connections" * bool(self.config.values.get("residual"))
+            self.remarks.append(f"The layer of {method.name} is in the shared backbone{residual}.")
 
     def train(self, seeds: int, store: RunStore, compute: Compute) -> None:
         """Runs are kept as they finish, so that an interrupted training can still report."""
@@ -79,6 +84,8 @@ class Result:
         """Each run's test score by every metric that all of them have."""
         scores = [run.outcome.scores for run in self.runs]
         shared = [name for name in self.task.metrics if all(name in each for each in scores)]
+        if self.thresholds:
+            return {name: _scores(self.tested(name), name) for name in shared}
         return {name: [each[name] for each in scores] for name in shared}
 
     @property
@@ -96,29 +103,44 @@ class Result:
     @property
     def interval(self) -> tuple[float, float]:
         """Its 95% interval."""
-        ends = self._interval(self.scores, self.metric)
+        ends = self._interval(self.scores, self.metric, self.resampled())
         return ends.low, ends.high
 
     @property
     def validation(self) -> float:
+        if self.thresholds:
+            return mean(_scores(self._predicted("validation", self.metric), self.metric))
         return mean(run.outcome.scores["validation"] for run in self.runs)
 
     @property
     def baselines(self) -> dict[str, list[float]]:
-        """Scores on the same splits: ``majority``, and under the common protocol ``no_graph``
-        and for SMILES ``forest``."""
-        y, majority = self.dataset.data.y, []
-        for train, _, test in self.splits:
-            constant = self.task.constant(y[train]).expand(len(test), -1)
-            majority.append(rounded(self.task.score(constant, y[test])))
-        trained = {name: each.scores for name, each in self.baseline_results.items() if each.runs}
-        return {"majority": majority} | trained
+        """Scores on the same splits: ``majority``, and under the common protocol ``no_graph``,
+        without features ``degree``, and for SMILES ``forest``."""
+        trained = {name: each.scores for name, each in self.baseline_results.items()}
+        return {"majority": _scores(self._guesses, self.metric)} | trained
+
+    @cached_property
+    def beats_guessing(self) -> bool:
+        leads = METRICS[self.metric].sign * np.subtract(self.scores, self.baselines["majority"])
+        return uncertainty.is_ahead(
+            leads, self.metric, self.test_share, self.resampled(), self._guesses
+        )
+
+    @cached_property
+    def thresholds(self) -> list[Tensor]:
+        """Each run's, from its validation set, if some class is rare."""
+        if self.protocol != "common" or not needs_thresholds(self.task, self.dataset.data.y):
+            return []
+        made = self._predicted("validation", "auc")
+        return [choose_thresholds(values, y, self.task) for _, values, y in made]
 
     @cached_property
     def model(self) -> Model:
         """What predicts for new data. Only nodes and graphs have one."""
         require_model(self.dataset)
-        return Model.of(self.method, self.protocol, self.dataset, self.task, self.runs)
+        model = Model.of(self.method, self.protocol, self.dataset, self.task, self.runs)
+        thresholds = torch.stack(self.thresholds).mean(dim=0) if self.thresholds else None
+        return replace(model, thresholds=thresholds)
 
     @cached_property
     def _values(self) -> Tensor:
@@ -127,7 +149,7 @@ class Result:
     @property
     def predictions(self) -> Tensor:
         """A class or a number for each entry of ``y``, from all runs together."""
-        return self.task.decided(self._values)
+        return self.model.decided(self._values)
 
     @property
     def probabilities(self) -> Tensor | None:
@@ -157,28 +179,41 @@ class Result:
         return [f"{self.method.name} {each}" for each in found]
 
     def notes_on_predictions(self) -> list[str]:
-        if not (tested := self.tested()):
+        if self.dataset.examples not in ("nodes", "graphs") or self.beats_guessing:
             return []
-        values, y = map(torch.cat, zip(*tested, strict=True))
-        return cautions.of_predictions(values, y, self.task)
+        return [f"Nothing was learned: these runs cannot tell {self.method.name} from guessing."]
 
     @cached_property
     def splits(self) -> list[Split]:
         return [self.config.draw_split(self.dataset.data, run.spec.seed) for run in self.runs]
 
-    @cached_property
-    def resampling(self) -> Resampling:
-        return Resampling.of(self.dataset.examples, self.config.split, self.splits)
+    @property
+    def test_share(self) -> float:
+        return uncertainty.overlap(self.dataset.examples, self.config.split, self.splits[0])
 
-    def tested(self) -> list[tuple[Tensor, Tensor]]:
-        """Each run's predictions for its test set, and the truth. The record keeps none."""
-        made = zip((run.outcome.predictions for run in self.runs), self.splits, strict=True)
-        return [(each.at(test), self.dataset.data.y[test]) for each, (*_, test) in made if each]
+    def tested(self, metric: str) -> list[Tested]:
+        """Each run's predictions for its test set. The record keeps none."""
+        return self._predicted("test", metric)
 
-    def summary(self, scores: list[float], metric: str | None = None) -> dict[str, Any]:
-        ends = self._interval(scores, metric or self.metric)
-        low, high = (None, None) if math.isnan(ends.low) else (ends.low, ends.high)
-        return {"scores": scores, "mean": mean(scores), "ci_low": low, "ci_high": high}
+    def resampled(self, metric: str | None = None) -> list[Tested]:
+        """:meth:`tested`, unless the runs already differ as other test examples would."""
+        if self.dataset.is_named and self.protocol == "paper":
+            return []
+        is_shown = self.test_share or self.dataset.is_named
+        if is_shown and not uncertainty.has_few_test_sets(self.splits):
+            return []
+        return self.tested(metric or self.metric)
+
+    def summary(self, metric: str | None = None) -> dict[str, Any]:
+        scores = self.metrics[metric] if metric else self.scores
+        return self._summary(scores, metric or self.metric, self.resampled(metric))
+
+    def baseline_summaries(self) -> dict[str, dict[str, Any]]:
+        guesses = self._guesses if self.resampled() else []
+        return {"majority": self._summary(self.baselines["majority"], self.metric, guesses)} | {
+            name: each.summary() | {"method": each.method.name}
+            for name, each in self.baseline_results.items()
+        }
 
     def report(self) -> dict[str, Any]:
         """The object that ``reprolib train --json`` prints."""
@@ -189,13 +224,13 @@ class Result:
             "protocol": self.protocol,
             "split": self.config.split,
             "metric": self.metric,
-            **self.summary(self.scores),
+            **self.summary(),
             "epochs": [run.outcome.epochs for run in self.runs],
             "seconds": round(self.seconds, 3),
             "task": self.task.name,
-            "metrics": {name: self.summary(each, name) for name, each in self.metrics.items()},
+            "metrics": {name: self.summary(name) for name in self.metrics},
             "targets": self._by_target(),
-            "baselines": {name: self.summary(each) for name, each in self.baselines.items()},
+            "baselines": self.baseline_summaries(),
             "hyperparameters": self.hyperparameters,
         }
 
@@ -203,17 +238,40 @@ class Result:
         names = [target.name for target in self.task.targets]
         if len(names) == 1:
             return {names[0]: rounded(self.mean)}
-        scores = torch.stack([METRICS[self.metric].by_target(*each) for each in self.tested()])
+        by_target = METRICS[self.metric].by_target
+        scores = torch.stack([by_target(run.values, run.y) for run in self.tested(self.metric)])
         means = scores.nanmean(dim=0).tolist() if scores.size(1) > 1 else []
         return {
             name: None if math.isnan(x) else rounded(x)
             for name, x in zip(names, means, strict=False)
         }
 
-    def _interval(self, scores: list[float], metric: str) -> Interval:
-        if self.protocol == "common":
-            is_binomial = metric == "accuracy" and self.task.kind == "classification"
-            return self.resampling.interval(scores, metric, is_binomial)
+    @cached_property
+    def _guesses(self) -> list[Tested]:
+        y, constant = self.dataset.data.y, self.task.constant
+        return [
+            Tested(test, constant(y[train]).expand(len(test), -1), y[test])
+            for train, _, test in self.splits
+        ]
+
+    def _predicted(self, part: str, metric: str) -> list[Tested]:
+        """An AUC is of the probabilities themselves, and any other metric of the decisions."""
+        thresholds, made = [] if metric == "auc" else self.thresholds, []
+        for run, split, threshold in zip_longest(self.runs, self.splits, thresholds):
+            if run.outcome.predictions:
+                values = run.outcome.predictions.at(rows := getattr(split, part))
+                values = relative_to(values, threshold, self.task)
+                made.append(Tested(rows, values, self.dataset.data.y[rows]))
+        return made
+
+    def _summary(self, scores: list[float], metric: str, tested: list[Tested]) -> dict[str, Any]:
+        ends = self._interval(scores, metric, tested)
+        low, high = (None, None) if math.isnan(ends.low) else (ends.low, ends.high)
+        return {"scores": scores, "mean": mean(scores), "ci_low": low, "ci_high": high}
+
+    def _interval(self, scores: list[float], metric: str, tested: list[Tested]) -> Interval:
+        if self.protocol == "common" or not self.dataset.is_named:
+            return uncertainty.interval(scores, metric, self.test_share, tested)
         columns = {
             metric: scores,
             "split": self.config.split,
@@ -221,6 +279,15 @@ class Result:
         }
         seeds = [run.spec.seed for run in self.runs[: len(scores)]]
         return replicate_interval(pd.DataFrame(columns, index=seeds), metric)
+
+
+def best_on_validation(results: Iterable[Result]) -> Result:
+    """The first wins a tie."""
+    return max(results, key=lambda each: METRICS[each.metric].sign * each.validation)
+
+
+def _scores(tested: list[Tested], metric: str) -> list[float]:
+    return [rounded(METRICS[metric](run.values, run.y).item()) for run in tested]
 
 
 def require_model(dataset: Dataset) -> None:

@@ -1,21 +1,39 @@
-"""The one rule for the interval of runs under the common protocol, and for their differences.
+"""The one rule for the interval of some runs' mean score, and for the error of a difference.
 
-Runs by a paper's protocol have the claims' rule, :func:`~reprolib.study.claims.replicate_interval`.
+A paper's protocol on a named data set has the claims' rule, since a claim is about one test set:
+:func:`~reprolib.study.claims.replicate_interval`.
 """
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
+import torch
+from scipy import stats
+from torch import Tensor
 
 from reprolib.datasets.splits import FOLDS, Split
 from reprolib.metrics import METRICS
-from reprolib.study.statistics import Interval, binomial_interval, t_interval
+from reprolib.seeds import generator
+from reprolib.study.execution import one_thread
+from reprolib.study.statistics import LEVEL, Interval, standard_error, t_interval
 
 # A benchmark's own splits of its nodes speak of that graph alone.
 OF_ONE_GRAPH = ("given", "by-graph", "planetoid", "planetoid-random", "planetoid-unbalanced")
 TEST_SHARES = {name: 1 / count for name, count in (FOLDS | {"errica": 10}).items()}
 ENOUGH_TEST_SETS = 10
+# Many test labels get fewer resamples, and have a narrow interval anyway.
+MOST_RESAMPLES, FEWEST_RESAMPLES, RESAMPLED_LABELS = 100, 30, 2_000_000
+TAILS = (1 - LEVEL) / 2, (1 + LEVEL) / 2
+
+
+class Tested(NamedTuple):
+    """One run's test examples, its predictions for them, and the truth."""
+
+    rows: Tensor
+    values: Tensor
+    y: Tensor
 
 
 def overlap(examples: str, split: str, drawn: Split | None = None) -> float:
@@ -29,28 +47,82 @@ def overlap(examples: str, split: str, drawn: Split | None = None) -> float:
     )
 
 
-class Resampling(NamedTuple):
-    """How some runs' test sets were drawn.
+def has_few_test_sets(splits: Sequence[Split]) -> bool:
+    """Then the runs may all agree by luck, where other test examples would not."""
+    return len({split.test.sort().values.numpy().tobytes() for split in splits}) < ENOUGH_TEST_SETS
 
-    Attributes:
-        few: Whether there are so few different ones that the runs may all agree by luck.
+
+def interval(
+    scores: Sequence[float], metric: str, test_share: float, tested: Sequence[Tested] = ()
+) -> Interval:
+    """The t interval over the runs, widened by the sampling of what they ``tested``, if given."""
+    runs = t_interval(scores, test_share)
+    reach = np.array([runs.mean - runs.low, runs.high - runs.mean])
+    if tested:
+        sampling = abs(_sampling_limits(runs.mean, metric, tested) - runs.mean)
+        # Runs on resampled test sets already differ by the sampling, so it must not count twice.
+        reach = (np.fmax if test_share else np.hypot)(np.nan_to_num(reach), sampling)
+    ends = Interval(runs.mean, runs.mean - reach[0], runs.mean + reach[1])
+    return ends.within(*METRICS[metric].range)
+
+
+def is_ahead(
+    leads: np.ndarray,
+    metric: str,
+    test_share: float,
+    one: Sequence[Tested],
+    other: Sequence[Tested],
+) -> bool:
+    """A one-sided test of one method's ``leads`` over another, which a single run can pass."""
+    error = standard_error(leads, test_share) if len(leads) > 1 else 0
+    if one:
+        error = max(error, error_of_difference(one, other, metric))
+    return bool(np.mean(leads) > stats.norm.ppf(LEVEL) * error)
+
+
+def error_of_difference(one: Sequence[Tested], other: Sequence[Tested], metric: str) -> float:
+    """What the sampling of the test examples alone gives."""
+    return float(np.nanstd(resampled_means(one, metric) - resampled_means(other, metric)))
+
+
+@one_thread()  # Threads only wait for one another over so many small operations.
+def resampled_means(tested: Sequence[Tested], metric: str) -> np.ndarray:
+    """The runs' mean score under a Poisson bootstrap of the examples, alike for all methods."""
+    random, ones = generator(0, "data"), torch.ones(max(int(run.rows.max()) for run in tested) + 1)
+    affordable = RESAMPLED_LABELS // sum(run.y.numel() for run in tested)
+    means = []
+    for _ in range(np.clip(affordable, FEWEST_RESAMPLES, MOST_RESAMPLES)):
+        copies, scores = torch.poisson(ones, random).long(), []
+        for rows, values, y in tested:
+            drawn = torch.repeat_interleave(copies[rows])
+            scores.append(METRICS[metric](values[drawn], y[drawn]))
+        means.append(torch.stack(scores).nanmean().item())
+    return np.array(means)
+
+
+def _sampling_limits(score: float, metric: str, tested: Sequence[Tested]) -> np.ndarray:
+    """The bootstrap gives the standard error, and so a number of examples that would have it.
+
+    With that number, a percentage has a binomial's limits, and an error those of a deviation.
     """
+    error = np.nanstd(resampled_means(tested, metric))
+    most = _examples(metric, tested)
+    if METRICS[metric].sign < 0:
+        size = min(most, (score / error) ** 2 / 2) if error else most
+        return score * np.sqrt(size / stats.chi2.ppf(TAILS[::-1], size))
+    if error < 1e-9 and 0 < score < 100:  # As the AUC of a constant is.
+        return np.array([score, score])
+    size = min(most, score * (100 - score) / error**2) if error else most
+    right = size * score / 100
+    low, high = stats.beta.ppf(TAILS, right + 0.5, size - right + 0.5)
+    return np.array([min(100 * low, score), max(100 * high, score)])
 
-    test_share: float
-    test_size: int
-    few: bool
 
-    @classmethod
-    def of(cls, examples: str, name: str, splits: Sequence[Split]) -> Self:
-        different = {split.test.sort().values.numpy().tobytes() for split in splits}
-        share = overlap(examples, name, splits[0])
-        return cls(share, len(splits[0].test), len(different) < ENOUGH_TEST_SETS)
-
-    def interval(self, scores: list[float], metric: str, is_binomial: bool) -> Interval:
-        """With few test sets, that of a binomial score is no narrower than one of them gives."""
-        runs = t_interval(scores, self.test_share)
-        if is_binomial and self.few:
-            one = binomial_interval(runs.mean, self.test_size)
-            low, high = np.fmin(runs.low, one.low), np.fmax(runs.high, one.high)
-            runs = Interval(runs.mean, float(low), float(high))
-        return runs.within(*METRICS[metric].range)
+def _examples(metric: str, tested: Sequence[Tested]) -> float:
+    """The most that the test sets can be worth. A rare class may show no error by luck."""
+    rows, y = (torch.cat([getattr(run, part) for run in tested]) for part in ("rows", "y"))
+    y = y[np.unique(rows.numpy(), return_index=True)[1]]
+    if y.is_floating_point() or metric == "accuracy":
+        return int((~y.isnan()).sum())
+    counts = y.unique(return_counts=True)[1]
+    return len(counts) ** 2 / math.fsum(1 / counts.double().numpy())

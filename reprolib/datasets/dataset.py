@@ -11,7 +11,7 @@ from torch_geometric.data import Data
 
 from reprolib.datasets.registry import SOURCES, canonical, load
 from reprolib.datasets.samples import SAMPLES
-from reprolib.datasets.task import Task
+from reprolib.datasets.task import Task, rare_metric
 from reprolib.datasets.user.columns import Columns, Feature, RawData, Target
 from reprolib.datasets.validation import identifier_warnings, validate
 from reprolib.graph import SparseMatrix
@@ -58,6 +58,11 @@ class Dataset:
         found, data.y = Task.of(data.y, raw.targets, task)
         layout = Layout(raw.origin, raw.columns, raw.features)
         return cls(raw.name, data, examples, found, layout, raw.ids, raw.kept, notes)
+
+    def task_scored_by(self, metric: str | None) -> Task:
+        """By default a benchmark has its own metric, and other data one that suits its classes."""
+        suits = self.task.kind == "classification" and not self.is_named
+        return self.task.scored_by(metric or (rare_metric(self.data.y) if suits else None))
 
     def counts(self, pixels: SparseMatrix | None = None) -> dict[str, Any]:
         """An edge is an unordered pair of two different nodes. Images need their graph."""

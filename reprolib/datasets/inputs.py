@@ -40,6 +40,11 @@ class ColumnScaling:
         deviation = deviation.where(deviation > 0, 1)
         return cls(torch.where(largest > 0, largest, 1), dense, mean, deviation)
 
+    @property
+    def unit(self) -> Tensor:
+        """What each column is divided by."""
+        return self.largest.double().masked_scatter(self.dense, self.deviation)
+
     def __call__(self, x: Tensor, dtype: torch.dtype) -> Tensor:
         result = (x / self.largest).to(dtype)
         columns = x[:, self.dense].double()

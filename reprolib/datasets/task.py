@@ -13,6 +13,8 @@ from reprolib.metrics import DEFAULT_METRICS, METRICS, find_metric, metrics_for
 
 # Numbered classes get an output for every number up to the largest, unless this many go unused.
 MOST_GAPS = 100
+# Classes are lopsided if one has this share of the labels, or one has less than this of its due.
+DOMINANT, RARE = 0.8, 0.25
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,14 @@ class Task:
         if self.labels:
             return torch.tensor(self.labels)[values.argmax(dim=1)]
         return (values > 0.5).long() if self.kind == "multi-label" else values.squeeze(1)
+
+
+def rare_metric(y: Tensor) -> str | None:
+    """If some of these classes are too rare to move the accuracy, a metric that they do move."""
+    counts = y[y >= 0].unique(return_counts=True)[1]
+    if len(counts) > 1 and counts.max() >= DOMINANT * counts.sum():
+        return "auc"
+    return "balanced_accuracy" if (counts < RARE * counts.double().mean()).any() else None
 
 
 def _numbered(y: Tensor, known: Tensor) -> tuple[Tensor, list[int]]:

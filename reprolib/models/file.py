@@ -42,6 +42,7 @@ def write_model(model: Model, path: Path) -> None:
             {"weights": run.weights, "scales": list(map(vars, run.scales))} for run in model.runs
         ],
         "errors": model.errors,
+        "thresholds": model.thresholds,
     }
     write_tensors(content, path)
 
@@ -95,4 +96,5 @@ def _model(content: dict[str, Any], path: Path, choice: Choice | None) -> Model:
             for run in content["runs"]
         ],
         content["errors"],
+        thresholds=content["thresholds"],
     )

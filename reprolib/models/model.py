@@ -22,6 +22,7 @@ from reprolib.datasets.validation import validate
 from reprolib.errors import ReprolibError
 from reprolib.metrics import METRICS, rounded
 from reprolib.models.predictions import predictions_table
+from reprolib.models.thresholds import relative_to
 from reprolib.protocols.common import INSTEAD
 from reprolib.protocols.method import Method
 from reprolib.study.devices import resolve_device
@@ -61,6 +62,7 @@ class Model:
     runs: list[Learned]
     # The validation RMSE of each regression target.
     errors: list[float]
+    thresholds: Tensor | None = None
 
     @classmethod
     def of(
@@ -106,7 +108,7 @@ class Model:
         a graph that has grown, the old nodes come first. A model of molecules takes a list of
         SMILES strings too.
         """
-        return self.task.decided(self._warning(data, device))
+        return self.decided(self._warning(data, device))
 
     def probabilities(self, data: Data | Sequence[str], device: str = "auto") -> Tensor:
         """Those of each class or, for several targets, of each one's second class."""
@@ -123,9 +125,13 @@ class Model:
         each = self._of_each_run(data, given.ids, notes, resolve_device(device))
         return sum(each, next(each)) / len(self.runs)
 
+    def decided(self, values: Tensor) -> Tensor:
+        return self.task.decided(relative_to(values, self.thresholds, self.task))
+
     def table(self, values: Tensor, given: RawData | Dataset) -> pd.DataFrame:
         ids = given.ids or list(map(str, range(len(values))))
-        return predictions_table(values, ids, given.kept, self.task.targets, self.errors)
+        relative = relative_to(values, self.thresholds, self.task)
+        return predictions_table(values, relative, ids, given.kept, self.task.targets, self.errors)
 
     def _warning(self, data: Data | Sequence[str], device: str) -> Tensor:
         if isinstance(data, list | tuple) and all(isinstance(text, str) for text in data):

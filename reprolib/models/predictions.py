@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import torch
 from torch import Tensor
 
 from reprolib.datasets.user.columns import Target
@@ -15,18 +16,26 @@ _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 
 
 def predictions_table(
-    values: Tensor, ids: list[str], kept: Tensor | None, targets: list[Target], errors: list[float]
+    values: Tensor,
+    relative: Tensor,
+    ids: list[str],
+    kept: Tensor | None,
+    targets: list[Target],
+    errors: list[float],
 ) -> pd.DataFrame:
-    """``errors`` has each regression target's. A row that could not be read keeps its place."""
+    """A class is chosen by the values ``relative`` to their thresholds.
+
+    ``errors`` has each regression target's. A row that could not be read keeps its place.
+    """
     columns: dict[str, Any] = {}
     for place, target in enumerate(targets):
         if not target.classes:
             made = _regressed(values[:, place], errors[place])
         elif len(targets) == 1:
-            made = _classified(*values.double().max(dim=1), target.classes)
+            made = _classified(values, relative.argmax(dim=1), target.classes)
         else:
-            yes = values[:, place].double()
-            made = _classified(yes.maximum(1 - yes), (yes > 0.5).long(), target.classes)
+            both = torch.stack([1 - values[:, place].double(), values[:, place]], dim=1)
+            made = _classified(both, (relative[:, place] > 0.5).long(), target.classes)
         prefix = f"{target.name}_" if len(targets) > 1 else ""
         columns |= {prefix + name: column for name, column in made.items()}
     table = pd.DataFrame(columns, index=None if kept is None else kept.tolist())
@@ -43,7 +52,8 @@ def write_predictions(table: pd.DataFrame, path: Path) -> None:
         draft.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig")
 
 
-def _classified(confidence: Tensor, chosen: Tensor, classes: list[str]) -> dict[str, list[Any]]:
+def _classified(values: Tensor, chosen: Tensor, classes: list[str]) -> dict[str, list[Any]]:
+    confidence = values.double().gather(1, chosen[:, None])[:, 0]
     return {
         "prediction": [classes[each] for each in chosen.tolist()],
         "confidence": confidence.round(decimals=4).tolist(),

@@ -224,5 +224,8 @@ BASELINES = {
         "fingerprint forest": FOREST,
     }.items()
 }
-# For nodes and for graphs, the network that sees no edge.
-WITHOUT_EDGES = {"nodes": "mlp", "graphs": "no-edges"}
+# For nodes and for graphs, what sees no edge. The network comes first.
+WITHOUT_EDGES = {
+    "nodes": ("mlp", "linear", "boosting"),
+    "graphs": ("no-edges", "linear", "boosting"),
+}

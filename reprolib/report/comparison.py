@@ -8,8 +8,8 @@ import pandas as pd
 
 from reprolib import __version__
 from reprolib.benchmark.comparing import Benchmark
+from reprolib.benchmark.configuring import chosen
 from reprolib.benchmark.result import Result
-from reprolib.benchmark.tuned import chosen
 from reprolib.hyperparameters import as_assignments
 from reprolib.metrics import METRICS
 from reprolib.study.statistics import SIGNIFICANCE, Interval
@@ -23,7 +23,8 @@ class Comparison:
     def __init__(self, benchmark: Benchmark) -> None:
         self.benchmark, first = benchmark, benchmark.results[0]
         graph, others = benchmark.differences()
-        self.graph_helps = _helps(graph[0]) if graph else None
+        self.recommended = first.method.name if first.beats_guessing else None
+        self.graph_helps = _helps(graph[0], first) if graph and self.recommended else None
         self.metric = benchmark.metric
         """As in :class:`Result`."""
         self.rows = [_row(each, benchmark.trials[each.method.name]) for each in benchmark.results]
@@ -32,11 +33,11 @@ class Comparison:
         """The paired tests, likewise."""
         findings = [_advice(first, self.differences), *(_on_graph(test, first) for test in graph)]
         findings += [_on_newcomer(each, self.differences) for each in benchmark.newcomers]
-        self.verdict = " ".join(findings)
+        self.verdict = " ".join(findings) if self.recommended else _on_guessing(first)
         """Which method to use, and whether the graph helps."""
         self.best = next((each for each in benchmark.results if not each.recorded), None)
         """The :class:`Result` of the first row that is not from the book's record, if any."""
-        self.majority = first.summary(first.baselines["majority"])
+        self.majority = first.baseline_summaries()["majority"]
         if self.best:
             left_out = [f"{name} is left out. {why}" for name, why in benchmark.left_out.items()]
             self.best.remarks += benchmark.remarks + left_out
@@ -54,7 +55,7 @@ class Comparison:
             "majority": self.majority,
             "differences": self.differences,
             "left_out": self.benchmark.left_out,
-            "best": first.method.name,
+            "best": self.recommended,
             "graph_helps": self.graph_helps,
             "verdict": self.verdict,
         }
@@ -115,7 +116,8 @@ def score_text(summary: dict[str, Any], metric: str) -> str:
 
 def baseline_title(name: str, task: str) -> str:
     constant = "the training mean" if task == "regression" else "majority class"
-    return {"majority": constant, "no_graph": "no graph", "forest": "fingerprint forest"}[name]
+    titles = {"no_graph": "no graph", "degree": "degree alone", "forest": "fingerprint forest"}
+    return titles.get(name, constant)
 
 
 def _escaped(text: str) -> str:
@@ -129,18 +131,21 @@ def _row(result: Result, trials: int) -> dict[str, Any]:
     seconds = [(result.recorded and run.cpu_seconds) or run.seconds for run in result.runs]
     return {
         "method": result.method.name,
-        **result.summary(result.scores),
+        **result.summary(),
         "validation": result.validation,
         "metrics": {name: mean(scores) for name, scores in result.metrics.items()},
         "trials": trials,
-        "settings": chosen(result.config),
+        "settings": chosen(result.method, result.config),
         "seconds": round(mean(seconds), 2),
         "recorded": result.recorded,
     }
 
 
-def _helps(test: Test) -> bool | None:
-    return {"supported": True, "not supported": False}.get(test["verdict"])
+def _helps(test: Test, best: Result) -> bool | None:
+    """A lead on the test sets is no finding if validation prefers the method without edges."""
+    if test["verdict"] == "supported" and test["method"] == best.method.name:
+        return True
+    return False if test["verdict"] == "not supported" else None
 
 
 def _against(result: Result, tests: list[Test]) -> Iterator[tuple[str, bool, Test]]:
@@ -162,8 +167,17 @@ def _on_newcomer(result: Result, tests: list[Test]) -> str:
     return f"{result.method.name} is significantly ahead of {ahead}, and behind {behind}."
 
 
+def _on_guessing(best: Result) -> str:
+    return (
+        f"Nothing was learned, and no method is recommended: these runs cannot tell "
+        f"{best.method.name}, the best on validation, from guessing."
+    )
+
+
 def _advice(best: Result, tests: list[Test]) -> str:
-    values = ", ".join(f"{name}={value}" for name, value in chosen(best.config).items())
+    values = ", ".join(
+        f"{name}={value}" for name, value in chosen(best.method, best.config).items()
+    )
     text = f"Use {best.method.name}, with {values or 'its defaults'}: it is the best on validation."
     unsure = [other for other, _, test in _against(best, tests) if test["p"] >= SIGNIFICANCE]
     return f"{text} These runs cannot tell it from {', '.join(unsure)}." if unsure else text
@@ -176,13 +190,14 @@ def _on_graph(test: Test, best: Result) -> str:
         True: "The graph helps",
         False: "The graph does not help",
         None: "These runs cannot tell whether the graph helps",
-    }[_helps(test)]
+    }[_helps(test, best)]
     lead, metric = (
         Interval(test["difference"], test["ci_low"], test["ci_high"]),
         METRICS[best.metric],
     )
     p = "p < 0.001" if test["p"] < 0.001 else f"p = {test['p']:.3f}"
     return (
-        f"{opening}: the test {metric.title} of {test['method']} differs from that without edges "
-        f"by {lead:+{metric.format}} ({p}, paired over {len(best.runs)} runs)."
+        f"{opening}: the test {metric.title} of {test['method']} differs from that of "
+        f"{test['other']}, the best without edges, by {lead:+{metric.format}} "
+        f"({p}, paired over {len(best.runs)} runs)."
     )

@@ -40,7 +40,9 @@ def print_result(result: Result) -> None:
     print(f"{report['method']} on {_heading(report)}")
     print(f"test {metric}: {_score(report, metric)}")
     for name, baseline in report["baselines"].items():
-        print(f"  baseline, {baseline_title(name, report['task'])}: {_score(baseline, metric)}")
+        which = f" ({baseline['method']})" if name == "no_graph" else ""
+        title = baseline_title(name, report["task"]) + which
+        print(f"  baseline, {title}: {_score(baseline, metric)}")
     for name, other in report["metrics"].items():
         if name != metric:
             print(f"test {name}: {score_text(other, name)}")

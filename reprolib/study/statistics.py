@@ -42,7 +42,7 @@ def t_interval(scores: ArrayLike, test_share: float = 0, least_error: float = 0)
     mean = float(values.mean())
     if len(values) < 2:
         return Interval(mean, math.nan, math.nan)
-    error = max(_error(values, test_share), least_error)
+    error = max(standard_error(values, test_share), least_error)
     reach = float(stats.t.ppf((1 + LEVEL) / 2, len(values) - 1)) * error
     return Interval(mean, mean - reach, mean + reach)
 
@@ -57,7 +57,7 @@ def binomial_interval(percent: float, test_size: int) -> Interval:
 def p_value(differences: ArrayLike, test_share: float = 0, least_error: float = 0) -> float:
     """The two-sided t test that paired differences have mean zero."""
     values = np.asarray(differences, dtype=float)
-    error = max(_error(values, test_share), least_error) if len(values) > 1 else math.inf
+    error = max(standard_error(values, test_share), least_error) if len(values) > 1 else math.inf
     if error == 0:
         return float(values.mean() == 0)
     return float(2 * stats.t.sf(abs(values.mean()) / error, max(len(values) - 1, 1)))
@@ -119,5 +119,5 @@ def _judge(claim: str, difference: Interval, p: float, tolerance: float) -> str:
     return "supported" if supported else "not supported" if refuted else "inconclusive"
 
 
-def _error(values: np.ndarray, test_share: float) -> float:
+def standard_error(values: np.ndarray, test_share: float) -> float:
     return math.sqrt(values.var(ddof=1) * (1 / len(values) + test_share / (1 - test_share)))
