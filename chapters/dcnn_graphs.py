@@ -817,7 +817,7 @@ wins = [
     task for task in TASKS if all(tests.verdict[f"{name}/{task}"] == "supported" for name in leads)
 ]
 quote(
-    wins=", ".join(wins[:-1]) + " and " + wins[-1],
+    wins=listed(wins),
     repair_nci1=repair("NCI1").mean(),
     mutag_gain=(repair("MUTAG") - dcnn("MUTAG")).mean(),
 )

@@ -24,7 +24,7 @@
 # uses Cora, and otherwise on the first of its data sets that we ran.
 
 # %% tags=["remove-input", "remove-stderr"]
-from reprolib.book.page import quote
+from reprolib.book.page import listed, quote
 from reprolib.figures.lineage import draw_lineage
 from reprolib.figures.scoreboard import headline_table
 from reprolib.report.scoreboard import headlines, scoreboard
@@ -34,19 +34,20 @@ board, papers = scoreboard(), read_papers()
 main = headlines(board)
 agree = main.verdict.isin(["reproduced", "consistent"]).sum()
 quote("d", agree=agree, papers=len(main), claims=len(board))
+short = main.name[main.verdict == "worse"]
+quote(short=listed(short))
 
 # The findings below say so.
-short = board[board.verdict == "worse"]
-assert set(short.paper) == {"dgcn", "lgcn", "patchy-san"}
+assert {"DGCN", "LGCN"} <= set(short)
 headline_table(main)
 
 # %% [markdown]
-# So {glue:text}`agree` of the {glue:text}`papers` agree with ours. A result is *reproduced* when our whole 95% interval lies within a tolerance
+# So {glue:text}`agree` of the {glue:text}`papers` agree with ours, and we clearly fall short for {glue:text}`short`. A result is *reproduced* when our whole 95% interval lies within a tolerance
 # of it, and *consistent* when only our mean does. The tolerances were fixed before the runs, and {doc}`methods` says what we changed afterwards. {doc}`scoreboard` has
 # all {glue:text}`claims` results that we tested, with their intervals.
 #
 # - **Small gains over GCN mostly do not hold.** Under {doc}`one protocol <comparison>`, none of the others leads GCN by a point on a citation network.
-#   The papers on DGCN and LGCN report such a lead. We clearly fall short only of their results, and of PATCHY-SAN's.
+#   The papers on DGCN and LGCN report such a lead, and we reach neither paper's main result.
 # - **Edges do not always help.** On two of the eight data sets of that comparison, a network that ignores them is level with the best or ahead.
 # - **Tuning can matter more than the method.** On two graphs whose neighbours differ in class, {doc}`an equal search for all <tuning>` lifts GCN above every untuned method.
 # - **One method fails, and we can say why.** {doc}`DCNN on whole graphs <dcnn_graphs>` averages the structure away.

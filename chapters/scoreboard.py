@@ -52,7 +52,7 @@ show("differences", draw_differences(board))
 # %% [markdown]
 # ```{glue:figure} differences
 # :name: fig-differences
-# :alt: Every tested result as a point with its interval, grouped by paper. Most points of GCN, DCNN and Neural FP lie in the band of tolerance. Those of DGCN and LGCN mostly lie to its left, and so do several of PATCHY-SAN.
+# :alt: Every tested result as a point with its interval, grouped by paper. Most points of GCN, DCNN and Neural FP lie in the band of tolerance. Those of DGCN, LGCN and MoNet mostly lie to its left, and so do several of PATCHY-SAN.
 #
 # Our mean minus the published result, with its 95% interval. The unit is each result's tolerance, which is one point
 # for most, and the grey band is within it. Beyond ±2 the axis is logarithmic.

@@ -73,8 +73,7 @@ def show_retrained(chapter: str, compute: Compute) -> None:
 def quote(spec: str = ".1f", /, **values: Any) -> None:
     """Make values available to the prose, where ``{glue:text}`name``` prints one."""
     for name, value in values.items():
-        text = value if isinstance(value, str) else format(value, spec).replace("-", "−")
-        glue(name, text, display=False)
+        glue(name, _text(value, spec), display=False)
 
 
 def span(values: Iterable[float], spec: str = ".1f") -> str:
@@ -86,7 +85,7 @@ def span(values: Iterable[float], spec: str = ".1f") -> str:
 
 def listed(values: Iterable[Any], spec: str = ".1f") -> str:
     """As in "1.0, 2.5 and 3.0"."""
-    *most, last = (format(value, spec).replace("-", "−") for value in values)
+    *most, last = (_text(value, spec) for value in values)
     return f"{', '.join(most)} and {last}" if most else last
 
 
@@ -100,3 +99,7 @@ def show(name: str, figure: Figure) -> None:
     if shell and "prefix" in shell.config.Figures:
         figure.savefig(f"{shell.config.Figures.prefix}-{name}.svg", metadata={"Date": None})
     plt.close(figure)
+
+
+def _text(value: Any, spec: str) -> str:
+    return value if isinstance(value, str) else format(value, spec).replace("-", "−")
