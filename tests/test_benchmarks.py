@@ -3,6 +3,7 @@
 import json
 import runpy
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -112,6 +113,20 @@ def test_make_gpu_rehearsed_on_the_cpu_gives_a_file_that_the_cost_page_shows(sma
     # A run that was cut short leaves only its first parts.
     glued, _ = cost_page(cuda={part: second[part] for part in ("environment", "tests")})
     assert len(glued["epochs"].axes) == 2
+
+
+WITHOUT_BOOK = """
+import sys
+for name in "pooch rdkit igraph optuna papermill jupytext myst_nb matplotlib seaborn".split():
+    sys.modules[name] = None
+from benchmarks import gpu
+print(len(gpu.one_of_each_protocol()))
+"""
+
+
+def test_the_gpu_script_finds_its_protocols_without_the_books_packages():
+    output = subprocess.check_output([sys.executable, "-c", WITHOUT_BOOK], cwd=paths.BOOK)
+    assert int(output) == len(gpu.one_of_each_protocol())
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
