@@ -1,4 +1,4 @@
-"""Linear classifiers. Where there is a choice of penalty, validation makes it."""
+"""Linear classifiers. Where there is a choice of regularisation, validation makes it."""
 
 import warnings
 from collections.abc import Iterable, Iterator
@@ -35,7 +35,7 @@ def validation_accuracy(scores: np.ndarray, labels: Tensor, split: Split) -> flo
 def fit_and_score(model: Any, features: Any, labels: np.ndarray, train: np.ndarray) -> np.ndarray:
     """Fit a scikit-learn classifier. Returns one score per example and class."""
     with warnings.catch_warnings():
-        # The grids run to nearly no penalty, where separable data have no finite optimum.
+        # The grids run to nearly no regularisation, where separable data have no finite optimum.
         warnings.simplefilter("ignore", ConvergenceWarning)
         model.fit(features[train], labels[train])
     margins = model.decision_function(features)
@@ -60,7 +60,7 @@ def converged_fits(
 ) -> Iterator[tuple[np.ndarray, dict[str, Tensor]]]:
     """Logistic regression on standardised features, solved by Newton's method.
 
-    For each penalty from strong to weak: the scores, and the ``slopes`` and ``biases`` that give
+    From strong regularisation to weak: the scores, and the ``slopes`` and ``biases`` that give
     the same probabilities from the features as they are.
     """
     train = split.train.numpy()

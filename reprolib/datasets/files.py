@@ -18,7 +18,7 @@ from reprolib import paths
 from reprolib.caching import writable_cache
 from reprolib.errors import ReprolibError
 
-# The host of most files refuses requests for a few seconds when it is busy.
+# The server of most files refuses requests for a few seconds when it is busy.
 RETRIES = 4
 
 

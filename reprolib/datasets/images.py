@@ -11,7 +11,7 @@ from reprolib.datasets.files import read_npz
 
 
 def mnist(train_images: Path, train_labels: Path, test_images: Path, test_labels: Path) -> Data:
-    """From its makers' IDX format, with the test set last."""
+    """From its authors' IDX format, with the test set last."""
     pixels = np.concatenate([_bytes(path, header=16) for path in (train_images, test_images)])
     train, test = (_bytes(path, header=8) for path in (train_labels, test_labels))
     return Data(

@@ -1,4 +1,4 @@
-"""Every data set by name, with its reader and its makers. ``files.csv`` pins the files."""
+"""Every data set by name, with its reader and its authors. ``files.csv`` pins the files."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +14,9 @@ from reprolib.datasets.files import files_of
 from reprolib.datasets.samples import SAMPLES, sample
 from reprolib.errors import unknown
 
-Kind = Literal["nodes", "multi-label nodes", "graphs", "edges", "molecules", "assays", "images"]
+Kind = Literal[
+    "nodes", "multi-label nodes", "graphs", "edges", "molecules", "multi-label molecules", "images"
+]
 # For each kind of data set: its examples, its task and its metric.
 KINDS = {
     "nodes": ("nodes", "classification", "accuracy"),
@@ -22,7 +24,7 @@ KINDS = {
     "graphs": ("graphs", "classification", "accuracy"),
     "edges": ("edges", "classification", "auc"),
     "molecules": ("graphs", "regression", "rmse"),
-    "assays": ("graphs", "multi-label", "auc"),
+    "multi-label molecules": ("graphs", "multi-label", "auc"),
     "images": ("images", "classification", "accuracy"),
 }
 
@@ -133,17 +135,20 @@ SOURCES = {
         f"Hachmann et al. 2011; {_SAMPLED}",
     ),
     "tox21": Source(
-        "Tox21", "assays", molecules.read, f"the Tox21 Data Challenge 2014; {_MOLECULENET}"
+        "Tox21",
+        "multi-label molecules",
+        molecules.read,
+        f"the Tox21 Data Challenge 2014; {_MOLECULENET}",
     ),
     "clintox": Source(
         "ClinTox",
-        "assays",
+        "multi-label molecules",
         molecules.read,
         f"Gayvert et al. 2016; Novick et al. 2013; {_MOLECULENET}",
     ),
     "sider": Source(
         "SIDER",
-        "assays",
+        "multi-label molecules",
         molecules.read,
         f"Kuhn et al. 2016; Altae-Tran et al. 2017; {_MOLECULENET}",
     ),
@@ -167,7 +172,7 @@ def load(name: str) -> Data:
     ``y`` has one class per graph. Classes count from 0, and -1 marks a missing label.
 
     Molecules also have ``edge_attr``, their ``smiles``, and the ``rejected`` rows of their file.
-    Their ``y`` is a regression target, or has a column for each assay with NaN where it is missing.
+    Their ``y`` is a regression target, or has a column for each label with NaN where it is missing.
 
     PPI's ``y`` has a row for each node and a column for each label, and ``graph`` is its tissue.
     """

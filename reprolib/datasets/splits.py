@@ -167,7 +167,7 @@ def _scaffold(data: Data, seed: int) -> Split:
 
 
 def _images(data: Data, seed: int, holdout: bool) -> Split:
-    """The makers' training and test images. The first twelfth of the former may validate."""
+    """The published training and test images. The first twelfth of the former may validate."""
     if "edge_index" in data:
         raise ReprolibError("The splits standard and holdout are for images.")
     train, test = ((data.test_mask == tested).nonzero().flatten() for tested in (False, True))

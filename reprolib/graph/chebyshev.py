@@ -44,7 +44,7 @@ def largest_eigenvalues(matrix: SparseMatrix, batch: Tensor | None = None) -> Te
     largest = np.empty(len(graph))
     for nodes in (np.flatnonzero(graph == each) for each in np.unique(graph)):
         largest[nodes] = _largest_eigenvalue(whole[nodes][:, nodes])
-    # A graph of nothing but loops has a zero Laplacian, which any scale leaves as it is.
+    # A graph of nothing but self-loops has a zero Laplacian, which any scale leaves as it is.
     return torch.from_numpy(np.where(largest > 1e-6, largest, 2)).to(matrix.values)
 
 

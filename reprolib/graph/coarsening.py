@@ -15,7 +15,7 @@ class Hierarchy(NamedTuple):
     """Ever coarser graphs, in which node ``k`` has the children ``2k`` and ``2k + 1``.
 
     Attributes:
-        graphs: Adjacency matrices from the finest on, without loops. Fake nodes are isolated.
+        graphs: Adjacency matrices from the finest on, with no self-loops. Fake nodes are isolated.
         slots: For each node of the finest graph, the original node or ``FAKE``.
     """
 
@@ -66,7 +66,7 @@ def coarsen(a: SparseMatrix, levels: int, generator: Generator) -> Hierarchy:
     """Halve a graph ``levels`` times. It must be on the CPU.
 
     As in the ChebNet authors' code, the first matching visits the nodes at random and the later
-    ones by rising degree. An edge inside a pair becomes a loop, which counts in that degree.
+    ones by rising degree. An edge inside a pair becomes a self-loop, which counts in that degree.
     """
     graphs, children = [a], []
     order = torch.randperm(a.shape[0], generator=generator)

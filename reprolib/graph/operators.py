@@ -19,7 +19,7 @@ def adjacency(
     """The adjacency matrix :math:`A`, in which row ``i`` lists the nodes that ``i`` listens to.
 
     As in torch-geometric, the column ``(j, i)`` of ``edge_index`` sends from ``j`` to ``i``, so it
-    sets ``A[i, j]``. An undirected edge needs both columns. Repeated columns add up, and loops
+    sets ``A[i, j]``. An undirected edge needs both columns. Repeated columns add up. Self-loops
     are kept.
 
     Args:
@@ -71,7 +71,7 @@ def normalized_laplacian(a: SparseMatrix) -> SparseMatrix:
 
 
 def renormalized_adjacency(a: SparseMatrix) -> SparseMatrix:
-    r""":math:`\hat A`: the normalised adjacency of the graph with a loop added at every node."""
+    r""":math:`\hat A`: the normalised adjacency, with a self-loop added at every node."""
     return normalized_adjacency(a + identity_like(a))
 
 

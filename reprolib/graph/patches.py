@@ -32,7 +32,7 @@ class Patches(NamedTuple):
 
 
 def degree_patches(a: SparseMatrix) -> Patches:
-    r"""Each node with its neighbours, at :math:`(d_i^{-1/2}, d_j^{-1/2})`. Degrees count a loop."""
+    r"""Each node with its neighbours, at :math:`(d_i^{-1/2}, d_j^{-1/2})`. Self-loops count."""
     closed = a + identity_like(a)
     return between(closed.pattern, closed.row_sums().rsqrt())
 

@@ -17,9 +17,9 @@ class Sampler:
 
     def __init__(self, a: SparseMatrix) -> None:
         alone = a.pattern.compressed[0].diff() == 0
-        loops = alone.nonzero().flatten()
-        rows = torch.cat([a.pattern.rows, loops])
-        self._lists = torch.cat([a.pattern.columns, loops])[rows.argsort(stable=True)]
+        self_loops = alone.nonzero().flatten()
+        rows = torch.cat([a.pattern.rows, self_loops])
+        self._lists = torch.cat([a.pattern.columns, self_loops])[rows.argsort(stable=True)]
         self.degrees = rows.bincount(minlength=a.shape[0])
         self._starts = self.degrees.cumsum(dim=0) - self.degrees
 

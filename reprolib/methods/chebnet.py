@@ -76,7 +76,7 @@ class ChebNet(ConvChain):
         out_channels: :math:`C`, the number of classes.
         hidden_channels: The width of the hidden layer.
         degree: :math:`K`, in both layers.
-        dropout: The rate on both layers' inputs.
+        dropout: The dropout rate on both layers' inputs.
         damped: As in :class:`ChebConv`.
     """
 

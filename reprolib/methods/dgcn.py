@@ -62,7 +62,7 @@ class DGCN(nn.Module):
         in_channels: :math:`F`, the number of features.
         out_channels: :math:`C`, the number of classes.
         hidden_channels: The width of the hidden layer.
-        dropout: The rate on the hidden layer. Each branch draws its own mask.
+        dropout: The dropout rate on the hidden layer. Each branch draws its own mask.
         as_released: As in the authors' code, do not make up for the dropped units, and pass the
             logits through a ReLU.
     """

@@ -20,7 +20,7 @@ class GCNConv(nn.Module):
 
     Takes ``x`` of shape ``(N, in_channels)``, dense or sparse, and returns ``(N, out_channels)``.
     In place of ``edge_index`` it accepts the prepared ``renormalized_adjacency(adjacency(...))``.
-    As in the authors' code, a node that already has a loop gets a second one.
+    As in the authors' code, a node that already has a self-loop gets a second one.
     """
 
     def __init__(self, in_channels: int, out_channels: int) -> None:
@@ -81,7 +81,7 @@ class GCN(ConvChain):
         out_channels: :math:`C`, the number of classes.
         hidden_channels: The width of the hidden layers.
         layers: The number of convolutions.
-        dropout: The rate on the inputs of the first and the last layer.
+        dropout: The dropout rate on the inputs of the first and the last layer.
         propagation: ``renormalized``, or one of the rules that the paper compares it with:
             ``chebyshev-3``, ``chebyshev-2``, ``first-order``, ``single-parameter``,
             ``neighbours-only`` and ``mlp``; or ``unnormalized``, which is :math:`A + I`. The

@@ -26,7 +26,7 @@ class LGCNConv(nn.Module):
         in_channels: The number of features.
         out_channels: The number of outputs.
         k: How many values of each feature are selected.
-        dropout: The rate on the input of each of the two convolutions.
+        dropout: The dropout rate on the input of each of the two convolutions.
         nonnegative: Select no negative value, as happens in the authors' code.
     """
 
@@ -103,7 +103,7 @@ class LGCN(nn.Module):
         layers: The number of LGCLs.
         growth: The channels that each of them adds.
         k: How many values of each feature they select.
-        dropout: The rate on the input of every dense layer and convolution.
+        dropout: The dropout rate on the input of every dense layer and convolution.
         layer: ``lgcl``, or ``gcn`` to put GCN layers in their place.
         nonnegative: Select no negative value.
     """

@@ -22,7 +22,7 @@ class PatchConv(nn.Module):
 
     Takes ``x`` of shape ``(N, in_channels)``, dense or sparse, ``edge_index``, and a row of
     pseudo-coordinates for each edge as ``edge_attr``. A node is in its own patch only if it has a
-    loop. In place of the last two it accepts prepared :class:`~reprolib.graph.Patches`.
+    self-loop. In place of the last two it accepts prepared :class:`~reprolib.graph.Patches`.
 
     Args:
         in_channels: The number of features.
@@ -108,7 +108,7 @@ class MoNet(ConvChain):
         hidden_channels: The width of the hidden layer.
         kernels: :math:`J`.
         dimensions: The number of learned coordinates.
-        dropout: The rate on each layer's input.
+        dropout: The dropout rate on each layer's input.
         normalized: Make each kernel's weights sum to one over each patch.
     """
 

@@ -88,7 +88,7 @@ class PatchySan(nn.Module):
     Args:
         conv: The first layer. The paper's has 16 filters.
         out_channels: :math:`C`, the number of outputs.
-        dropout: The rate after the dense layer.
+        dropout: The dropout rate after the dense layer.
     """
 
     def __init__(self, conv: PatchyConv, out_channels: int, dropout: float = 0.5) -> None:

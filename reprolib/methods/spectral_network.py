@@ -100,7 +100,7 @@ class SpectralNetwork(ConvChain):
         frequencies: As in :class:`SpectralConv`, and so are the next two.
         splines: The number of splines, or 0 for free multipliers.
         normalized: Use the normalised Laplacian.
-        dropout: The rate on both layers' inputs.
+        dropout: The dropout rate on both layers' inputs.
     """
 
     def __init__(

@@ -43,7 +43,7 @@ def read_quoted() -> pd.DataFrame:
 
 
 def read_authors_runs(paper: str) -> pd.DataFrame:
-    """Runs of a paper's own code. They are outside the record, and feed no verdict."""
+    """Runs of the authors' code. They are not in the record, and count for no verdict."""
     runs = pd.read_csv(paths.DATA / "authors_runs.csv")
     return runs[runs.paper == paper].dropna(axis=1, how="all")
 

@@ -131,8 +131,8 @@ def make_runs(
 def _grouped(specs: Sequence[RunSpec], stack: int) -> list[list[RunSpec]]:
     groups = []
     for config, alike in groupby(specs, key=lambda spec: spec.config):
-        own, size = list(alike), stack if config.stacks else 1
-        groups += [own[start : start + size] for start in range(0, len(own), size)]
+        queue, size = list(alike), stack if config.stacks else 1
+        groups += [queue[start : start + size] for start in range(0, len(queue), size)]
     return groups
 
 

@@ -69,9 +69,9 @@ def _train(store: RunStore, specs: list[RunSpec], compute: Compute) -> list[Batc
     batches = []
     for key, batch in {(each.protocol, each.execution): each for each in store.batches}.items():
         runs = (store.runs[spec] for spec in specs)
-        own = {run.spec: run for run in runs if (run.spec.config.protocol, run.execution) == key}
-        own_checks = {small: checks[small] for small in experiment.checked_for(own)}
-        batches += [replace(batch, checks=own_checks, runs=own)] if own else []
+        made = {run.spec: run for run in runs if (run.spec.config.protocol, run.execution) == key}
+        its_checks = {small: checks[small] for small in experiment.checked_for(made)}
+        batches += [replace(batch, checks=its_checks, runs=made)] if made else []
     return batches
 
 

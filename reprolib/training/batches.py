@@ -34,7 +34,7 @@ def chunks(rows: Tensor, size: int | None) -> tuple[Tensor, ...]:
 
 
 def with_rows(*shared: Any) -> Collate:
-    """The feed of a network that looks its examples up itself. The rows come last."""
+    """Collates for a network that looks its examples up itself. The rows come last."""
     return lambda rows: (*shared, rows)
 
 

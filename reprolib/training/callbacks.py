@@ -1,4 +1,4 @@
-"""Looking on at a run. Nothing that an observer sees can change it."""
+"""Callbacks, which look on at a run and cannot change it."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -67,7 +67,7 @@ class Watch(Callback):
     Args:
         measure: What to compute.
         when: At every ``check``, at those that reach the validation ``record``, or at the ``end``
-            of a schedule that does not stop early.
+            of a run that does not stop early.
     """
 
     def __init__(self, measure: Measure, when: Literal["check", "record", "end"] = "check") -> None:

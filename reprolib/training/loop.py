@@ -95,7 +95,7 @@ def checks(
 ) -> Iterator[Progress]:
     """Train, and pause after each look at the validation set. The benchmark times these."""
     optimiser = trainer.optimiser(learner.model)
-    rates = trainer.rates(optimiser) if trainer.rates else None
+    scheduler = trainer.scheduler(optimiser) if trainer.scheduler else None
     progress = Progress(learner, trainer)
     latest: deque[Examples] = deque(maxlen=MINIBATCHES if trainer.fresh_statistics else 0)
 
@@ -122,8 +122,8 @@ def checks(
             latest.append(batch)
         for callback in callbacks:
             callback.after_epoch()
-        if rates:
-            rates.step()
+        if scheduler:
+            scheduler.step()
         if epoch % trainer.check_every and epoch < trainer.epochs:
             continue
 

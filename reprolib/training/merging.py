@@ -46,55 +46,55 @@ class Merged:
         unpack: Gives a run's value back.
     """
 
-    def __init__(self, own: Sequence[Any], masks: Masks, send: Sender) -> None:
+    def __init__(self, by_run: Sequence[Any], masks: Masks, send: Sender) -> None:
         self._masks, self._send = masks, send
         self.stacked: list[Tensor] = []
-        self.unpack = self._merge(own)
+        self.unpack = self._merge(by_run)
 
-    def _merge(self, own: Sequence[Any]) -> Unpack:
-        first = own[0]
-        if is_shared(own):
+    def _merge(self, by_run: Sequence[Any]) -> Unpack:
+        first = by_run[0]
+        if is_shared(by_run):
             return _always(self._send(first))
         match first:
             case Generator():
                 return _always(self._masks)
             case int():
                 # A number of rows to keep, which grows with the padding.
-                return _always(max(own))
+                return _always(max(by_run))
             case Tensor():
-                return self._stack(own)
+                return self._stack(by_run)
             case SparseMatrix():
-                pattern = self._patterns([each.pattern for each in own], spare_rows=0)
-                values = self._stack([each.values for each in own])
+                pattern = self._patterns([each.pattern for each in by_run], spare_rows=0)
+                values = self._stack([each.values for each in by_run])
                 return lambda run: SparseMatrix(pattern(run), values(run))
             case Patches():
                 # A padded pair gets a weight like any other, so it needs a row that is not kept.
-                pattern = self._patterns([each.pattern for each in own], spare_rows=1)
-                coordinates = self._stack([each.coordinates for each in own])
+                pattern = self._patterns([each.pattern for each in by_run], spare_rows=1)
+                coordinates = self._stack([each.coordinates for each in by_run])
                 return lambda run: Patches(pattern(run), coordinates(run))
-        parts = [self._merge(part) for part in zip(*own, strict=True)]
+        parts = [self._merge(part) for part in zip(*by_run, strict=True)]
         return lambda run: like(first, [part(run) for part in parts])
 
-    def _stack(self, own: Sequence[Tensor], padding: int = 0) -> Unpack:
-        stacked = pad_sequence(list(own), batch_first=True, padding_value=padding)
+    def _stack(self, by_run: Sequence[Tensor], padding: int = 0) -> Unpack:
+        stacked = pad_sequence(list(by_run), batch_first=True, padding_value=padding)
         self.stacked.append(self._send(stacked))
         return itemgetter(len(self.stacked) - 1)
 
-    def _patterns(self, own: Sequence[Pattern], spare_rows: int) -> Unpack:
+    def _patterns(self, by_run: Sequence[Pattern], spare_rows: int) -> Unpack:
         """Padded entries go into the last row."""
-        if is_shared(own):
-            return _always(self._send(own[0]))
-        heights, widths = zip(*(each.shape for each in own), strict=True)
+        if is_shared(by_run):
+            return _always(self._send(by_run[0]))
+        heights, widths = zip(*(each.shape for each in by_run), strict=True)
         shape = max(heights) + spare_rows, max(widths)
-        rows = self._stack([each.rows for each in own], padding=shape[0] - 1)
-        columns = self._stack([each.columns for each in own])
+        rows = self._stack([each.rows for each in by_run], padding=shape[0] - 1)
+        columns = self._stack([each.columns for each in by_run])
         all_runs = Pattern(*along_diagonal(rows(self.stacked), columns(self.stacked), shape))
         return lambda run: OwnPattern(rows(run), columns(run), shape, all_runs)
 
 
-def is_shared(own: Sequence[Any]) -> bool:
+def is_shared(by_run: Sequence[Any]) -> bool:
     """Whether these are all equal. A generator never is: each run draws from its own."""
-    first, *others = (list(leaves(each)) for each in own)
+    first, *others = (list(leaves(each)) for each in by_run)
     if any(isinstance(leaf, Generator) for leaf in first):
         return False
     return all(len(other) == len(first) and all(map(_equal, first, other)) for other in others)

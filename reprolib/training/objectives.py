@@ -82,7 +82,7 @@ class MultiRegression:
 
 
 class MultiLabel:
-    """Several yes-or-no tasks. NaN marks a label that was not measured."""
+    """Several yes-or-no labels. NaN marks one that is missing."""
 
     def __init__(self, outputs: int) -> None:
         self.outputs = outputs
@@ -98,7 +98,7 @@ class MultiLabel:
 
     def scores(self, output: Tensor, y: Tensor) -> dict[str, float]:
         if (area := area_under_curve(output, y == 1, y == 0)).isnan():
-            raise ReprolibError("No task has both answers in this part of the split.")
+            raise ReprolibError("No label has both answers in this part of the split.")
         return {"auc": 100 * area.item()}
 
     def error(self, output: Tensor, y: Tensor) -> Tensor:
@@ -136,7 +136,7 @@ class Classes:
 
 @dataclass(frozen=True)
 class ChosenBy:
-    """An objective whose epoch is chosen by another metric than its own."""
+    """An objective whose epoch is chosen by another metric than the default."""
 
     objective: Objective
     metric: Metric

@@ -53,7 +53,7 @@ class Window:
 
 @dataclass(frozen=True)
 class Patience:
-    """Stop this many ``epochs`` after the best one. It needs a schedule that keeps the best."""
+    """Stop this many ``epochs`` after the best one. It needs a trainer that keeps the best."""
 
     epochs: int
     tie_restarts: bool = False

@@ -38,7 +38,7 @@ class Stack(Learner):
     def __init__(self, members: Sequence[Learner], problem: Problem) -> None:
         first, batches = members[0], [only_batch(member) for member in members]
         each_weight = zip(*(member.parameters() for member in members), strict=True)
-        weights = nn.ParameterList(torch.stack(own).detach() for own in each_weight)
+        weights = nn.ParameterList(torch.stack(by_run).detach() for by_run in each_weight)
         super().__init__(weights, problem, first.collate, batches=list, objective=first.objective)
         # Merging sends each thing once, and leaves the loop nothing to send.
         self._send_once, self.send = self.send, ON_THE_CPU
@@ -49,9 +49,9 @@ class Stack(Learner):
         self._call_first = _Caller(first).with_weights
         self.batches = fixed([self._merged(batches)])
 
-    def measure_of(self, own: Sequence[Any]) -> Measure:
+    def measure_of(self, by_run: Sequence[Any]) -> Measure:
         """From the same measure of each member."""
-        return Measure(own[0].function, self._merged([each.examples for each in own]))
+        return Measure(by_run[0].function, self._merged([each.examples for each in by_run]))
 
     def loss(self, batch: Examples, epoch: int) -> Tensor:
         return self._of_each_run(
@@ -67,14 +67,14 @@ class Stack(Learner):
         """Leave each member as ``fit`` would have."""
         weights = [each.cpu() for each in self.model]
         for run, member in enumerate(self.members):
-            for own, stacked in zip(member.parameters(), weights, strict=True):
-                own.copy_(stacked[run])
+            for weight, stacked in zip(member.parameters(), weights, strict=True):
+                weight.copy_(stacked[run])
             member.eval().seen = {}
 
-    def _merged(self, own: Sequence[Examples]) -> StackedExamples:
-        values = [(each.parts, each.targets) for each in own]
+    def _merged(self, by_run: Sequence[Examples]) -> StackedExamples:
+        values = [(each.parts, each.targets) for each in by_run]
         merged = Merged(values, self._masks, self._send_once)
-        return StackedExamples(own[0].parts, own[0].targets, merged)
+        return StackedExamples(by_run[0].parts, by_run[0].targets, merged)
 
     def _of_each_run(
         self, function: Callable[[Any, Examples], Tensor], examples: Examples, masks: list[Tensor]
@@ -83,10 +83,10 @@ class Stack(Learner):
         first, merged = self.members[0].train(self.training), examples.merged
 
         def of_one_run(
-            weights: list[Tensor], own: list[Tensor], masks: list[Tensor], seen: dict[str, Tensor]
+            weights: list[Tensor], data: list[Tensor], masks: list[Tensor], seen: dict[str, Tensor]
         ) -> tuple[Tensor, dict[str, Tensor]]:
             self._unused_masks[:], first.seen = masks, seen
-            return self._call_first(weights, function, Examples(*merged.unpack(own))), first.seen
+            return self._call_first(weights, function, Examples(*merged.unpack(data))), first.seen
 
         results, self.seen = vmap(of_one_run)(list(self.model), merged.stacked, masks, self.seen)
         return results
@@ -148,7 +148,7 @@ def with_masks(batch: Examples, take: Callable[[Tensor, float], Tensor]) -> Exam
 
 @torch.no_grad()
 def _requests(learner: Learner, batch: Examples) -> list[tuple[torch.Size, float]]:
-    """The shape and the rate of each mask that a step asks for."""
+    """The shape and the dropout rate of each mask that a step asks for."""
     asked = []
 
     def note(like: Tensor, rate: float) -> Tensor:

@@ -24,7 +24,7 @@ class TrainerConfig:
     Attributes:
         optimiser: Makes one for the model.
         epochs: The most epochs.
-        rates: Makes what changes the optimiser's rate after each epoch.
+        scheduler: Makes the learning rate scheduler, which steps after each epoch.
         check_every: The epochs between looks at the validation set. The last always gets one.
         stop: A rule for stopping early.
         keep: The last weights, or those of the first check with the lowest validation error.
@@ -34,12 +34,12 @@ class TrainerConfig:
             error. The DCNN authors' code does.
         fresh_statistics: Before each check, take batch normalisation's statistics afresh from
             the epoch's last minibatches.
-        most_steps: Cuts each epoch short, for a probe.
+        most_steps: Cuts each epoch short, for a step check.
     """
 
     optimiser: Callable[[Any], Optimizer]
     epochs: int
-    rates: Callable[[Optimizer], LRScheduler] | None = None
+    scheduler: Callable[[Optimizer], LRScheduler] | None = None
     check_every: int = 1
     stop: Stop | None = None
     keep: Literal["last", "best"] = "last"
@@ -55,12 +55,12 @@ class TrainerConfig:
         return self.keep == "best" or self.stop is not None
 
 
-def adam(rate: float, weight_decay: float = 0) -> Callable[[nn.Module], Optimizer]:
+def adam(learning_rate: float, weight_decay: float = 0) -> Callable[[nn.Module], Optimizer]:
     return lambda model: torch.optim.Adam(
-        model.parameters(), rate, weight_decay=weight_decay, fused=True
+        model.parameters(), learning_rate, weight_decay=weight_decay, fused=True
     )
 
 
 def falling_to(share: float, epochs: int) -> Callable[[Optimizer], LRScheduler]:
-    """A rate that falls by one factor each epoch, and ends at this share of its first."""
+    """A learning rate that falls by one factor each epoch, and ends at this share of its first."""
     return partial(ExponentialLR, gamma=share ** (1 / epochs))

@@ -26,8 +26,8 @@ def test_the_sparse_solver_finds_it_too():
 
 @pytest.mark.parametrize("nodes", [2, 150])
 def test_a_graph_of_nothing_but_loops(nodes):
-    loops = adjacency(torch.arange(nodes).repeat(2, 1), nodes)
-    assert_close(scaled_laplacian(loops).to_dense(), -torch.eye(nodes))
+    self_loops = adjacency(torch.arange(nodes).repeat(2, 1), nodes)
+    assert_close(scaled_laplacian(self_loops).to_dense(), -torch.eye(nodes))
 
 
 def test_a_directed_graph_does_not_reach_the_symmetric_eigensolver():

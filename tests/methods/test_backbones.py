@@ -11,10 +11,10 @@ from reprolib.methods.backbones import NodeBackbone
 @pytest.mark.parametrize("residual", [False, True])
 def test_the_shared_network_is_its_formula(residual, norm):
     x, edge_index = random_graph(0)
-    host = NodeBackbone([GCNConv(4, 4), GCNConv(4, 4)], 3, 4, 2, 0, residual, norm).double()
+    backbone = NodeBackbone([GCNConv(4, 4), GCNConv(4, 4)], 3, 4, 2, 0, residual, norm).double()
     a_hat = dense_normalized(dense_adjacency(edge_index, 9) + torch.eye(9))
-    h = host.embed(x).relu()
+    h = backbone.embed(x).relu()
     for layer in range(2):
-        z = a_hat @ h @ host.convs[layer].weight + (host.skips[layer](h) if residual else 0)
+        z = a_hat @ h @ backbone.convs[layer].weight + (backbone.skips[layer](h) if residual else 0)
         h = ((z - z.mean(0)) / (z.var(0, correction=0) + 1e-5).sqrt() if norm else z).relu()
-    assert_close(host(x, edge_index), host.classify(h))
+    assert_close(backbone(x, edge_index), backbone.classify(h))

@@ -25,7 +25,7 @@ NEURAL_FP = Experiment(
 )
 CHARGES = Experiment(
     "agcn_charges",
-    "What the presence of charged atoms alone tells about the assays",
+    "What the presence of charged atoms alone tells about the multi-label data sets",
     {CHARGES_ALONE(name): RUNS[name] for name in ASSAYS},
 )
 CONTROLS: list[dict[str, Any]] = [{"residual": "frozen"}, {"residual": "identity"}]

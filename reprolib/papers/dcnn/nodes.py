@@ -114,7 +114,7 @@ NODE_BASELINE = Protocol(
             "l2", "paper", "logistic regression or a diffusion kernel", choices=MODELS
         ),
         "series": Hyperparameter(
-            False, "paper", "a kernel as released: a cut series, fed to an SVM"
+            False, "paper", "a kernel as released: an SVM on a truncated series"
         ),
     },
     draw_split=_draw_split,

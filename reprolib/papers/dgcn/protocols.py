@@ -105,9 +105,9 @@ def authors_start(model: DGCN) -> None:
 
 def _trainer(config: Config, problem: Problem) -> TrainerConfig:
     # The authors sum their losses, which comes to this for means.
-    rate = config.learning_rate * len(problem.split.train)
+    learning_rate = config.learning_rate * len(problem.split.train)
     return TrainerConfig(
-        lambda model: torch.optim.SGD(model.parameters(), rate), config.epochs, keep="best"
+        lambda model: torch.optim.SGD(model.parameters(), learning_rate), config.epochs, keep="best"
     )
 
 

@@ -110,6 +110,6 @@ class UnsupervisedSage(SupervisedSage):
         embeddings = self.outputs(self.send(known)).cpu()
         weight, bias = sgd_logistic(embeddings, known.targets, self.seed)
         # The model's own last layer is idle, and so keeps this one for a saved model.
-        for own, fitted in zip(self.model.classify.parameters(), (weight, bias), strict=True):
-            own[: len(fitted)] = self.send(fitted)
+        for parameter, fitted in zip(self.model.classify.parameters(), (weight, bias), strict=True):
+            parameter[: len(fitted)] = self.send(fitted)
         return lambda rows: rows @ weight.T + bias

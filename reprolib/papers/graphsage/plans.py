@@ -34,14 +34,14 @@ WHOLE_EPOCH = Experiment(
 )
 UNSUPERVISED = Experiment(
     "graphsage_unsupervised",
-    "Without labels, on a short schedule, on a longer one with either sampler, and on none",
+    "Without labels, for a few steps, for more with either sampler, and for none",
     {SHORT.override(aggregator=name): 1 if name == "lstm" else 2 for name in AGGREGATORS}
     | {SHORT.override(steps=0): 3, LONGER: 3, LONGER.override(sampler="lists", list_length=100): 3},
     revision=2,
 )
 GUESSES = Experiment(
     "graphsage_baselines",
-    "Guesses, and logistic regression on PPI's own features (Table 1)",
+    "Guesses, and logistic regression on PPI's features alone (Table 1)",
     {PPI_BASELINE("ppi", baseline=name): 5 for name in BASELINES},
     revision=2,
 )

@@ -9,32 +9,36 @@ from torch import nn
 MOMENTUM, MEMORY, EPSILON = 0.9, 0.999, 1e-8
 
 
-def nadam(rate: float, weight_decay: float, model: nn.Module) -> torch.optim.Optimizer:
+def nadam(learning_rate: float, weight_decay: float, model: nn.Module) -> torch.optim.Optimizer:
     """The momentum is 0.9 from the start, as in TensorFlow. PyTorch's default starts at half."""
     return torch.optim.NAdam(
-        model.parameters(), rate, weight_decay=weight_decay, momentum_decay=1e3, foreach=True
+        model.parameters(),
+        learning_rate,
+        weight_decay=weight_decay,
+        momentum_decay=1e3,
+        foreach=True,
     )
 
 
 class TensorFlowNadam(torch.optim.Optimizer):
     """Corrects the momentum and the gradient for their bias by one factor, where PyTorch has two.
 
-    Its first step is therefore 1.9 times the rate, and PyTorch's 1.47 times.
+    Its first step is therefore 1.9 times the learning rate, and PyTorch's 1.47 times.
     """
 
-    def __init__(self, rate: float, weight_decay: float, model: nn.Module) -> None:
-        super().__init__(model.parameters(), {"lr": rate, "weight_decay": weight_decay})
+    def __init__(self, learning_rate: float, weight_decay: float, model: nn.Module) -> None:
+        super().__init__(model.parameters(), {"lr": learning_rate, "weight_decay": weight_decay})
         self.steps = 0
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
         self.steps += 1
-        rate = group["lr"] * math.sqrt(1 - MEMORY**self.steps) / (1 - MOMENTUM**self.steps)
+        size = group["lr"] * math.sqrt(1 - MEMORY**self.steps) / (1 - MOMENTUM**self.steps)
         for weight in group["params"]:
             if self.steps == 1:
                 self.state[weight] = {"m": torch.zeros_like(weight), "v": torch.zeros_like(weight)}
             gradient = weight.grad + group["weight_decay"] * weight
             m = self.state[weight]["m"].lerp_(gradient, 1 - MOMENTUM)
             v = self.state[weight]["v"].lerp_(gradient.square(), 1 - MEMORY)
-            weight -= rate * m.lerp(gradient, 1 - MOMENTUM) / (v.sqrt() + EPSILON)
+            weight -= size * m.lerp(gradient, 1 - MOMENTUM) / (v.sqrt() + EPSILON)

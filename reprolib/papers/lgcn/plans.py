@@ -49,7 +49,7 @@ NADAM = Experiment(
 )
 PPI = Experiment(
     "lgcn_ppi",
-    "LGCN, and the same network with GCN layers, on PPI with a short schedule (Table 3)",
+    "LGCN, and the same network with GCN layers, on PPI with few steps (Table 3)",
     {LGCN_PPI("ppi"): 2, LGCN_PPI("ppi", layer="gcn"): 2},
 )
 

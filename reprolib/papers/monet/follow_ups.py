@@ -1,4 +1,4 @@
-"""Readings of what MoNet's paper leaves open. They feed no verdict."""
+"""Readings of what MoNet's paper leaves open. They count for no verdict."""
 
 from dataclasses import replace
 from itertools import cycle

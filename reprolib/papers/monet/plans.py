@@ -8,7 +8,7 @@ from reprolib.papers.monet.superpixels import FILTERS, MONET_IMAGES
 from reprolib.study.experiment import Experiment
 from reprolib.training import Config
 
-# The baselines keep their own authors' weight decay.
+# The baselines keep their authors' weight decay.
 DECAYS = {"monet": {}, "gcn": {"weight_decay": 5e-4}, "dcnn": {"weight_decay": 0.0}}
 
 
@@ -24,7 +24,7 @@ RUNS: dict[str, dict[str, int]] = {
 
 TABLE = Experiment(
     "monet_table",
-    "MoNet, GCN and DCNN on the Planetoid split, all on MoNet's schedule (Table 4)",
+    "MoNet, GCN and DCNN on the Planetoid split, all by MoNet's protocol (Table 4)",
     {_config(name, model): runs for name in DATASETS for model, runs in RUNS[name].items()},
 )
 UNNORMALIZED = Experiment(

@@ -101,8 +101,8 @@ def _build(config: Config, problem: Problem, seed: int) -> Learner:
 
 def _trainer(config: Config, problem: Problem) -> TrainerConfig:
     optimiser = partial(first_layer_adam, config.learning_rate, config.weight_decay)
-    rates = partial(MultiStepLR, milestones=MILESTONES)
-    return TrainerConfig(optimiser, config.epochs, rates, config.check_every, keep="best")
+    scheduler = partial(MultiStepLR, milestones=MILESTONES)
+    return TrainerConfig(optimiser, config.epochs, scheduler, config.check_every, keep="best")
 
 
 def _callbacks(config: Config, learner: Learner, problem: Problem) -> dict[str, Callback]:

@@ -56,7 +56,7 @@ HYPERPARAMETERS = {
     "labelling": Hyperparameter("wl", "paper", "what ranks the nodes", choices=get_args(Labelling)),
     "edges": Hyperparameter(False, "paper", "read the edges inside a field too"),
     "features": Hyperparameter(
-        "labels", "paper", "the nodes' own, or the degree", choices=("labels", "degree")
+        "labels", "paper", "the nodes' labels, or the degree", choices=("labels", "degree")
     ),
     "degree_unit": Hyperparameter(0.0, "paper", "what the degree is divided by; 0 for its mean", 0),
     "dropout": Hyperparameter(0.5, "paper", "dropout rate after the dense layer", 0, 0.99),
