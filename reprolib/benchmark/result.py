@@ -45,7 +45,11 @@ class Result:
         overrides: Mapping[str, Any],
         metric: str | None = None,
     ) -> None:
-        self.method, self.dataset, self.task = method, dataset, dataset.task_scored_by(metric)
+        self.method, self.dataset, self.task = (
+            method,
+            dataset,
+            dataset.task_scored_by(metric, protocol),
+        )
         self.protocol = protocol
         """``paper`` or ``common``."""
         self.config = configure(method, dataset, protocol, overrides, self.task.metric)
@@ -131,15 +135,14 @@ class Result:
         """Each run's, from its validation set, if some class is rare."""
         if self.protocol != "common" or not needs_thresholds(self.task, self.dataset.data.y):
             return []
-        made = self._predicted("validation", "auc")
-        return [choose_thresholds(values, y, self.task) for _, values, y in made]
+        return [choose_thresholds([run], self.task) for run in self._validated()]
 
     @cached_property
     def model(self) -> Model:
         """What predicts for new data. Only nodes and graphs have one."""
         require_model(self.dataset)
         model = Model.of(self.method, self.protocol, self.dataset, self.task, self.runs)
-        thresholds = torch.stack(self.thresholds).mean(dim=0) if self.thresholds else None
+        thresholds = choose_thresholds(self._validated(), self.task) if self.thresholds else None
         return replace(model, thresholds=thresholds)
 
     @cached_property
@@ -253,6 +256,9 @@ class Result:
             Tested(test, constant(y[train]).expand(len(test), -1), y[test])
             for train, _, test in self.splits
         ]
+
+    def _validated(self) -> list[tuple[Tensor, Tensor]]:
+        return [(run.values, run.y) for run in self._predicted("validation", "auc")]
 
     def _predicted(self, part: str, metric: str) -> list[Tested]:
         """An AUC is of the probabilities themselves, and any other metric of the decisions."""

@@ -59,9 +59,10 @@ class Dataset:
         layout = Layout(raw.origin, raw.columns, raw.features)
         return cls(raw.name, data, examples, found, layout, raw.ids, raw.kept, notes)
 
-    def task_scored_by(self, metric: str | None) -> Task:
-        """By default a benchmark has its own metric, and other data one that suits its classes."""
-        suits = self.task.kind == "classification" and not self.is_named
+    def task_scored_by(self, metric: str | None, protocol: str = "common") -> Task:
+        """The default suits the classes' shares, unless a paper's result is being reproduced."""
+        is_published = self.is_named and protocol == "paper"
+        suits = self.task.kind == "classification" and not is_published
         return self.task.scored_by(metric or (rare_metric(self.data.y) if suits else None))
 
     def counts(self, pixels: SparseMatrix | None = None) -> dict[str, Any]:

@@ -4,6 +4,8 @@ There is one for each class, and the class is predicted whose probability is the
 it. Of several yes-or-no targets, each has the threshold of its yes.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 
@@ -21,13 +23,18 @@ def needs_thresholds(task: Task, y: Tensor) -> bool:
     return task.metric in MOVED_BY and any(map(rare_metric, y.view(len(y), -1).T))
 
 
-def choose_thresholds(values: Tensor, y: Tensor, task: Task) -> Tensor:
-    """From one run's predictions for its validation set."""
+def choose_thresholds(runs: Sequence[tuple[Tensor, Tensor]], task: Task) -> Tensor:
+    """For the mean of these runs, from each one's predictions for validation and the truth."""
     if task.kind == "classification":
-        return _best(values.double(), y, task.metric)
-    columns = zip(values.double().T, y.T, strict=True)
-    pairs = ((torch.stack([1 - yes, yes], dim=1), truth.nan_to_num(-1)) for yes, truth in columns)
-    return torch.stack([_best(*pair, task.metric)[1] for pair in pairs])
+        return _best(runs, task.metric)
+    targets = (
+        [
+            (torch.stack([1 - yes[:, at], yes[:, at]], dim=1), y[:, at].nan_to_num(-1))
+            for yes, y in runs
+        ]
+        for at in range(task.outputs)
+    )
+    return torch.stack([_best(each, task.metric)[1] for each in targets])
 
 
 def relative_to(values: Tensor, thresholds: Tensor | None, task: Task) -> Tensor:
@@ -40,9 +47,18 @@ def relative_to(values: Tensor, thresholds: Tensor | None, task: Task) -> Tensor
     return ratios / (ratios + (1 - values) / (1 - thresholds))
 
 
-def _best(values: Tensor, y: Tensor, metric: str) -> Tensor:
-    shares, score = values.mean(dim=0).clamp(min=1e-6), METRICS[MOVED_BY[metric]].function
+def _best(runs: Sequence[tuple[Tensor, Tensor]], metric: str) -> Tensor:
+    def score(power: float) -> float:
+        function = METRICS[MOVED_BY[metric]].function
+        scores = [function(values / _tempered(values, y, power), y) for values, y in runs]
+        return torch.stack(scores).nansum().item()
+
+    power = max(POWERS, key=score)
+    return torch.stack([_tempered(values, y, power) for values, y in runs]).mean(dim=0)
+
+
+def _tempered(values: Tensor, y: Tensor, power: float) -> Tensor:
+    shares = values.double().mean(dim=0).clamp(min=1e-6)
     # A class that validation lacks cannot speak for itself, and is not favoured.
-    shares = shares.where(torch.isin(torch.arange(len(shares)), y), shares.max())
-    candidates = [shares**power / (shares**power).sum() for power in POWERS]
-    return max(candidates, key=lambda each: score(values / each, y).nan_to_num().item())
+    shares = shares.where(torch.isin(torch.arange(len(shares)), y), shares.max()) ** power
+    return shares / shares.sum()
