@@ -74,6 +74,7 @@ def train(
         verbose: Print the notes and the progress on standard error.
         hyperparameters: Like ``overrides``, for names that are also arguments here.
         overrides: Hyperparameters, such as ``hidden=64`` or ``split="random"``.
+            ``directed=True`` keeps the edges' direction, for DCNN on nodes and custom models.
     """
     compute, seeds = _compute(device, jobs, stack, scheduler, verbose), _count("seeds", seeds)
     values, found, dataset = (

@@ -67,6 +67,7 @@ def upgrade_model(content: Values) -> Values:
     return content | {
         "custom": content["outside"],
         "protocol": "common",
+        "edges": {"repeats": "max", "bipartite": False, "keep_unlisted": True},
         "hyperparameters": {"metric": goal["metric"]} | values,
         "task": goal | {"kind": _TASKS[goal["kind"]]},
         "inputs": _inputs(

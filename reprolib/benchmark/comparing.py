@@ -100,7 +100,7 @@ class Benchmark:
             for each in (self.named if record else self.methods)
             for name in self._protocol(each).defaults
         }
-        for name in overrides.keys() - known:
+        for name in overrides.keys() - known - {"directed"}:
             raise unknown("hyperparameter", name, sorted(known))
         changed = {
             each.name for each in self.named if each.custom or self._fixed(each).keys() - {"split"}
@@ -162,7 +162,11 @@ class Benchmark:
         )
 
     def _fixed(self, method: Method) -> dict[str, Any]:
-        known = self._protocol(method).defaults
+        # A method that cannot keep direction must refuse, and not train without it.
+        known = [
+            *self._protocol(method).defaults,
+            *["directed"] * bool(self.overrides.get("directed")),
+        ]
         return {name: value for name, value in self.overrides.items() if name in known}
 
     def _result(self, method: Method, overrides: Mapping[str, Any]) -> Result:
@@ -179,6 +183,10 @@ class Benchmark:
                 self._protocol(method), self.budget, self._fixed(method)
             )
             configs = [self._result(method, first).config]
+            if self.dataset.is_directed and "directed" in configs[0].values.keys() - first.keys():
+                others += [
+                    each | {"directed": not configs[0].directed} for each in (first, *others)
+                ]
             for overrides in others:
                 with suppress(ReprolibError):  # It is too large, and the defaults are not.
                     configs.append(self._result(method, overrides).config)

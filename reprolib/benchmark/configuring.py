@@ -36,6 +36,13 @@ def configure(
     if dataset.examples in ("edges", "images") and metric != dataset.task.metric:
         raise ReprolibError(f"{dataset.name} is scored only by {dataset.task.metric}.")
     protocol = find_protocol(method, kind, dataset.examples, dataset.task.kind)
+    if "directed" in overrides and "directed" not in protocol.defaults:
+        if overrides["directed"] and protocol.sees_edges:
+            raise ReprolibError(
+                f"{method.name} cannot use the direction of the edges. --directed is for dcnn on "
+                "nodes and for custom models."
+            )
+        overrides = {name: value for name, value in overrides.items() if name != "directed"}
     start = protocol(dataset)
     defaults = {"split": _default_split(dataset, kind, start.split)}
     defaults |= {"metric": metric} if kind == "common" else {}

@@ -169,6 +169,7 @@ def train(
     seeds: options.Seeds = 5,
     split: options.SplitName = None,
     metric: options.Metric = None,
+    directed: options.Directed = False,
     assignments: options.Assignments = None,
     predictions: options.PredictionsFile = None,
     save: options.ModelFile = None,
@@ -178,7 +179,7 @@ def train(
     from reprolib.cli import training
 
     given = training.arguments(
-        compute, assignments, split, protocol=protocol, seeds=seeds, metric=metric
+        compute, assignments, split, directed, protocol=protocol, seeds=seeds, metric=metric
     )
     training.train(method, request, training.Outputs(as_json, predictions, save), given)
 
@@ -199,6 +200,7 @@ def compare(
     ] = None,
     split: options.SplitName = None,
     metric: options.Metric = None,
+    directed: options.Directed = False,
     assignments: options.Assignments = None,
     predictions: options.PredictionsFile = None,
     save: options.ModelFile = None,
@@ -209,7 +211,7 @@ def compare(
     from reprolib.cli import training
 
     given = training.arguments(
-        compute, assignments, split, trials=trials, seeds=seeds, metric=metric
+        compute, assignments, split, directed, trials=trials, seeds=seeds, metric=metric
     )
     training.compare(
         methods or [], request, training.Outputs(as_json, predictions, save, latex), given

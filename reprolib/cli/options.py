@@ -24,6 +24,9 @@ Metric = Annotated[
     str | None,
     Option(metavar="NAME", help="accuracy, auc, balanced-accuracy, macro-f1, rmse or mae."),
 ]
+Directed = Annotated[
+    bool, Option("--directed", help="Keep the edges' direction: dcnn on nodes, custom models.")
+]
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Set a hyperparameter.")
 ]
@@ -107,7 +110,7 @@ def _column(text: str) -> Any:
 def data(
     dataset: Annotated[str | None, _data("NAME", "A data set, such as cora-linqs.")] = None,
     nodes: Annotated[Path | None, _data("FILE", "Your nodes: id, label and features.")] = None,
-    edges: Annotated[Path | None, _data("FILE", "Your edges: source and target.")] = None,
+    edges: Annotated[Path | None, _data("FILE", "A table, GraphML, GML or .mtx.")] = None,
     tu: Annotated[Path | None, _data("DIR", "Your graphs, in the TU format.")] = None,
     smiles: Annotated[Path | None, _data("FILE", "Your molecules.")] = None,
     target: Annotated[
@@ -118,6 +121,15 @@ def data(
         list[str] | None, _data("TEXT", "A mark for no label. Repeatable.")
     ] = None,
     encoding: Annotated[str | None, _data("NAME", "That of your files, if not UTF-8.")] = None,
+    repeats: Annotated[
+        str | None, _data("sum|max", "Repeated edges add up, or only the heaviest counts.")
+    ] = None,
+    bipartite: Annotated[
+        bool | None, _data("", "Sources and targets are two kinds of node, with their own ids.")
+    ] = None,
+    keep_unlisted: Annotated[
+        bool | None, _data("", "An id that only the edges name is a node, and no mistake.")
+    ] = None,
     id_column: Annotated[str, _column("Ids of nodes or molecules.")] = "id",
     label_column: Annotated[list[str] | None, _column("The nodes' labels. Repeatable.")] = None,
     split_column: Annotated[str, _column("train, val or test.")] = "split",
@@ -127,6 +139,7 @@ def data(
     smiles_column: Annotated[str, _column("The SMILES strings.")] = "smiles",
     ignore: Annotated[list[str] | None, _column("No feature. Repeatable.")] = None,
 ) -> "Request":
+    from reprolib.datasets.edges import EdgeRules
     from reprolib.datasets.user.columns import Columns, Reading
     from reprolib.datasets.user.request import Request
     from reprolib.datasets.user.table import UTF_8
@@ -144,5 +157,6 @@ def data(
         task,
         tuple(unlabelled or []),
         encoding or UTF_8,
+        edges=EdgeRules(repeats, bipartite, keep_unlisted),
     )
     return Request(dataset, nodes, edges, tu, smiles, reading)

@@ -87,10 +87,15 @@ class Outputs(NamedTuple):
 
 
 def arguments(
-    compute: Compute, assignments: list[str] | None, split: str | None, **others: Any
+    compute: Compute,
+    assignments: list[str] | None,
+    split: str | None,
+    directed: bool,
+    **others: Any,
 ) -> dict[str, Any]:
     """The options of ``train`` and ``compare``, as the API takes them."""
-    values = parse_assignments([*(assignments or []), *([f"split={split}"] if split else [])])
+    named = [f"split={split}"] * bool(split) + ["directed=true"] * directed
+    values = parse_assignments([*(assignments or []), *named])
     where = {name: getattr(compute, name) for name in ("device", "jobs", "stack", "scheduler")}
     return {"hyperparameters": values, "verbose": True, **where, **others}
 
@@ -112,6 +117,7 @@ def predict(file: Path, method: str | None, request: Request, out: Path, device:
     # A column keeps the name that it had in training, unless it is given another.
     renamed = {role: name for role, name in asked.columns._asdict().items() if name != role}
     if not request.dataset:
+        asked = asked._replace(edges=asked.edges.over(layout.edges))
         columns = layout.columns._replace(**renamed)
         request = request._replace(reading=asked._replace(columns=columns, known=layout.features))
     if request.origin not in (layout.origin, "tensors"):

@@ -9,6 +9,8 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
+from reprolib.datasets.direction import is_directed
+from reprolib.datasets.edges import EdgeRules
 from reprolib.datasets.registry import SOURCES, canonical, load
 from reprolib.datasets.samples import SAMPLES
 from reprolib.datasets.task import Task
@@ -23,6 +25,7 @@ class Layout(NamedTuple):
     origin: str
     columns: Columns
     features: list[Feature]
+    edges: EdgeRules = EdgeRules()
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Dataset:
         ids: The user's, of which ``data`` has those that are ``kept``.
         notes: What was understood, changed or left out.
         is_named: Whether ``name`` is enough to load it again.
+        is_directed: Whether the direction of its edges is plainly meant.
     """
 
     name: str
@@ -45,6 +49,7 @@ class Dataset:
     kept: Tensor | None = field(compare=False)
     notes: list[str] = field(compare=False)
     is_named: bool = False
+    is_directed: bool = False
     _identity: UUID = field(default_factory=uuid4, init=False, repr=False)
 
     @classmethod
@@ -52,12 +57,15 @@ class Dataset:
         """Edges and images come only by name, and are taken as they are."""
         notes, data = list(raw.notes), raw.data
         if examples not in ("edges", "images"):
-            data = validate(data, notes)
+            data = validate(data, notes, repeats=raw.edges.repeats)
             examples = "graphs" if "batch" in data else "nodes"
             notes += identifier_warnings(data.x, raw.features)
         found, data.y = Task.of(data.y, raw.targets, task)
-        layout = Layout(raw.origin, raw.columns, raw.features)
-        return cls(raw.name, data, examples, found, layout, raw.ids, raw.kept, notes)
+        counted = "edge_weight" in data and "edge_weight" not in raw.data
+        edges = raw.edges._replace(repeats="count") if counted else raw.edges
+        layout = Layout(raw.origin, raw.columns, raw.features, edges)
+        dataset = cls(raw.name, data, examples, found, layout, raw.ids, raw.kept, notes)
+        return replace(dataset, is_directed=is_directed(data, raw.directed, notes))
 
     def counts(self, pixels: SparseMatrix | None = None) -> dict[str, Any]:
         """An edge is an unordered pair of two different nodes. Images need their graph."""

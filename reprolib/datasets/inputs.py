@@ -119,4 +119,6 @@ class Inputs:
             rows = data.get("training_row", torch.arange(data.num_nodes))
             a = adjacency(data.edge_index, data.num_nodes, data.edge_weight)
             data.x = positions(a, self.noise[rows] * (rows >= 0)[:, None])
+            if "directed" in data:
+                data.x = torch.column_stack([data.x, a.T.row_sums().log1p()])
         return data

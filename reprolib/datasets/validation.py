@@ -7,8 +7,8 @@ import scipy.sparse
 import torch
 from torch import Tensor
 from torch_geometric.data import Data
-from torch_geometric.utils import coalesce
 
+from reprolib.datasets.edges import join, repeat_unevenly
 from reprolib.datasets.splits import MASKS, labelled
 from reprolib.datasets.user.columns import Feature, some
 from reprolib.errors import ReprolibError
@@ -20,10 +20,11 @@ UNDERSTOOD = {*STRUCTURE, *MASKS, "y", "smiles", "num_nodes", "ptr", "classes", 
 FEWEST_ROWS = 20
 
 
-def validate(data: Data, notes: list[str], trains: bool = True) -> Data:
+def validate(data: Data, notes: list[str], trains: bool = True, repeats: str | None = None) -> Data:
     """A new ``Data``. What had to be changed or left out is added to ``notes``.
 
     Unless it ``trains``, its ``y`` and its masks are not read, and no example has a label.
+    ``repeats`` is as in :class:`EdgeRules`.
     """
     if not isinstance(data, Data) or data.edge_index is None or (trains and data.y is None):
         raise ReprolibError(
@@ -65,7 +66,10 @@ def validate(data: Data, notes: list[str], trains: bool = True) -> Data:
             result.smiles = _strings(data.smiles, examples)
     if unused and trains:
         notes.append(f"These parts of the data are not used: {some(unused)}.")
-    unchanged = _join(result, edge_index, given.get("edge_weight"), notes)
+    adjacency(edge_index, nodes, weights := given.get("edge_weight"))  # It names a faulty edge.
+    if trains and weights is None and repeats != "max" and repeat_unevenly(edge_index):
+        repeats = "count"
+    unchanged = join(result, edge_index, weights, repeats or "sum", notes)
     if unchanged and _is_index(data.get("edge_label"), result.num_edges):
         result.edge_label = data.edge_label
     if trains and result.edge_index[0].equal(result.edge_index[1]):
@@ -152,28 +156,3 @@ def _strings(smiles: Any, graphs: int) -> list[str]:
     if len(smiles) != graphs or not all(isinstance(text, str) for text in smiles):
         raise ReprolibError(f"smiles must have a string for each of the {graphs:,} graphs.")
     return list(map(str, smiles))
-
-
-def _join(data: Data, edge_index: Tensor, weights: Tensor | None, notes: list[str]) -> bool:
-    """Join two nodes both ways if any edge joins them, by the largest of its weights.
-
-    Returns whether that was so already. The edges then keep their order, which rounding follows.
-    """
-    adjacency(edge_index, data.num_nodes, weights, torch.float64)  # It names a faulty edge.
-    listed = torch.ones(edge_index.size(1), 1) if weights is None else weights[:, None]
-    if data.edge_attr is not None:
-        listed = torch.cat([listed.double(), data.edge_attr.double()], dim=1)
-    ends, listed = edge_index[:, listed[:, 0] > 0], listed[listed[:, 0] > 0]
-    both = torch.cat([ends, ends.flip(0)], dim=1), listed.repeat(2, 1)
-    joined, largest = coalesce(*both, data.num_nodes, reduce="max")
-    differs = largest != coalesce(*both, data.num_nodes, reduce="min")[1]
-    if differs[:, 0].any():
-        notes.append("Some pairs of nodes are listed with several weights. The largest is used.")
-    count = edge_index.size(1)
-    if joined.size(1) == count == coalesce(ends).size(1) and not differs.any():
-        data.edge_index, data.edge_weight = edge_index, weights
-        return True
-    data.edge_index = joined
-    data.edge_weight = None if weights is None else largest[:, 0].clone()
-    data.edge_attr = None if data.edge_attr is None else largest[:, 1:]
-    return False

@@ -8,6 +8,7 @@ import torch
 
 from reprolib import __version__
 from reprolib.datasets.dataset import Layout
+from reprolib.datasets.edges import EdgeRules
 from reprolib.datasets.inputs import ColumnScaling, Inputs
 from reprolib.datasets.task import Task
 from reprolib.datasets.user.columns import Columns, Feature, Target
@@ -34,6 +35,7 @@ def write_model(model: Model, path: Path) -> None:
         "examples": model.config.protocol.examples,
         "origin": layout.origin,
         "columns": layout.columns._asdict(),
+        "edges": layout.edges._asdict(),
         "features": [feature._asdict() for feature in layout.features],
         "inputs": vars(inputs) | {"scalings": scalings},
         "task": vars(task) | {"targets": [target._asdict() for target in task.targets]},
@@ -81,12 +83,13 @@ def _model(content: dict[str, Any], path: Path, choice: Choice | None) -> Model:
     method = find_method(choice) if choice and content["custom"] else books_method(name)
     protocol = find_protocol(method, content["protocol"], content["examples"], task["kind"])
     features = [Feature(**each) for each in content["features"]]
+    edges = EdgeRules(**content.get("edges", {}))
     scalings = {name: ColumnScaling(**each) for name, each in inputs["scalings"].items()}
     return Model(
         method,
         content["protocol"],
         protocol("", **content["hyperparameters"]),
-        Layout(content["origin"], Columns(**content["columns"]), features),
+        Layout(content["origin"], Columns(**content["columns"]), features, edges),
         Inputs(**inputs | {"scalings": scalings}),
         Task(**task | {"targets": [Target(**each) for each in task["targets"]]}),
         content["graph"] and TrainingGraph(**content["graph"]),

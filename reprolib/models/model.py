@@ -119,7 +119,8 @@ class Model:
         if isinstance(given, Dataset):
             data, notes = _unlabelled(given), []
         else:
-            data, notes = validate(given.data, given.notes, trains=False), given.notes
+            notes, repeats = given.notes, given.edges.over(self.layout.edges).repeats
+            data = validate(given.data, notes, trains=False, repeats=repeats)
         each = self._of_each_run(data, given.ids, notes, resolve_device(device))
         return sum(each, next(each)) / len(self.runs)
 

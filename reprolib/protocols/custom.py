@@ -18,6 +18,7 @@ from reprolib.protocols.custom_model import CustomModel
 from reprolib.protocols.method import Method
 from reprolib.training import Config, Hyperparameter, Learner, Problem, Protocol
 from reprolib.training.batches import with_rows
+from reprolib.training.protocol import DIRECTED
 
 # For a network that takes them. These defaults serve if it has none.
 SHARED = {
@@ -31,7 +32,10 @@ def custom_method(model: CustomModel) -> Method:
     arguments = _arguments(model, ON_GRAPHS)
     network = partial(_on_graphs, model, list(arguments))
     graphs = on_graphs(model.name, _ordered(model, ON_GRAPHS), network, collate_edge_lists)
-    return Method(model.name, model.name, [custom_on_nodes(model), graphs], custom=model)
+    both = [
+        each.but({**DIRECTED, **each.hyperparameters}) for each in (custom_on_nodes(model), graphs)
+    ]
+    return Method(model.name, model.name, both, custom=model)
 
 
 def custom_on_nodes(model: CustomModel) -> Protocol:

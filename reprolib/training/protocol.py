@@ -12,6 +12,7 @@ from torch import Tensor
 from torch_geometric.data import Data
 
 from reprolib.datasets.dataset import Dataset, named_dataset
+from reprolib.datasets.edges import oriented
 from reprolib.datasets.inputs import Inputs
 from reprolib.datasets.splits import SPLIT_NAMES, Split, make_split
 from reprolib.datasets.task import Task
@@ -26,6 +27,8 @@ from reprolib.training.problem import Problem
 from reprolib.training.trainer import TrainerConfig
 
 ALL_TASKS = ("classification", "multi-label", "regression")
+# For a protocol whose network can use the direction of the edges.
+DIRECTED = {"directed": Hyperparameter(False, "ours", "keep the direction of the edges")}
 
 
 def split_by(default: str, origin: Origin) -> Hyperparameter:
@@ -226,7 +229,7 @@ class Config:
         return self.protocol.draw_split(self, data, seed)
 
     def transformed(self, data: Data) -> Data:
-        self.protocol.transform(self, data := copy(data))
+        self.protocol.transform(self, data := oriented(data, bool(self.values.get("directed"))))
         return data
 
     def inputs(self, data: Data, dtype: torch.dtype) -> tuple[Inputs, Data]:

@@ -18,8 +18,8 @@ def test_one_way_edges_duplicates_self_loops_and_zero_weights_follow_one_rule():
     notes, weights = [], torch.tensor([10.0, 30, 30, 20, 5, 0])
     data = validate(graph(edge_index=edges, edge_weight=weights), notes)
     a = dense_adjacency(data.edge_index, 4, data.edge_weight)
-    assert a.tolist() == [[0, 10, 0, 0], [10, 0, 30, 0], [0, 30, 0, 0], [0, 0, 0, 5]]
-    assert ["largest" in note for note in notes] == [True]
+    assert a.tolist() == [[0, 10, 0, 0], [10, 0, 60, 0], [0, 60, 0, 0], [0, 0, 0, 5]]
+    assert ["add up" in note for note in notes] == [True]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
+from reprolib.datasets.edges import EdgeRules
 from reprolib.datasets.splits import MASKS
 from reprolib.datasets.user.table import UTF_8, Table, as_number, key
 
@@ -64,6 +65,7 @@ class Reading(NamedTuple):
     unlabelled: tuple[str, ...] = ()
     encoding: str = UTF_8
     known: list[Feature] | None = None
+    edges: EdgeRules = EdgeRules()
 
     @property
     def trains(self) -> bool:
@@ -76,6 +78,7 @@ class RawData:
 
     Attributes:
         origin: ``graph``, ``tu`` or ``smiles`` for files, and ``tensors`` for a ``Data``.
+        directed: Whether the file declares that its edges are.
     """
 
     name: str
@@ -87,6 +90,8 @@ class RawData:
     kept: Tensor | None = None
     origin: str = "tensors"
     columns: Columns = field(default_factory=Columns)
+    edges: EdgeRules = field(default_factory=EdgeRules)
+    directed: bool = False
 
 
 def meaning(cell: str) -> str | float:

@@ -1,19 +1,22 @@
 """Which of the readers a user's options ask for."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from reprolib.datasets.dataset import Dataset, named_dataset, read_named
+from reprolib.datasets.edges import REPEATS
 from reprolib.datasets.registry import canonical
 from reprolib.datasets.user.columns import TASKS, RawData, Reading
+from reprolib.datasets.user.formats import is_graph_file, refuse_unread
 from reprolib.datasets.user.graph import read_graph
 from reprolib.datasets.user.smiles import read_smiles
 from reprolib.datasets.user.tu_folder import read_tu
 from reprolib.errors import ReprolibError, unknown
 
 ONE_KIND = (
-    "Give one kind of data: --dataset NAME, --nodes FILE with --edges FILE, --tu DIR, "
-    "or --smiles FILE with --target COLUMN."
+    "Give one kind of data: --dataset NAME, --nodes FILE with --edges FILE, a GraphML or GML "
+    "file as --edges alone, --tu DIR, or --smiles FILE with --target COLUMN."
 )
 
 
@@ -39,6 +42,10 @@ class Request(NamedTuple):
             return "tensors"
         if self.nodes and self.edges and sum(given) == 2:
             return "graph"
+        if (alone := self.nodes or self.edges) and sum(given) == 1:
+            refuse_unread(alone)
+            if is_graph_file(alone):
+                return "graph"
         if self.tu and sum(given) == 1:
             return "tu"
         if self.smiles and sum(given) == 1 and (self.reading.targets or not self.reading.trains):
@@ -48,11 +55,13 @@ class Request(NamedTuple):
     def read(self) -> RawData:
         if self.reading.task not in (None, *TASKS):
             raise unknown("task", self.reading.task, TASKS)
+        if (rules := self.reading.edges).repeats not in (None, "count", *REPEATS):
+            raise unknown("rule for repeats", rules.repeats, REPEATS)
         match self.origin, self:
-            case "graph", Request(nodes=Path() as nodes, edges=Path() as edges):
-                return read_graph(nodes, edges, self.reading)
+            case "graph", _:
+                return replace(read_graph(self.paths[0], self.paths[-1], self.reading), edges=rules)
             case "tu", Request(tu=Path() as folder):
-                return read_tu(folder, self.reading)
+                return replace(read_tu(folder, self.reading), edges=rules)
             case "smiles", Request(smiles=Path() as file):
                 return read_smiles(file, self.reading)
         return read_named(canonical(str(self.dataset)))

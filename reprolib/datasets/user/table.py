@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.dtypes import StringDType
 
+from reprolib.datasets.user.formats import is_graph_file, read_graph_file, refuse_unread
 from reprolib.errors import ReprolibError
 
 UTF_8 = "utf-8-sig"
@@ -96,11 +97,13 @@ def read_table(path: Path, required: Sequence[str], encoding: str) -> Table:
 
 
 def read_file(path: Path, encoding: str) -> str | np.ndarray:
-    """All the cells of a workbook or a Parquet file, header included, or the text of any other."""
-    read_cells = {".xlsx": _workbook, ".parquet": _parquet}.get(path.suffix.lower())
+    """The text, or with their header the cells of a workbook, Parquet or a graph file's nodes."""
+    refuse_unread(path)
+    readers = {".xlsx": _workbook, ".parquet": _parquet}
+    read_cells = _nodes if is_graph_file(path) else readers.get(path.suffix.lower())
     if not read_cells:
         return read_text(path, encoding)
-    with _reading(path):
+    with reading_of(path):
         cells = read_cells(path)
     if not cells.size:
         raise _fault(path, 1, "the file is empty.")
@@ -109,7 +112,7 @@ def read_file(path: Path, encoding: str) -> str | np.ndarray:
 
 def read_text(path: Path, encoding: str) -> str:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with _reading(path, encoding), opener(path, "rt", encoding=encoding) as file:
+    with reading_of(path, encoding), opener(path, "rt", encoding=encoding) as file:
         text = file.read().removeprefix("\N{BOM}")
     if not text or text.isspace():
         raise _fault(path, 1, "the file is empty.")
@@ -117,7 +120,7 @@ def read_text(path: Path, encoding: str) -> str:
 
 
 @contextmanager
-def _reading(path: Path, encoding: str = UTF_8) -> Iterator[None]:
+def reading_of(path: Path, encoding: str = UTF_8) -> Iterator[None]:
     try:
         yield
     except UnicodeDecodeError as error:
@@ -147,6 +150,16 @@ def _parquet(path: Path) -> np.ndarray:
     return np.vstack([names, _cells(frame)])
 
 
+def _nodes(path: Path) -> np.ndarray:
+    graph = read_graph_file(path)
+    return as_cells({"id": graph.names[0], **graph.nodes})
+
+
+def as_cells(columns: Mapping[str, Sequence[str] | np.ndarray]) -> np.ndarray:
+    cells = np.column_stack([np.array(each, StringDType()) for each in columns.values()])
+    return np.vstack([np.array(list(columns), StringDType()), cells])
+
+
 def _cells(frame: pd.DataFrame) -> np.ndarray:
     cells = np.empty(frame.shape, StringDType())
     for place, (_, column) in enumerate(frame.items()):
@@ -159,12 +172,10 @@ def _cells(frame: pd.DataFrame) -> np.ndarray:
 def parse(path: Path, content: str | np.ndarray, required: Sequence[str]) -> Table:
     """The header is the first line that has the ``required`` names, and it sets the delimiter."""
     if isinstance(content, str):
-        lines = _lines(content)
-        rule = "be separated by commas, semicolons or tabs"
-        header = _find_header(path, _possible_headers(lines), required, rule)
-        return _from_lines(path, lines, header)
-    top = [Header(names, line) for line, names in enumerate(content[:TITLE_LINES].tolist(), 1)]
-    header = _find_header(path, top, required, "each have a column")
+        rule = "be separated by commas, semicolons, tabs or spaces"
+        header = _find_header(path, possible_headers(content), required, rule)
+        return _from_lines(path, islice(_lines(content), header.line, None), header)
+    header = _find_header(path, possible_headers(content), required, "each have a column")
     return from_cells(path, content, header)
 
 
@@ -185,6 +196,8 @@ def from_cells(path: Path, cells: np.ndarray, header: Header) -> Table:
 
 
 def _from_lines(path: Path, file: Iterator[str], header: Header) -> Table:
+    if header.delimiter == " ":
+        file = (line.strip() + "\n" for line in file)
     rows, lines = _rows(path, file, header), []
     chunks = [np.empty((0, header.width), StringDType())]
     while chunk := list(islice(rows, ROWS_AT_ONCE)):
@@ -206,7 +219,8 @@ def _rows(path: Path, file: Iterator[str], header: Header) -> Iterator[tuple[int
     pandas' parser would pad a short row in silence, and cannot say on which line a row is.
     """
     reader = csv.reader(file, delimiter=header.delimiter, skipinitialspace=True, strict=True)
-    hint = " A cell with a comma in it needs quotes." if header.delimiter == "," else ""
+    mark = {",": "comma", " ": "space"}.get(header.delimiter)
+    hint = f" A cell with a {mark} in it needs quotes." if mark else ""
     width, start = header.width, header.line + 1
     try:
         for row in reader:
@@ -220,14 +234,30 @@ def _rows(path: Path, file: Iterator[str], header: Header) -> Iterator[tuple[int
         raise _fault(path, start, f"a quotation mark is out of place ({error}).") from None
 
 
-def _possible_headers(file: Iterator[str]) -> Iterator[Header]:
-    for line, text in enumerate(islice(file, TITLE_LINES), start=1):
-        for delimiter in DELIMITERS:
-            try:
-                cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-            except csv.Error:  # With the wrong delimiter, a long header is one oversized cell.
-                cells = []
-            yield Header([cell.strip() for cell in cells], line, delimiter)
+def possible_headers(content: str | np.ndarray) -> Iterator[Header]:
+    """Spaces come last, and only above a row of as many cells, since any title has them."""
+    if not isinstance(content, str):
+        yield from (Header(row, n) for n, row in enumerate(content[:TITLE_LINES].tolist(), 1))
+        return
+    top = list(enumerate(islice(_lines(content), TITLE_LINES + 1), start=1))
+    for line, text in top[:TITLE_LINES]:
+        yield from (Header(_split(text, mark), line, mark) for mark in DELIMITERS)
+    filled = [(line, text.strip()) for line, text in top if not text.isspace()]
+    for (line, text), (_, below) in pairwise(filled):
+        # NumPy puts # before the names, and R's write.table has none for its quoted row numbers.
+        names = _split(text.removeprefix("# "), " ")
+        row = [] if below.startswith("# ") else _split(below, " ")
+        names = [""] * (len(row) == len(names) + 1 and text[0] == below[0] == '"') + names
+        if len(names) == len(row):
+            yield Header(names, line, " ")
+
+
+def _split(text: str, delimiter: str) -> list[str]:
+    try:
+        cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:  # With the wrong delimiter, a long header is one oversized cell.
+        return []
+    return [cell.strip() for cell in cells]
 
 
 def _find_header(
@@ -239,12 +269,13 @@ def _find_header(
         missing = [name for name in required if key(name) not in present]
         if not missing:
             return header
-        tried.append((len(missing), len(header.names) < 2, header.line, header.names, missing))
+        unlikely = len(header.names) < 2, header.delimiter == " "
+        tried.append((len(missing), unlikely, header.line, header.names, missing))
     *_, line, names, missing = min(tried)
     raise NoHeaderError(
         f"{path}, line {line}: there is no column {' or '.join(map(repr, missing[:6]))} among "
         f"{str(names[:12])[1:-1][:300]}. The header's names must {rule}. "
-        "Options such as --label-column choose other names."
+        "Options such as --label-column and --source-column choose other names."
     )
 
 

@@ -1,11 +1,13 @@
 """DCNN (Atwood and Towsley 2016), and its networks under the common protocol.
 
 Those lack the last tanh, which suits only the hinge loss. On graphs the defaults are the repaired
-network, and the paper's has ``mean`` and ``after``.
+network, and the paper's has ``mean`` and ``after``. On directed nodes they diffuse twice, along
+the edges and against them, where the paper's protocol only follows them.
 """
 
 from dataclasses import replace
 
+import torch
 from torch import Generator, Tensor, nn
 from torch_geometric.data import Data
 
@@ -23,12 +25,14 @@ from reprolib.protocols.common_nodes import ONE_LAYER, PLAIN, in_backbone, on_no
 from reprolib.protocols.method import Method
 from reprolib.training import Collate, Config, Hyperparameter, Learner, Problem
 from reprolib.training.batches import full_batch, with_rows
+from reprolib.training.protocol import DIRECTED
 
 HOPS = {"hops": Hyperparameter(2, "paper", "longest walk, H", 0, 50, (1, 2, 3, 4))}
 ON_NODES = {
     "dropout": Hyperparameter(0.0, "ours", "dropout rate before the classifier", 0, 0.99, DROPOUTS),
     **ONE_LAYER,
     **HOPS,
+    **DIRECTED,
 }
 ON_GRAPHS = HOPS | {
     name: replace(DCNN_GRAPHS.hyperparameters[name], default=default, origin="ours")
@@ -39,24 +43,33 @@ ON_GRAPHS = HOPS | {
 class _DiffusionLayer(nn.Module):
     """DCNN with as many outputs as inputs."""
 
-    def __init__(self, width: int, hops: int) -> None:
+    def __init__(self, width: int, hops: int, walks: int) -> None:
         super().__init__()
-        self.conv, self.dense = DiffusionConv(width, hops), nn.Linear((hops + 1) * width, width)
+        self.conv = DiffusionConv(walks * width, hops)
+        self.dense = nn.Linear((hops + 1) * walks * width, width)
         # At the authors' 0.01, a stack of these would pass on almost nothing.
         nn.init.ones_(self.conv.weight)
 
-    def forward(self, x: Tensor, p: SparseMatrix) -> Tensor:
-        return self.dense(self.conv(x, p).flatten(1))
+    def forward(self, x: Tensor, walks: list[SparseMatrix]) -> Tensor:
+        return self.dense(self.conv.activate(_diffuse(self.conv, x, walks)).flatten(1))
 
 
-def _operator(config: Config, problem: Problem) -> SparseMatrix:
-    return random_walk(problem.prepared.operator)
+def _operator(config: Config, problem: Problem) -> list[SparseMatrix]:
+    a = problem.prepared.operator
+    return [random_walk(a), random_walk(a.T)] if config.directed else [random_walk(a)]
+
+
+def _diffuse(layer: DCNN | DiffusionConv, x: Tensor, walks: list[SparseMatrix]) -> Tensor:
+    parts = [layer.diffuse(x, p) for p in walks]
+    return torch.cat(parts, dim=2) if parts[1:] else parts[0]
 
 
 def _on_nodes(config: Config, problem: Problem, random: Generator) -> Learner:
     """It has no hidden layer, so ``hidden`` is idle."""
-    model = DCNN(problem.num_features, problem.outputs, config.hops)
-    diffused = model.diffuse(problem.data.x, _operator(config, problem))
+    walks = _operator(config, problem)
+    # Each walk has its constant feature, and the network counts one.
+    model = DCNN(len(walks) * (problem.num_features + 1) - 1, problem.outputs, config.hops)
+    diffused = _diffuse(model, problem.data.x, walks)
 
     def logits(diffused: Tensor, random: Generator, nodes: Tensor) -> Tensor:
         z = model.conv.activate(diffused.index_select(0, nodes)).flatten(1)
@@ -69,7 +82,7 @@ def _on_nodes(config: Config, problem: Problem, random: Generator) -> Learner:
 
 def _check_nodes(config: Config, data: Data) -> None:
     if config.backbone == "paper":
-        check_diffusion(config, data)
+        check_diffusion(config, data, 1 + config.directed)
 
 
 class _Diffused(nn.Module):
@@ -108,7 +121,10 @@ COMMON = [
         "dcnn",
         ON_NODES,
         paper=_on_nodes,
-        shared=in_backbone(lambda config: _DiffusionLayer(config.hidden, config.hops), _operator),
+        shared=in_backbone(
+            lambda config: _DiffusionLayer(config.hidden, config.hops, 1 + config.directed),
+            _operator,
+        ),
         paper_backbone=PLAIN | {"layers": 1},
         check_data=_check_nodes,
     ),

@@ -96,8 +96,8 @@ def _score(config: Config, fitted: Fitted, problem: Problem) -> Outcome:
     return class_outcome(all_scores(fitted.learner), fitted.history.epochs, problem)
 
 
-def check_diffusion(config: Config, data: Data) -> None:
-    if (values := data.x.numel() * (config.hops + 1)) > MOST_VALUES:
+def check_diffusion(config: Config, data: Data, walks: int = 1) -> None:
+    if (values := walks * data.x.numel() * (config.hops + 1)) > MOST_VALUES:
         raise ReprolibError(
             f"dcnn would keep {values:,} values, one for each node, feature and hop, and is "
             f"limited to {MOST_VALUES:,}. {INSTEAD}"

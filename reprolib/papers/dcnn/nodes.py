@@ -30,7 +30,7 @@ from reprolib.training import (
 from reprolib.training.batches import with_rows
 from reprolib.training.fitted import class_scores
 from reprolib.training.loop import norms
-from reprolib.training.protocol import draw_named_split, split_by
+from reprolib.training.protocol import DIRECTED, draw_named_split, split_by
 
 MODELS = ("l1", "l2", "ked", "kled")
 # The grids of the authors' baseline_node_experiment.py and kernel.py.
@@ -67,7 +67,11 @@ def steps_on(config: Config, data: Data) -> list[float]:
 
 
 DCNN_NODES = HINGE.but(
-    _SPLIT | {"batch_size": Hyperparameter(100, "authors' code", "nodes in a minibatch", 1)},
+    {
+        **_SPLIT,
+        "batch_size": Hyperparameter(100, "authors' code", "nodes in a minibatch", 1),
+        **DIRECTED,
+    },
     draw_split=_draw_split,
     build=_build,
     step_check=lambda config: steps_on(config, config.load()),
