@@ -162,11 +162,9 @@ class Benchmark:
         )
 
     def _fixed(self, method: Method) -> dict[str, Any]:
+        known = set(self._protocol(method).defaults)
         # A method that cannot keep direction must refuse, and not train without it.
-        known = [
-            *self._protocol(method).defaults,
-            *["directed"] * bool(self.overrides.get("directed")),
-        ]
+        known |= {"directed"} if self.overrides.get("directed") else set()
         return {name: value for name, value in self.overrides.items() if name in known}
 
     def _result(self, method: Method, overrides: Mapping[str, Any]) -> Result:

@@ -114,14 +114,15 @@ def _by_position(
     # What pandas calls columns that have no names.
     numbered = names == ["0", "1", "2"][: len(names)]
     if extension(path) != ".parquet" and (first[0] or not numbered):
-        roles = [columns.source, columns.target, columns.weight][: len(names)]
+        roles = [columns.source, columns.target, columns.weight][: len(first)]
         if isinstance(content, str):
             table = from_text(path, content, Header(roles, 0, delimiter))
         else:
             table = from_cells(path, content, Header(roles, 0))
         is_number = not numbered and any(as_number(cell) is not None for cell in names)
         if is_number or any(x in ids or (table.cells[1:, :2] == x).any() for x in names[:2]):
-            notes += [f"{path} has no header, so its third column is the weights."] * len(roles[2:])
+            if not table.lacks(columns.weight):
+                notes.append(f"{path} has no header, so its third column is read as the weights.")
             return EdgeTable(table, columns)
     if numbered and names[2:]:
         columns = columns._replace(weight=names[2])

@@ -30,7 +30,7 @@ def with_both_ends(table: Table, names: list[str], ids: pd.Index, notes: list[st
         marks.remove("-1")
     if not marks:
         return table
-    lacks = np.isin(cells, marks).any(axis=0)
+    lacks = pd.Index(cells[0]).isin(marks) | pd.Index(cells[1]).isin(marks)
     if lacks.all():
         raise table.fault(0, f"no row has both ends of an edge: one is always {some(marks)}.")
     notes.append(

@@ -64,6 +64,11 @@ def test_a_header_of_two_ends_needs_no_option(header, mark):
     assert pairs(read(listed(PATH, header).replace(",", mark))) == PATH
 
 
+def test_a_separator_at_the_end_of_each_line_is_no_weight():
+    for header in "", "user_id,friend_id":
+        assert pairs(read(listed(PATH, header).lstrip().replace("\n", ",\n"))) == PATH
+
+
 def test_the_header_says_which_end_is_the_source():
     data = read("to,kind,from\nb,k,a\n").data
     assert data.directed_index.tolist() == [[0], [1]]
