@@ -68,6 +68,7 @@ def upgrade_model(content: Values) -> Values:
         "custom": content["outside"],
         "protocol": "common",
         "thresholds": None,
+        "edges": {"repeats": "max", "bipartite": False, "keep_unlisted": True},
         "hyperparameters": {"metric": goal["metric"]} | values,
         "task": goal | {"kind": _TASKS[goal["kind"]]},
         "inputs": _inputs(

@@ -120,7 +120,7 @@ def _boosted(column: Column, seed: int) -> Trees:
         if len(scores):
             scores[:] += SHRINKAGE * trees[-1].predict(column.x_validation)
         losses.append(column.loss(scores))
-        return step >= np.argmin(losses) + PATIENCE
+        return step >= int(np.argmin(losses)) + PATIENCE
 
     if np.ptp(column.y):
         (GradientBoostingClassifier if column.is_class else GradientBoostingRegressor)(

@@ -92,7 +92,7 @@ class Benchmark:
             for each in (self.named if record else self.methods)
             for name in self._protocol(each).defaults
         }
-        for name in overrides.keys() - known:
+        for name in overrides.keys() - known - {"directed"}:
             raise unknown("hyperparameter", name, sorted(known))
         changed = {
             each.name for each in self.named if each.custom or self._fixed(each).keys() - {"split"}
@@ -153,7 +153,9 @@ class Benchmark:
         )
 
     def _fixed(self, method: Method) -> dict[str, Any]:
-        known = self._protocol(method).defaults
+        known = set(self._protocol(method).defaults)
+        # A method that cannot keep direction must refuse, and not train without it.
+        known |= {"directed"} if self.overrides.get("directed") else set()
         return {name: value for name, value in self.overrides.items() if name in known}
 
     def _result(self, method: Method, overrides: Mapping[str, Any]) -> Result:
@@ -170,6 +172,10 @@ class Benchmark:
                 self._protocol(method), self.budget, self._fixed(method)
             )
             configs = [self._result(method, first).config]
+            if self.dataset.is_directed and "directed" in configs[0].values.keys() - first.keys():
+                others += [
+                    each | {"directed": not configs[0].directed} for each in (first, *others)
+                ]
             for overrides in others:
                 with suppress(ReprolibError):  # It is too large, and the defaults are not.
                     configs.append(self._result(method, overrides).config)
