@@ -143,6 +143,9 @@ def draw_scores(comparison: Comparison) -> Figure:
     runs = pd.DataFrame(scores | {"majority": comparison.majority["scores"]})
     titles = {each.method.name: each.method.title for each in comparison.benchmark.results}
     palette = {name: looks().get(titles.get(name, ""), (GREY, ""))[0] for name in runs}
+    # matplotlib would read what stands between two dollar signs as a formula.
+    runs = runs.rename(columns=lambda name: name.replace("$", r"\$"))
+    palette = dict(zip(runs, palette.values(), strict=True))
     figure, axes = panels(height=0.8 + 0.22 * runs.shape[1])
     sns.stripplot(runs, orient="h", palette=palette, jitter=False, alpha=0.7, ax=axes)
     axes.plot(runs.mean(), range(runs.shape[1]), "|", color=BLACK, markersize=12, zorder=4)

@@ -12,6 +12,7 @@ from reprolib.benchmark.result import Result
 from reprolib.benchmark.tuned import chosen
 from reprolib.hyperparameters import as_assignments
 from reprolib.metrics import METRICS
+from reprolib.report.latex import escaped, with_preamble
 from reprolib.study.statistics import SIGNIFICANCE, Interval
 
 Test = dict[str, Any]
@@ -97,14 +98,14 @@ class Comparison:
     def latex(self) -> str:
         """A booktabs table, whose caption gives the protocol."""
         shown = self.table.iloc[:, [0, 1, 3]].map(lambda text: text.replace("−", "-"))
-        styler = shown.style.hide().format(escape="latex").format_index(escape="latex", axis=1)
+        styler = shown.style.hide().format(escaped).format_index(escaped, axis=1)
         table = styler.to_latex(
             column_format="lcr",
             hrules=True,
             position_float="centering",
-            caption=_escaped(self.caption),
+            caption=escaped(self.caption),
         )
-        return f"% Needs \\usepackage{{booktabs}}.\n{table}"
+        return with_preamble(table)
 
 
 def score_text(summary: dict[str, Any], metric: str) -> str:
@@ -116,12 +117,6 @@ def score_text(summary: dict[str, Any], metric: str) -> str:
 def baseline_title(name: str, task: str) -> str:
     constant = "the training mean" if task == "regression" else "majority class"
     return {"majority": constant, "no_graph": "no graph", "forest": "fingerprint forest"}[name]
-
-
-def _escaped(text: str) -> str:
-    """Styler escapes its cells, and not its caption."""
-    cell = pd.DataFrame([text]).style.hide().hide(axis=1).format(escape="latex")
-    return cell.to_string().strip()
 
 
 def _row(result: Result, trials: int) -> dict[str, Any]:
