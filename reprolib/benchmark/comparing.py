@@ -109,6 +109,8 @@ class Benchmark:
         self.results: list[Result] = []
         self.trials: dict[str, int] = {}
         self.left_out: dict[str, str] = {}
+        if all(each.custom for each in self.named):
+            self._require_one_to_train()
 
     def run(self, compute: Compute, tell: Callable[[str], object] = str) -> None:
         """``tell`` gets a line as each method ends that had to train."""
@@ -154,6 +156,17 @@ class Benchmark:
             if pair[0] is not pair[1] and set(pair) not in map(set, graph + others):
                 others.append(pair)
         return _tested(graph, baseline), _tested(others, baseline)
+
+    def _require_one_to_train(self) -> None:
+        """So that no baseline trains for the sake of custom models that are all refused."""
+        refusals = []
+        for method in self.named:
+            try:
+                self._result(method, self._fixed(method))
+                return
+            except ReprolibError as error:
+                refusals.append(str(error))
+        raise ReprolibError(" ".join(refusals))
 
     def _protocol(self, method: Method) -> Protocol:
         found = method.protocol("common", self.dataset.examples)

@@ -12,10 +12,11 @@ from reprolib.datasets.dataset import Dataset
 from reprolib.datasets.splits import PER_CLASS, TESTED, VALIDATED, has_planetoid_split, labelled
 from reprolib.errors import ReprolibError
 from reprolib.hyperparameters import KINDS
+from reprolib.protocols.behaviour import behaviour_digest, check_behaviour
 from reprolib.protocols.common import with_backbone
 from reprolib.protocols.method import Method
 from reprolib.registry import find_protocol
-from reprolib.study.execution import Compute
+from reprolib.study.execution import Compute, one_thread
 from reprolib.study.experiment import Experiment
 from reprolib.study.provenance import code_digest
 from reprolib.study.store import RunStore, journal
@@ -30,7 +31,7 @@ def default_protocol(method: Method, dataset: Dataset) -> str:
 def configure(
     method: Method, dataset: Dataset, kind: str, overrides: Mapping[str, Any], metric: str
 ) -> Config:
-    """Whatever would fail for its size or its split fails here, before any training."""
+    """Whatever would fail for its size, split or behaviour fails here, before any training."""
     if "dataset" in overrides:
         raise ReprolibError("The data set is no hyperparameter. Choose it with --dataset.")
     if dataset.examples in ("edges", "images") and metric != dataset.task.metric:
@@ -42,6 +43,9 @@ def configure(
     config = start.override(defaults | with_backbone(protocol, overrides))
     config.inputs(dataset.data, torch.get_default_dtype())
     config.draw_split(dataset.data, 0)
+    if method.custom:
+        with one_thread():
+            check_behaviour(method.custom, config)
     return config
 
 
@@ -82,7 +86,9 @@ def resuming(method: Method, config: Config, compute: Compute) -> Iterator[RunSt
     data = {
         name: each.numpy() if isinstance(each, Tensor) else each for name, each in parts.items()
     }
-    code = code_digest(), custom and custom.code()
+    with one_thread():
+        # Its behaviour comes first, since running it shows which files it reads.
+        code = code_digest(), custom and (behaviour_digest(custom, config), custom.digest())
     asked = (
         method.name,
         config.dataset,

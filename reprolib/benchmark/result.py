@@ -22,6 +22,7 @@ from reprolib.errors import ReprolibError
 from reprolib.metrics import METRICS, rounded
 from reprolib.models.file import write_model
 from reprolib.models.model import Model
+from reprolib.protocols.common import ignores_attributes
 from reprolib.protocols.method import Method
 from reprolib.study.claims import replicate_interval
 from reprolib.study.execution import Compute
@@ -154,6 +155,7 @@ class Result:
 
     def caveats(self) -> list[str]:
         found = self.config.protocol.caveats(self.config, self.dataset.data)
+        found = found + ([] if self.method.custom else ignores_attributes(self.dataset.data))
         return [f"{self.method.name} {each}" for each in found]
 
     def notes_on_predictions(self) -> list[str]:

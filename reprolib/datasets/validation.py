@@ -1,5 +1,6 @@
 """From any ``Data`` of nodes or graphs to one that is checked, undirected and on the CPU."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,9 @@ def validate(data: Data, notes: list[str], trains: bool = True) -> Data:
         raise ReprolibError("edge_index must hold the numbers of nodes.")
     edge_index = edge_index.long()
     if batch is None:
-        unused += [name for name in ("edge_attr", "smiles") if name in data]
+        with suppress(KeyError, ReprolibError):  # Only a custom model could use it.
+            result.edge_attr = _features(given["edge_attr"], "edge_attr", edge_index.size(-1))
+        unused += [name for name in ("edge_attr", "smiles") if name in data and name not in result]
     else:
         order = batch.argsort(stable=True)
         adjacency(edge_index, nodes)

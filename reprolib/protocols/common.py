@@ -81,6 +81,10 @@ def ignores_weights(config: Config, data: Data) -> list[str]:
     return ["does not use the edges' weights."] * ("edge_weight" in data)
 
 
+def ignores_attributes(data: Data) -> list[str]:
+    return ["does not use edge_attr."] * ("edge_attr" in data and "batch" not in data)
+
+
 def outcome_of(values: Tensor, problem: Problem, **parts: Any) -> Outcome:
     """From the predictions for all examples."""
     task, y, (train, validation, test) = problem.task, problem.data.y, problem.split

@@ -6,17 +6,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import torch
 from torch import Generator, Tensor, nn
 from torch_geometric.data import Data
 
 from reprolib.errors import ReprolibError
+from reprolib.graph.batching import GraphSet
 from reprolib.hyperparameters import KINDS
-from reprolib.protocols.common import DEPTHS, DROPOUTS, WIDTHS, ignores_weights
-from reprolib.protocols.common_graphs import ON_GRAPHS, collate_edge_lists, on_graphs
+from reprolib.protocols.common import DEPTHS, DROPOUTS, WIDTHS, ignores_attributes, ignores_weights
+from reprolib.protocols.common_graphs import ON_GRAPHS, on_graphs
 from reprolib.protocols.common_nodes import ON_NODES, seeded
 from reprolib.protocols.custom_model import CustomModel
+from reprolib.protocols.custom_network import Call, CustomNetwork
 from reprolib.protocols.method import Method
-from reprolib.training import Config, Hyperparameter, Learner, Problem, Protocol
+from reprolib.seeds import seeded_weights
+from reprolib.training import Collate, Config, Hyperparameter, Learner, Problem, Protocol
 from reprolib.training.batches import with_rows
 
 # For a network that takes them. These defaults serve if it has none.
@@ -25,17 +29,21 @@ SHARED = {
     "dropout": Hyperparameter(0.5, "ours", "dropout rate", space=DROPOUTS),
     "layers": Hyperparameter(2, "ours", "convolutions", 1, space=DEPTHS),
 }
+WITH_EDGE_INPUTS = {
+    "edge_inputs": Hyperparameter(True, "ours", "give edge_weight and edge_attr, if it names them")
+}
 
 
 def custom_method(model: CustomModel) -> Method:
-    arguments = _arguments(model, ON_GRAPHS)
-    network = partial(_on_graphs, model, list(arguments))
-    graphs = on_graphs(model.name, _ordered(model, ON_GRAPHS), network, collate_edge_lists)
-    return Method(model.name, model.name, [custom_on_nodes(model), graphs], custom=model)
+    network = partial(_on_graphs, model)
+    graphs = on_graphs(model.name, _ordered(model, ON_GRAPHS), network, _collator)
+    both = [custom_on_nodes(model), graphs]
+    both = [each.but(WITH_EDGE_INPUTS, caveats=partial(_caveats, model)) for each in both]
+    return Method(model.name, model.name, both, custom=model)
 
 
 def custom_on_nodes(model: CustomModel) -> Protocol:
-    build = seeded(partial(_on_nodes, model, list(_arguments(model, ON_NODES))))
+    build = seeded(partial(_on_nodes, model))
     return ON_NODES.but(
         _ordered(model, ON_NODES), method=model.name, build=build, caveats=ignores_weights
     )
@@ -76,63 +84,49 @@ def _ordered(model: CustomModel, protocol: Protocol) -> dict[str, Hyperparameter
     return found
 
 
-def _made(
-    model: CustomModel, names: list[str], config: Config, features: int, outputs: int
-) -> nn.Module:
+def network_for(model: CustomModel, config: Config, features: int, outputs: int) -> CustomNetwork:
+    """It draws its weights from the global generator."""
+    names = _arguments(model, ON_GRAPHS if config.protocol.examples == "graphs" else ON_NODES)
     make = model.make
     with model.blamed():
         network = make(features, outputs, **{name: config.values[name] for name in names})
     if not isinstance(network, nn.Module) or not list(network.parameters()):
         raise ReprolibError(f"{model.name} must give an nn.Module that has parameters.")
-    return network
+    return CustomNetwork(model, network, outputs, config.values.get("edge_inputs", False))
 
 
-def _called(
-    model: CustomModel, network: nn.Module, shape: tuple[int, int], *arguments: Tensor
-) -> Tensor:
-    with model.blamed():
-        output = network(*arguments)
-    if shape[1] == 1 and getattr(output, "shape", None) == shape[:1]:
-        return output[:, None]
-    if (found := getattr(output, "shape", None)) != shape:
-        given = f"a {type(output).__name__}" if found is None else f"shape {tuple(found)}"
-        raise ReprolibError(
-            f"{model.name} must return a row of outputs for each example, here of shape "
-            f"{shape}, and returned {given}."
-        )
-    return output
+def _caveats(model: CustomModel, config: Config, data: Data) -> list[str]:
+    caveats = {"edge_weight": ignores_weights(config, data), "edge_attr": ignores_attributes(data)}
+    if not any(caveats.values()):
+        return []
+    problem = config.problem(0, "cpu")
+    with seeded_weights(0):
+        network = network_for(model, config, problem.num_features, problem.outputs)
+    return [each for name in caveats if name not in network.takes for each in caveats[name]]
 
 
-def _on_nodes(
-    model: CustomModel, names: list[str], config: Config, problem: Problem, random: Generator
-) -> Learner:
-    data, shape = problem.data, (problem.data.num_nodes, problem.outputs)
-    network = _made(model, names, config, problem.num_features, problem.outputs)
+def _on_nodes(model: CustomModel, config: Config, problem: Problem, random: Generator) -> Learner:
+    called = network_for(model, config, problem.num_features, problem.outputs)
 
-    def logits(x: Tensor, edge_index: Tensor, nodes: Tensor) -> Tensor:
-        return _called(model, network, shape, x, edge_index)[nodes]
+    def logits(*parts: Any) -> Tensor:
+        return called(*parts[:-1])[parts[-1]]
 
-    learner = Learner(network, problem, with_rows(data.x, data.edge_index), logits)
+    learner = Learner(called.network, problem, with_rows(*Call.on_nodes(problem.data)), logits)
     # A lazy layer has no weights until its first call.
-    learner.eval().predict(problem.split.train[:1])
+    with torch.no_grad():
+        learner.eval()(*learner.send(learner.collate(problem.split.train[:1])))
     return learner
 
 
 def _on_graphs(
-    model: CustomModel, names: list[str], config: Config, data: Data, outputs: int, _: Generator
+    model: CustomModel, config: Config, data: Data, outputs: int, _: Generator
 ) -> nn.Module:
-    counted = _Counted(model, _made(model, names, config, data.num_features, outputs), outputs)
+    network = network_for(model, config, data.num_features, outputs)
     # A lazy layer has no weights until its first call.
-    counted.eval()(*collate_edge_lists(config, data, 0)(data.batch[:1]))
-    return counted
+    network.eval()(*_collator(config, data, 0)(data.batch[:1]))
+    return network
 
 
-class _Counted(nn.Module):
-    """Takes the number of graphs too, and holds the network to it."""
-
-    def __init__(self, model: CustomModel, network: nn.Module, outputs: int) -> None:
-        super().__init__()
-        self.custom, self.network, self.outputs = model, network, outputs
-
-    def forward(self, x: Tensor, edge_index: Tensor, batch: Tensor, graphs: int) -> Tensor:
-        return _called(self.custom, self.network, (graphs, self.outputs), x, edge_index, batch)
+def _collator(config: Config, data: Data, seed: int) -> Collate:
+    graph_set = GraphSet(data)
+    return lambda graphs: tuple(Call.on_graphs(graph_set, graphs))

@@ -232,6 +232,8 @@ class Config:
     def inputs(self, data: Data, dtype: torch.dtype) -> tuple[Inputs, Data]:
         """Fitted to this data, and what they make of it. Whatever would not fit is refused."""
         data, protocol = self.transformed(data), self.protocol
+        if protocol.examples == "nodes" and not self.values.get("edge_inputs"):
+            data.edge_attr = None
         inputs = Inputs.fitted_to(data, protocol.scales_columns, protocol.sees_edges)
         data = inputs(data, dtype)
         protocol.check_data(self, data)

@@ -35,11 +35,18 @@ class My_Net(torch.nn.Module):
 COUNTED = """
 
 def make(in_channels, out_channels):
-    with open("made", "a") as made:
-        made.write("x")
-        if made.tell() == 3:
-            raise KeyboardInterrupt
-    return My_Net(in_channels, out_channels, 8)
+    network, steps = My_Net(in_channels, out_channels, 8), []
+
+    def count(gradient):
+        steps.append(gradient)
+        if len(steps) == 2:  # Only a run takes a second step.
+            with open("made", "a") as made:
+                made.write("x")
+                if made.tell() == 3:
+                    raise KeyboardInterrupt
+
+    network.second.bias.register_hook(count)
+    return network
 """
 BRIEF = "--seeds 3 --trials 2 --set epochs=30"
 
@@ -154,8 +161,7 @@ def test_an_interrupted_model_resumes_unless_its_code_or_data_changed(
         with Path(edited).open("a") as file:
             file.write("000,100\n" if edited == "edges.csv" else "# An edit.\n")
     status, _, notes = command(f"{line} --predictions resumed.csv")
-    # Predicting makes the network once more.
-    assert (status, Path("made").read_text().count("x") - 3) == (0, made_again + 1)
+    assert (status, Path("made").read_text().count("x") - 3) == (0, made_again)
     assert ("resuming" in notes) == (edited is None)
     assert len(list((tmp_path / "cache" / "runs").iterdir())) == bool(edited)
     command(f"{line} --predictions afresh.csv")

@@ -228,7 +228,8 @@ def test_arrays_and_lists_give_the_result_of_tensors(communities):
     result = reprolib.train("gcn", plain, seeds=1, epochs=5)
     assert result.probabilities.equal(expected.probabilities)
     assert result.scores != expected.scores
-    assert "not used: 'colour', 'edge_attr'" in " ".join(result.notes)
+    assert "not used: 'colour'" in " ".join(result.notes)
+    assert "does not use edge_attr" in " ".join(result.notes)
 
 
 def test_far_apart_labels_are_a_class_each(communities):
