@@ -6,6 +6,8 @@ What is written here of old names and networks is history, and must not follow t
 from collections.abc import Iterator
 from typing import Any
 
+import torch
+
 from reprolib.hyperparameters import parse_assignments
 
 Values = dict[str, Any]
@@ -64,7 +66,12 @@ def upgrade_model(content: Values) -> Values:
             run["weights"] = {
                 "network" + name.removeprefix("host"): each for name, each in run["weights"].items()
             }
+    else:
+        values["edge_inputs"] = False
     return content | {
+        "units": _units(content),
+        "behaviour": None,
+        "runs": [run | {"seed": 0} for run in content["runs"]],
         "custom": content["outside"],
         "protocol": "common",
         "hyperparameters": {"metric": goal["metric"]} | values,
@@ -86,6 +93,21 @@ def _backbone(method: str, values: Values) -> Values:
         or (depth and values.get("layers", depth) != depth)
     )
     return {"backbone": "shared" if lacked else "paper"}
+
+
+def _units(content: Values) -> Values:
+    """Wide bounds on each column's median, from its largest size, its mean and its deviation."""
+    old, units = content["inputs"], {}
+    has_x = not old["degrees"] and old["noise"] is None
+    for name, each in {"x": has_x and old["scaling"], "edge_attr": old["edge_scaling"]}.items():
+        if each and content["origin"] != "smiles":
+            high, dense = 5 * each["largest"].double(), each["dense"]
+            low, mean, reach = torch.zeros_like(high), each["mean"].abs(), 3 * each["deviation"]
+            low[dense], high[dense] = (mean - reach).clamp(min=0) / 1.5, (mean + reach) * 1.5
+            # A modest deviation and number of rows stand for those that it did not keep.
+            guessed = high.new_tensor([0.2, 20]).expand(len(high), 2)
+            units[name] = torch.column_stack([low.log(), high.log(), guessed])
+    return units
 
 
 def _inputs(old: Values, without_edges: bool) -> Values:

@@ -53,15 +53,16 @@ def obstacle(folder: Path) -> str | None:
 
 
 def check_destinations(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
-    """Fail before the work, and never write over the data or another output."""
+    """Fail before the work, and never write over data, code or another output."""
     files = [file for each in inputs for file in (each, *each.rglob("*.txt")) if file.exists()]
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise ReprolibError("Two outputs have the same name. Give each a file of its own.")
     for path in outputs:
         if path.is_dir() or not path.parent.is_dir():
             raise ReprolibError(f"Cannot write {path}: it must be a file in a folder that exists.")
-        if path.exists() and any(map(path.samefile, files)):
-            raise ReprolibError(f"{path} is one of the input files. Choose another name.")
+        # A custom model may import any module, at any time.
+        if path.exists() and (path.resolve().suffix == ".py" or any(map(path.samefile, files))):
+            raise ReprolibError(f"{path} is code, or one of the input files. Choose another name.")
         if path.exists() and not os.access(path, os.W_OK):
             raise ReprolibError(f"Cannot write {path}: it is read-only.")
         if (path.is_file() or not path.exists()) and (why := obstacle(path.resolve().parent)):

@@ -223,12 +223,15 @@ def predict(
     file: Annotated[Path, Argument(metavar="FILE", help="A model that --save wrote.")],
     predictions: Annotated[Path, Option(metavar="FILE", help="Write them as CSV.")],
     method: Annotated[str | None, Option(metavar="FILE.py:NAME", help="If it is your own.")] = None,
+    allow_shift: Annotated[
+        bool, Option("--allow-shift", help="Go on with other units, or with other edges.")
+    ] = False,
     device: options.Device = "auto",
 ) -> None:
     """Predict for new data with a saved model. The data needs no labels."""
     from reprolib.cli import training
 
-    training.predict(file, method, request, predictions, device)
+    training.predict(file, method, request, predictions, device, allow_shift)
 
 
 def main() -> None:

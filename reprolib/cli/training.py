@@ -14,6 +14,7 @@ from reprolib.datasets.user.request import Request
 from reprolib.errors import Interrupted, ReprolibError
 from reprolib.hyperparameters import parse_assignments
 from reprolib.models.predictions import write_predictions
+from reprolib.protocols.method import Method
 from reprolib.report import terminal
 from reprolib.report.comparison import Comparison
 from reprolib.study.execution import Compute
@@ -36,9 +37,13 @@ class Outputs(NamedTuple):
     save: Path | None
     latex: Path | None = None
 
-    def dataset(self, request: Request, methods: Sequence[str]) -> Dataset:
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in self[1:] if isinstance(path, Path)]
+
+    def dataset(self, request: Request) -> Dataset:
         """Once it is clear that they can be written."""
-        check_destinations([path for path in self[1:] if path], request.paths + _sources(methods))
+        check_destinations(self.paths, request.paths)
         dataset = request.as_dataset()
         if self.predictions or self.save:
             require_model(dataset)
@@ -65,6 +70,9 @@ class Outputs(NamedTuple):
             print(json.dumps(found.report(), indent=2))
         else:
             show(found)
+        # Only now is it known which files a custom model reads.
+        methods = [found.method] if isinstance(found, Result) else found.benchmark.methods
+        _protect(methods, self.paths)
         if isinstance(found, Result):
             return self._write(found)
         if self.latex:
@@ -96,17 +104,19 @@ def arguments(
 
 
 def train(method: str, request: Request, outputs: Outputs, given: dict[str, Any]) -> None:
-    dataset = outputs.dataset(request, [method])
+    dataset = outputs.dataset(request)
     outputs.deliver(lambda: api.train(method, dataset, **given), terminal.print_result)
 
 
 def compare(methods: list[str], request: Request, outputs: Outputs, given: dict[str, Any]) -> None:
-    dataset = outputs.dataset(request, methods)
+    dataset = outputs.dataset(request)
     outputs.deliver(lambda: api.compare(methods, dataset, **given), terminal.print_comparison)
 
 
-def predict(file: Path, method: str | None, request: Request, out: Path, device: str) -> None:
-    check_destinations([out], [file, *request.paths, *_sources([method or ""])])
+def predict(
+    file: Path, method: str | None, request: Request, out: Path, device: str, allow_shift: bool
+) -> None:
+    check_destinations([out], [file, *request.paths])
     model = api.load(file, method)
     layout, asked = model.layout, request.reading
     # A column keeps the name that it had in training, unless it is given another.
@@ -117,11 +127,14 @@ def predict(file: Path, method: str | None, request: Request, out: Path, device:
     if request.origin not in (layout.origin, "tensors"):
         raise ReprolibError(f"{file} takes its data as in training: {GIVEN_AS[layout.origin]}.")
     raw = request.read()
-    values = model.values(raw, device)
+    values = model.values(raw, device, allow_shift)
+    _protect([model.method], [out])
     terminal.print_notes(raw.notes)
     write_predictions(model.table(values, raw), out)
     print(f"Wrote {len(values):,} predictions by {model.method.name} to {out}.")
 
 
-def _sources(methods: Sequence[str]) -> list[Path]:
-    return [Path(each.rpartition(":")[0]) for each in methods if ".py:" in each]
+def _protect(methods: Sequence[Method], outputs: list[Path]) -> None:
+    for method in methods:
+        if method.custom:
+            check_destinations(outputs, method.custom.files())

@@ -13,15 +13,19 @@ from reprolib.datasets.task import Task
 from reprolib.datasets.user.columns import Columns, Feature, Target
 from reprolib.errors import ReprolibError
 from reprolib.migrations import upgrade_model
-from reprolib.models.model import Learned, Model, TrainingGraph
+from reprolib.models.behaviour import Behaviour
+from reprolib.models.model import Learned, Model
+from reprolib.models.training_graph import TrainingGraph
 from reprolib.registry import Choice, books_method, find_method, find_protocol
 from reprolib.training.objectives import Regression
-from reprolib.writing import write_tensors
+from reprolib.writing import check_destinations, write_tensors
 
 FORMAT = 2
 
 
 def write_model(model: Model, path: Path) -> None:
+    if model.method.custom:
+        check_destinations([path], model.method.custom.files())
     layout, inputs, task = model.layout, model.inputs, model.task
     scalings = {name: vars(each) for name, each in inputs.scalings.items()}
     content = {
@@ -38,9 +42,9 @@ def write_model(model: Model, path: Path) -> None:
         "inputs": vars(inputs) | {"scalings": scalings},
         "task": vars(task) | {"targets": [target._asdict() for target in task.targets]},
         "graph": model.graph and model.graph._asdict(),
-        "runs": [
-            {"weights": run.weights, "scales": list(map(vars, run.scales))} for run in model.runs
-        ],
+        "units": model.units,
+        "behaviour": model.behaviour and model.behaviour._asdict(),
+        "runs": [run._asdict() | {"scales": list(map(vars, run.scales))} for run in model.runs],
         "errors": model.errors,
     }
     write_tensors(content, path)
@@ -57,7 +61,9 @@ def read_model(path: Path, method: Choice | None = None) -> Model:
             raise ReprolibError(
                 f"{path} has format {content['format']}, and needs a newer reprolib."
             )
-        return _model(upgrade_model(content), path, method)
+        model = _model(upgrade_model(content), path, method)
+        model.check_code()
+        return model
     except ReprolibError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
@@ -82,17 +88,22 @@ def _model(content: dict[str, Any], path: Path, choice: Choice | None) -> Model:
     protocol = find_protocol(method, content["protocol"], content["examples"], task["kind"])
     features = [Feature(**each) for each in content["features"]]
     scalings = {name: ColumnScaling(**each) for name, each in inputs["scalings"].items()}
+    values, behaviour = content["hyperparameters"], content["behaviour"]
+    if behaviour and behaviour["probe"]:  # That shows whether a renamed argument matters.
+        values = {name: each for name, each in values.items() if name in protocol.defaults}
     return Model(
         method,
         content["protocol"],
-        protocol("", **content["hyperparameters"]),
+        protocol("", **values),
         Layout(content["origin"], Columns(**content["columns"]), features),
         Inputs(**inputs | {"scalings": scalings}),
         Task(**task | {"targets": [Target(**each) for each in task["targets"]]}),
         content["graph"] and TrainingGraph(**content["graph"]),
         [
-            Learned(run["weights"], [Regression(**each) for each in run["scales"]])
+            Learned(run["weights"], [Regression(**each) for each in run["scales"]], run["seed"])
             for run in content["runs"]
         ],
         content["errors"],
+        units=content["units"],
+        behaviour=behaviour and Behaviour(**behaviour),
     )

@@ -1,9 +1,8 @@
 """All the runs of a training, with what they need in order to predict for new data."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 from warnings import warn
 
@@ -21,13 +20,16 @@ from reprolib.datasets.user.smiles import molecules_of
 from reprolib.datasets.validation import validate
 from reprolib.errors import ReprolibError
 from reprolib.metrics import METRICS, rounded
+from reprolib.models.behaviour import Behaviour, in_order
 from reprolib.models.predictions import predictions_table
-from reprolib.protocols.common import INSTEAD
+from reprolib.models.training_graph import TrainingGraph, edge_digest
+from reprolib.models.units import GO_ON, Units, check_units, units_of
+from reprolib.protocols.common import INSTEAD, ignores_weights
 from reprolib.protocols.method import Method
 from reprolib.study.devices import resolve_device
 from reprolib.study.execution import one_thread
 from reprolib.study.experiment import Run
-from reprolib.training import Config, Problem
+from reprolib.training import Config, Learner, Problem
 from reprolib.training.fitted import Predictor, Weights, load_weights
 from reprolib.training.objectives import Objective, Regression, objective_for, scales_of
 
@@ -37,14 +39,7 @@ class Learned(NamedTuple):
 
     weights: Weights
     scales: list[Regression]
-
-
-class TrainingGraph(NamedTuple):
-    """Kept only by a model that knows particular nodes. Without ``ids``, a node is its row."""
-
-    ids: list[str] | None
-    nodes: int
-    digest: str
+    seed: int = 0
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,6 +53,8 @@ class Model:
     inputs: Inputs
     task: Task
     graph: TrainingGraph | None
+    units: Units = field(kw_only=True)
+    behaviour: Behaviour | None = field(default=None, kw_only=True)
     runs: list[Learned]
     # The validation RMSE of each regression target.
     errors: list[float]
@@ -77,13 +74,18 @@ class Model:
             layout._replace(origin="smiles") if dataset.is_named and "smiles" in data else layout,
             inputs,
             task,
-            TrainingGraph(dataset.ids, data.num_nodes, _digest(data)) if knows_nodes else None,
+            TrainingGraph.of(dataset.ids, data) if knows_nodes else None,
             [
-                Learned(run.outcome.weights, scales_of(task, y[split.train]))
+                Learned(run.outcome.weights, scales_of(task, y[split.train]), run.spec.seed)
                 for run, split in zip(runs, splits, strict=True)
             ],
             [],
+            units=_units(config, dataset, inputs),
         )
+        if method.custom:
+            model = replace(model, behaviour=Behaviour.of(model._outputs, data, inputs))
+            if model.behaviour and model.behaviour.rows:
+                model = replace(model, graph=TrainingGraph.of(dataset.ids, data))
         if task.kind != "regression":
             return model
         made = zip(
@@ -99,94 +101,172 @@ class Model:
         """The name of each class, or of the first target's. A regression target has none."""
         return self.task.targets[0].classes
 
-    def predict(self, data: Data | Sequence[str], device: str = "auto") -> Tensor:
+    def predict(
+        self, data: Data | Sequence[str], device: str = "auto", *, allow_shift: bool = False
+    ) -> Tensor:
         """A class or a number for each node or graph, or a row of them for several targets.
 
         ``data`` has the features of the training data in the same order, and needs no ``y``. In
         a graph that has grown, the old nodes come first. A model of molecules takes a list of
-        SMILES strings too.
+        SMILES strings too. ``allow_shift`` goes on where a column seems to be in another unit, or
+        the nodes that the model knows have other edges.
         """
-        return self.task.decided(self._warning(data, device))
+        return self.task.decided(self._warning(data, device, allow_shift))
 
-    def probabilities(self, data: Data | Sequence[str], device: str = "auto") -> Tensor:
+    def probabilities(
+        self, data: Data | Sequence[str], device: str = "auto", *, allow_shift: bool = False
+    ) -> Tensor:
         """Those of each class or, for several targets, of each one's second class."""
         if not self.classes:
             raise ReprolibError("This model predicts a number, which has no probabilities.")
-        return self._warning(data, device)
+        return self._warning(data, device, allow_shift)
 
-    def values(self, given: RawData | Dataset, device: str) -> Tensor:
+    def values(self, given: RawData | Dataset, device: str, allow_shift: bool = False) -> Tensor:
         """The runs' mean probabilities or targets. What is not used goes into a raw one's notes."""
         if isinstance(given, Dataset):
             data, notes = _unlabelled(given), []
         else:
             data, notes = validate(given.data, given.notes, trains=False), given.notes
-        each = self._of_each_run(data, given.ids, notes, resolve_device(device))
+        each = self._of_each_run(data, given.ids, notes, resolve_device(device), allow_shift)
         return sum(each, next(each)) / len(self.runs)
 
     def table(self, values: Tensor, given: RawData | Dataset) -> pd.DataFrame:
         ids = given.ids or list(map(str, range(len(values))))
         return predictions_table(values, ids, given.kept, self.task.targets, self.errors)
 
-    def _warning(self, data: Data | Sequence[str], device: str) -> Tensor:
+    def _warning(self, data: Data | Sequence[str], device: str, allow_shift: bool) -> Tensor:
         if isinstance(data, list | tuple) and all(isinstance(text, str) for text in data):
             texts, (data, kept) = data, molecules_of(data)
             if bad := sorted(set(texts) - {texts[row] for row in kept}):
                 raise ReprolibError(f"RDKit cannot read {some(bad)} as one molecule.")
-        values = self.values(raw := RawData("data", data), device)
+        values = self.values(raw := RawData("data", data), device, allow_shift)
         for note in raw.notes:
             warn(note, stacklevel=3)
         return values
 
     def _of_each_run(
-        self, data: Data, ids: list[str] | None, notes: list[str], device: str
+        self,
+        data: Data,
+        ids: list[str] | None,
+        notes: list[str],
+        device: str,
+        allow_shift: bool = True,
     ) -> Iterator[Tensor]:
         config, protocol = self.config, self.config.protocol
         if ("batch" in data) != (protocol.examples == "graphs"):
             wanted = "the nodes of one graph" if "batch" in data else "a Batch of graphs"
             raise ReprolibError(f"This model is for {wanted}.")
         if self.graph:
-            data.training_row = self._training_rows(ids, data.num_nodes)
+            data.training_row = self._matched(data, ids, allow_shift)
+        given = data
         self.inputs.conform(data := config.transformed(data), notes)
+        if not allow_shift:
+            check_units(self.units, given, self.layout.features)
         data, rows = self.inputs(data, torch.float32), slice(None)
+        if protocol.transfers and self.graph and self.graph.is_in_doubt(data):
+            notes.append(
+                "The edges differ from training's, and this older file cannot say how much."
+            )
         if not protocol.transfers:
             data, rows = self._as_in_training(data), data.training_row
+        elif self.behaviour and self.behaviour.rows:
+            # The old nodes come first, in their old order.
+            old = data.training_row
+            order = old.where(old >= 0, old.max() + 1).argsort(stable=True)
+            data, rows = in_order(data, order), order.argsort()
         protocol.check_data(config, data)
-        # A learner has a training set, which is never used here.
-        split = Split(*[torch.arange(1)] * 3)
         with one_thread():
-            prepared = protocol.prepare(config, data)
-            problem = Problem(data, split, self.task, prepared, device, self.runs[0].scales)
-            predict = protocol.predictor(config, problem) or _by_learner(config, problem)
+            problem, predict = self._problem(data, device), None
+            if not self.method.custom:
+                predict = protocol.predictor(config, problem) or _by_learner(config, problem)
         for run in self.runs:
             with one_thread():
-                values = predict(run.weights, objective_for(self.task, run.scales))
+                objective, every = objective_for(self.task, run.scales), torch.arange(len(data.y))
+                if predict:
+                    values = predict(run.weights, objective)
+                else:
+                    values = objective.predict(self._rebuilt(run, problem).predict(every))
             yield values[rows]
 
-    def _training_rows(self, ids: list[str] | None, nodes: int) -> Tensor:
+    def _matched(self, data: Data, ids: list[str] | None, allow_shift: bool) -> Tensor:
+        """Each node's row in training, or -1, if this is a graph that the model can take."""
         assert self.graph
-        if ids is None or self.graph.ids is None:
-            rows = torch.arange(nodes)
-            return rows.where(rows < self.graph.nodes, -1)
-        found = pd.Index(self.graph.ids, dtype=object).get_indexer(pd.Index(ids, dtype=object))
-        if found.max() < 0:
+        rows, name = self.graph.rows(ids, data.num_nodes), self.method.name
+        use = self.behaviour.rows if self.behaviour else ""
+        if use == "order" and self.inputs.noise is None:
+            return rows
+        if rows.max() < 0:
             raise ReprolibError(
-                f"This {self.method.name} model knows nodes by their ids, and has seen none of "
+                f"This {name} model knows nodes by their ids, and has seen none of "
                 "these. For another graph, train a network on nodes that have features."
             )
-        return torch.from_numpy(found)
+        if use == "weights" and (len(rows) != self.graph.nodes or rows.min() < 0):
+            raise ReprolibError(
+                f"{name} has weights for each of the {self.graph.nodes:,} nodes that it was "
+                "trained on, and takes those and no others. Train it again on this graph."
+            )
+        is_checked = self.config.protocol.transfers and not allow_shift
+        if is_checked and not self.graph.is_related(rows, data.edge_index):
+            raise ReprolibError(
+                f"This is another graph than the one whose nodes this {name} model knows: it has "
+                f"their {'ids' if ids and self.graph.ids else 'rows'}, but few of their edges. "
+                f"Train again on this graph. If they are the same nodes, {GO_ON}"
+            )
+        return rows
 
     def _as_in_training(self, data: Data) -> Data:
         assert self.graph
         rows = data.training_row
         if len(rows) == self.graph.nodes and rows.min() >= 0:
-            ordered = data.subgraph(rows.argsort()).sort()
-            if _digest(ordered) == self.graph.digest:
+            ordered = in_order(data, rows.argsort())
+            if edge_digest(ordered) == self.graph.digest:
                 return ordered
         raise ReprolibError(
             f"{self.method.name} cannot transfer to another graph: its weights belong to the "
             f"eigenvectors of the one that it was trained on, and these nodes or edges differ. "
             f"{INSTEAD}"
         )
+
+    def _problem(self, data: Data, device: str) -> Problem:
+        # A learner has a training set, which is never used here.
+        split = Split(*[torch.arange(1)] * 3)
+        prepared = self.config.protocol.prepare(self.config, data)
+        return Problem(data, split, self.task, prepared, device, self.runs[0].scales)
+
+    def _rebuilt(self, run: Learned, problem: Problem) -> Learner:
+        """A custom network may hold what its seed drew, beside its weights."""
+        learner, weights = self.config.build(problem, run.seed), run.weights
+        if self.behaviour and self.behaviour.probe:
+            weights = _renamed(weights, list(learner.model.state_dict()))
+        return load_weights(learner, weights)
+
+    @torch.no_grad()
+    def _outputs(self, data: Data) -> Tensor:
+        """The first run's. Of the scores of classes, only their differences count."""
+        with one_thread():
+            learner = self._rebuilt(self.runs[0], self._problem(data, "cpu"))
+            outputs = learner.outputs(learner.examples(torch.arange(len(data.y))))
+        return outputs.log_softmax(dim=1) if self.task.labels else outputs
+
+    def check_code(self) -> None:
+        """Refuse a custom model that no longer computes what it did when it was saved."""
+        try:
+            if not self.behaviour or self.behaviour.is_that_of(self._outputs, self.inputs):
+                return
+            cause = "With the saved weights, it gives other outputs than it did."
+        except ReprolibError as error:
+            cause = str(error)
+        raise ReprolibError(
+            f"The code of {self.method.name}, or a file that it reads, has changed since the model "
+            f"was saved. Put it back as it was, or train again. {cause}"
+        )
+
+
+def _renamed(weights: Weights, names: list[str]) -> Weights:
+    """Those of layers that have another name now are matched in order."""
+    old, new = [n for n in weights if n not in names], [n for n in names if n not in weights]
+    now = dict(zip(old, new, strict=False))
+    return {now.get(name, name): each for name, each in weights.items()}
 
 
 def _by_learner(config: Config, problem: Problem) -> Predictor:
@@ -199,14 +279,18 @@ def _by_learner(config: Config, problem: Problem) -> Predictor:
     return predict
 
 
+def _units(config: Config, dataset: Dataset, inputs: Inputs) -> Units:
+    """Of what the method uses. A molecule's features are made here, and have none."""
+    data, protocol = dataset.data, config.protocol
+    units = {} if "smiles" in data else units_of(data)
+    if "edge_attr" not in inputs.columns:
+        units.pop("edge_attr", None)
+    if set(ignores_weights(config, data)) & set(protocol.caveats(config, data)):
+        units.pop("edge_weight", None)
+    return {part: each for part, each in units.items() if part == "x" or protocol.sees_edges}
+
+
 def _unlabelled(dataset: Dataset) -> Data:
     """As new data is, once it has been validated."""
     data = copy(dataset.data)
     return data.update({"y": torch.full((len(data.y),), -1), **dict.fromkeys(MASKS)})
-
-
-def _digest(data: Data) -> str:
-    """Of the sorted edges and their weights."""
-    order = (data.edge_index[0] * data.num_nodes + data.edge_index[1]).argsort()
-    parts = (data[name][..., order] for name in ("edge_index", "edge_weight") if name in data)
-    return hashlib.sha256(b"".join(part.numpy().tobytes() for part in parts)).hexdigest()
