@@ -30,7 +30,8 @@ def of_split(name: str, split: Split, data: Data, task: Task) -> list[str]:
         notes.append(f"The data's own split is not used, since the split is {name}.")
     if "smiles" in data and len((same := identities(data.smiles)).unique()) < len(same):
         notes.append(_of_repeats(same, split))
-    if task.kind == "classification":
+    # Planetoid's training sets are balanced on purpose.
+    if task.kind == "classification" and not name.startswith("planetoid"):
         notes += _of_shift(split, data.y, task.targets[0].classes)
     return notes
 
