@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
-from reprolib.datasets.molecule_groups import identities
+from reprolib.datasets.copies import copies
 from reprolib.datasets.splits import MASKS, Split, labelled
 from reprolib.datasets.task import Task
 from reprolib.datasets.user.columns import some
@@ -26,12 +26,13 @@ def of_inputs(config: Config, data: Data) -> list[str]:
     return notes
 
 
-def of_split(name: str, split: Split, data: Data, task: Task) -> list[str]:
+def of_split(config: Config, split: Split, data: Data, task: Task) -> list[str]:
+    name = config.split
     notes = _of_masks(data) if name == "given" else []
     if name not in ("given", "planetoid", "by-graph") and "train_mask" in data:
         notes.append(f"The data's own split is not used, since the split is {name}.")
-    if "smiles" in data and len((same := identities(data.smiles)).unique()) < len(same):
-        notes.append(_of_repeats(same, split))
+    if config.protocol.examples == "graphs" and (groups := copies(data)) is not None:
+        notes.append(_of_copies(config, groups, split, data))
     if task.kind == "classification":
         notes += _of_shift(split, data.y, task.targets[0].classes)
     return notes
@@ -71,13 +72,30 @@ def _of_masks(data: Data) -> list[str]:
     return notes
 
 
-def _of_repeats(identity: Tensor, split: Split) -> str:
-    repeats = (
-        f"{len(identity) - len(identity.unique()):,} rows repeat a molecule or its stereoisomer"
+def _of_copies(config: Config, groups: Tensor, split: Split, data: Data) -> str:
+    what = (
+        "molecules repeat another, or are its stereoisomer, tautomer or salt"
+        if "smiles" in data
+        else "graphs are copies of another"
     )
-    if leaked := int(torch.isin(identity[split.test], identity[split.train]).sum()):
-        return f"Warning: {repeats}. {leaked:,} test rows are also trained on, which flatters them."
-    return f"{repeats}. No test molecule is also trained on."
+    found = f"{len(groups) - len(groups.unique()):,} {what}."
+    if leaked := int(torch.isin(groups[split.test], groups[split.train]).sum()):
+        why = "A named data set keeps them" if config.registry_name else "Too few graphs differ"
+        return (
+            f"{found} {why}, so {leaked:,} of the first split's {len(split.test):,} test examples "
+            "have a copy that is trained on."
+        )
+    if config.split not in ("given", "planetoid"):
+        return f"{found} No test example has a copy that is trained on."
+    left_out = labelled(data.y).index_fill(0, torch.cat(split), False)
+    validation, test = (
+        int((data[name].view(len(groups), -1)[:, 0] & left_out).sum()) if name in data else 0
+        for name in MASKS[1:]
+    )
+    return (
+        f"{found} The scores leave out {test:,} test and {validation:,} validation examples, "
+        "which have a copy in an earlier part of the split."
+    )
 
 
 def _of_shift(split: Split, y: Tensor, classes: list[str]) -> list[str]:

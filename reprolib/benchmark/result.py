@@ -150,7 +150,7 @@ class Result:
     def notes_on_data(self) -> list[str]:
         data, split = self.dataset.data, self.config.draw_split(self.dataset.data, 0)
         notes = self.dataset.notes + cautions.of_inputs(self.config, data)
-        return notes + cautions.of_split(self.config.split, split, data, self.task)
+        return notes + cautions.of_split(self.config, split, data, self.task)
 
     def caveats(self) -> list[str]:
         found = self.config.protocol.caveats(self.config, self.dataset.data)

@@ -38,26 +38,30 @@ def make_split(
     """Split the examples that have a label.
 
     ``dataset`` is the data's name in the registry, if it has one. A split that is drawn keeps the
-    examples of one of the ``groups`` together.
+    examples of one of the ``groups`` together. One that is given loses the validation and test
+    examples whose group is in an earlier part.
     """
     if ("graph" in data) != (name == "by-graph"):
         raise ReprolibError("The split by-graph is for ppi, which has no other.")
     if name == "errica":
         return _errica(dataset, seed)
-    if groups is None or name in ("given", "planetoid", "scaffold"):
+    if groups is None or name == "scaffold":
         split = SPLITS[name](data, seed)
+    elif name in ("given", "planetoid"):
+        split = _given(data, seed, groups) if name == "given" else _planetoid(data, seed)
+        split = _without_repeats(split, groups)
     else:
         split = _by_group(SPLITS[name], data.y, groups, seed)
     for part, rows, fewest in zip(Split._fields, split, (2, name != "standard", 1), strict=True):
         if len(rows) < fewest:
-            need = (
-                "Each set needs scaffolds of its own, and all molecules without a ring share one."
-                if name == "scaffold"
-                else "A class needs 3 to appear in all three sets of the split 'random'."
-            )
+            need = {
+                "scaffold": " Each set needs scaffolds of its own, and all molecules without a "
+                "ring share one.",
+                "given": "",
+            }.get(name, " A class needs 3 to appear in all three sets of the split 'random'.")
             raise ReprolibError(
                 f"There are too few labelled examples: the split {name!r} leaves {len(rows)} for "
-                f"the {part} set. {need}"
+                f"the {part} set.{need}"
             )
     return split
 
@@ -84,7 +88,7 @@ def _random(data: Data, seed: int) -> Split:
     return Split(train, *held)
 
 
-def _given(data: Data, seed: int) -> Split:
+def _given(data: Data, seed: int, groups: Tensor | None = None) -> Split:
     """The seeds go round the masks' columns. An empty part takes a fifth of the training set."""
     if "train_mask" not in data:
         raise ReprolibError("This data has no split of its own. Use the split 'random'.")
@@ -95,7 +99,9 @@ def _given(data: Data, seed: int) -> Split:
         raise ReprolibError("The masks overlap: an example is in more than one part of the split.")
     train, *others = (mask.nonzero().flatten() for mask in chosen)
     empty = sum(not len(part) for part in others)
-    train, held = _hold_out(train, data.y, empty, generator(seed, "split"))
+    drawn = train if groups is None else _firsts(train, groups)
+    rest, held = _hold_out(drawn, data.y, empty, generator(seed, "split"))
+    train, *held = (rest, *held) if groups is None else _followers([rest, *held], train, groups)
     return Split(train, *(part if len(part) else held.pop() for part in others))
 
 
@@ -210,11 +216,25 @@ SPLIT_NAMES = (*SPLITS, "errica")
 def _by_group(draw: Draw, y: Tensor, groups: Tensor, seed: int) -> Split:
     """Each group's first example is drawn, and the others follow it."""
     rows = _labelled_rows(y)
-    group = groups[rows]
-    firsts = rows.new_zeros(len(y)).scatter_reduce(0, group, rows, "amin", include_self=False)
-    firsts = firsts[group.unique()]
+    firsts = _firsts(rows, groups)
     parts = draw(Data(y=y[firsts], edge_index=rows.new_zeros(2, 0)), seed)
-    return Split(*(rows[torch.isin(group, groups[firsts[part]])] for part in parts))
+    return Split(*_followers([firsts[part] for part in parts], rows, groups))
+
+
+def _firsts(rows: Tensor, groups: Tensor) -> Tensor:
+    return rows[np.unique(groups[rows].numpy(), return_index=True)[1]]
+
+
+def _followers(parts: list[Tensor], rows: Tensor, groups: Tensor) -> list[Tensor]:
+    """For each part, all the rows of its groups."""
+    return [rows[torch.isin(groups[rows], groups[part])] for part in parts]
+
+
+def _without_repeats(split: Split, groups: Tensor) -> Split:
+    train, validation, test = split
+    validation = validation[~torch.isin(groups[validation], groups[train])]
+    test = test[~torch.isin(groups[test], groups[torch.cat([train, validation])])]
+    return Split(train, validation, test)
 
 
 def _hold_out(

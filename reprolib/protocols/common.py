@@ -22,7 +22,7 @@ from reprolib.training import (
     Problem,
     Protocol,
 )
-from reprolib.training.protocol import ALL_TASKS, split_by
+from reprolib.training.protocol import ALL_TASKS, draw_named_split, split_by
 
 WIDTHS = (16, 32, 64)
 DEPTHS = (1, 2, 3, 5)
@@ -70,11 +70,12 @@ def _sort_edges(config: Config, data: Data) -> None:
 
 
 def _draw_split(config: Config, data: Data, seed: int) -> Split:
-    """All spellings and stereoisomers of a molecule stay together."""
-    groups = identities(data.smiles) if "smiles" in data else None
-    if groups is not None and len(groups.unique()) == len(groups):
-        groups = None
-    return make_split(config.split, data, seed, config.registry_name, groups)
+    """In a named set of molecules, spellings and stereoisomers stay together."""
+    if config.registry_name and "smiles" in data:
+        groups = identities(data.smiles)
+        if len(groups.unique()) < len(groups):
+            return make_split(config.split, data, seed, config.registry_name, groups)
+    return draw_named_split(config, data, seed)
 
 
 def ignores_weights(config: Config, data: Data) -> list[str]:

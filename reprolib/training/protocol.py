@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
+from reprolib.datasets.copies import split_without_leaks
 from reprolib.datasets.dataset import Dataset, named_dataset
 from reprolib.datasets.inputs import Inputs
 from reprolib.datasets.splits import SPLIT_NAMES, Split, make_split
@@ -33,6 +34,9 @@ def split_by(default: str, origin: Origin) -> Hyperparameter:
 
 
 def draw_named_split(config: "Config", data: Data, seed: int) -> Split:
+    """A named data set is split row by row, as its published scores were, copies or not."""
+    if config.protocol.examples == "graphs" and not config.registry_name:
+        return split_without_leaks(config.split, data, seed)
     return make_split(config.split, data, seed, config.registry_name)
 
 

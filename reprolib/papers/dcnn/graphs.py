@@ -32,7 +32,7 @@ from reprolib.training import (
 )
 from reprolib.training.fitted import Predictor, Weights, class_scores
 from reprolib.training.loop import norms, train
-from reprolib.training.protocol import split_by
+from reprolib.training.protocol import draw_named_split, split_by
 
 SIZE_BINS = 5
 PLACES, READOUTS = get_args(Nonlinearity), get_args(Readout)
@@ -52,6 +52,12 @@ def _features(config: Config, data: Data) -> None:
 
 
 # What the nodes carry and how the graphs are split, for DCNN and its baselines alike.
+def _draw_split(config: Config, data: Data, seed: int) -> Split:
+    if config.split == "errica":
+        return make_split(config.split, data, seed, _folds(config))
+    return draw_named_split(config, data, seed)
+
+
 GRAPH_DATA = Protocol(
     hyperparameters={
         "split": split_by("thirds", "paper"),
@@ -66,7 +72,7 @@ GRAPH_DATA = Protocol(
     ),
     caveats=ignores_weights,
     transform=_features,
-    draw_split=lambda config, data, seed: make_split(config.split, data, seed, _folds(config)),
+    draw_split=_draw_split,
     step_overrides={"dataset": "mutag", "split": "thirds"},
 )
 
