@@ -7,13 +7,11 @@ import torch
 from torch import Tensor
 
 from reprolib.caching import on_disk
-from reprolib.datasets.spelling import standard_smiles
 
 
 def ecfp_counts(smiles: list[str], radius: int, length: int) -> Tensor:
     """How many of each molecule's fragments hash to each place. ECFP proper is ``counts > 0``."""
-    standard = standard_smiles(smiles)
-    return torch.from_numpy(on_disk(_counts)(standard, radius, length, version("rdkit")))
+    return torch.from_numpy(on_disk(_counts)(smiles, radius, length, version("rdkit")))
 
 
 def _counts(smiles: list[str], radius: int, length: int, rdkit_version: str) -> np.ndarray:

@@ -15,6 +15,7 @@ from reprolib.baselines.label_propagation import propagate_labels
 from reprolib.baselines.later import APPNP, GAT, SGC
 from reprolib.baselines.linear import Counts, by_counts, fit_to_counts
 from reprolib.baselines.wl_kernel import subtree_features
+from reprolib.datasets.spelling import standard_smiles
 from reprolib.datasets.splits import make_split
 from reprolib.errors import ReprolibError
 from reprolib.graph.sparse import rows_of
@@ -169,7 +170,9 @@ WL_KERNEL = _counting("wl-kernel", lambda config, data: subtree_features(data, c
 def _fingerprints(config: Config, data: Data) -> Tensor:
     if "smiles" not in data:
         raise ReprolibError("forest needs molecules with their SMILES strings.")
-    return ecfp_counts(list(data.smiles), config.radius, config.length)
+    # A named data set keeps the spellings that its record was made with.
+    smiles = list(data.smiles) if config.registry_name else standard_smiles(data.smiles)
+    return ecfp_counts(smiles, config.radius, config.length)
 
 
 def _grow(config: Config, problem: Problem, seed: int) -> Outcome:

@@ -10,7 +10,6 @@ from rdkit import Chem
 from user_files import rows, write_molecules
 
 import reprolib
-from reprolib.baselines.ecfp import ecfp_counts
 from reprolib.datasets.molecules import from_smiles
 from reprolib.datasets.user.columns import Reading
 from reprolib.datasets.user.smiles import molecules_of, read_smiles
@@ -43,7 +42,6 @@ def assert_alike(one, other):
     assert len(first.smiles) == len(one)
     assert first.smiles == second.smiles
     assert all(first[name].equal(second[name]) for name in PARTS)
-    assert ecfp_counts(one, 2, 512).equal(ecfp_counts(other, 2, 512))
 
 
 def test_the_spelling_of_a_molecule_changes_no_input():
@@ -70,6 +68,14 @@ def test_a_model_of_a_named_set_predicts_alike_for_all_spellings(method):
     brief = {"trees": 3} if method == "forest" else {"steps": 1}
     model, draw = reprolib.train(method, "freesolv", seeds=1, **brief).model, random.Random(1)
     assert model.predict(PLAIN).equal(model.predict([respelt(text, draw) for text in PLAIN]))
+
+
+def test_the_forest_takes_any_spelling_in_a_batch():
+    smiles = [f"{'C' * n}{end}" for n in range(1, 11) for end in ("S(=O)C", "O")]
+    data = molecules_of(smiles)[0].update({"y": torch.arange(20) % 2})
+    result = reprolib.train("forest", data, seeds=1, trees=3)
+    data.smiles = [text.replace("S(=O)", "[S+]([O-])") for text in smiles]
+    assert result.model.probabilities(data).equal(result.probabilities)
 
 
 def sdf_of(table):
