@@ -95,14 +95,15 @@ def test_sdf_and_smi_train_and_predict_as_a_table_does(command):
     Path("all.SDF.gz").write_bytes(gzip.compress("".join(sdf_of(table)).encode()))
     table[["smiles", "heat"]].to_csv("values.smi", sep=" ", header=False, index=False)
     table.to_csv("header.smi", sep="\t", index=False)
+    table[["smiles", "heat"]].to_csv("spaces.smi", sep=" ", index=False)
     Path("new.smi").write_text("".join(f"{s} mol {n}\n" for n, s in enumerate(table.smiles)))
     scores = []
-    for data in ("m.csv", "all.sdf", "header.smi", "values.smi"):
+    for data in ("m.csv", "all.sdf", "header.smi", "spaces.smi", "values.smi"):
         target = 2 if data == "values.smi" else "heat"
         line = f"--smiles {data} --target {target} --seeds 1 --json --save m.model"
         _, output, _ = command(f"train neural-fp {line} --protocol paper --set steps=2")
         scores.append(json.loads(output)["scores"])
-    assert scores == scores[:1] * 4
+    assert scores == scores[:1] * 5
     tables = []
     for data in ("all.sdf", "all.SDF.gz", "new.smi"):
         assert command(f"predict m.model --smiles {data} --predictions out.csv")[0] == 0
@@ -113,19 +114,24 @@ def test_sdf_and_smi_train_and_predict_as_a_table_does(command):
 
 def test_a_record_that_cannot_be_read_is_named_and_the_targets_stay_aligned():
     first, second, third = sdf_of(pd.DataFrame({"smiles": ["C", "CO", "CN"], "heat": [1.5, 2, 3]}))
+    third = third.replace("$$$$", "> <ID>\n007\n\n$$$$")
     Path("m.sdf").write_text(first + second.replace(" O ", " Qq") + third)
     raw = read_smiles(Path("m.sdf"), Reading(targets=("heat",), task="regression"))
-    assert (raw.data.y.tolist(), raw.ids) == ([1.5, 3], ["mol 0", "mol 1", "mol 2"])
+    assert (raw.data.y.tolist(), raw.ids) == ([1.5, 3], ["mol 0", "mol 1", "007"])
     assert f"line {len(first.splitlines()) + 1}: 'mol 1'" in raw.notes[0]
 
 
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("m.sdf", sdf_of(pd.DataFrame({"smiles": ["C"], "heat": [1]}))[0], "records have 'heat'"),
+        (
+            "m.sdf",
+            sdf_of(pd.DataFrame({"smiles": ["C"], "heat": [1]}))[0],
+            "among 'smiles', 'heat'",
+        ),
         ("m.smi", "CCO 1\nCCN 2\n", "--target 2"),
         ("m.smi", "# Nothing yet\n", "no molecule"),
-        ("m.sdf", "smiles,cold\nCCO,1\n", "no molecule"),
+        ("m.sdf", "CCO,1\n", "no molecule"),
     ],
 )
 def test_a_file_without_the_target_says_what_it_has(name, text, message):

@@ -8,34 +8,35 @@ import numpy as np
 import pandas as pd
 from numpy.dtypes import StringDType
 
-from reprolib.datasets.user.columns import Reading, some
-from reprolib.datasets.user.table import Table, key, parse, read_table, read_text
+from reprolib.datasets.user.columns import Reading, read_ids, some
+from reprolib.datasets.user.table import Table, key, read_table, read_text
 from reprolib.errors import ReprolibError
+
+SDF, SMI = (".sdf", ".sd", ".mol"), (".smi", ".smiles")
 
 
 def read_molecule_table(
     path: Path, required: Sequence[str], reading: Reading
-) -> tuple[Table, list[str] | None]:
-    """With each molecule's title, which may be empty, if the format has titles."""
-    column, suffix = reading.columns.smiles, Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix not in (".sdf", ".sd", ".mol", ".smi", ".smiles"):
-        return read_table(path, [column, *required], reading.encoding), None
-    text = read_text(path, reading.encoding)
-    if suffix in (".sdf", ".sd", ".mol"):
-        rows, titles = _sdf(text, column)
-        hint = f"Its records have {some(list(rows)[1:], 12) or 'no fields'}."
-    elif key(column) in re.findall(r"[^\s,;\"]+", key(text).partition("\n")[0]):
-        return parse(path, text, [column, *required]), None
-    else:
-        rows, titles = _smi(text, column, required)
-        hint = "It has no header, so name a column by its number, as in --target 2."
+) -> tuple[Table, list[str]]:
+    """With each row's id, or else its title, or else its SMILES string."""
+    columns, suffix = reading.columns, Path(path.name.lower().removesuffix(".gz")).suffix
+    text = read_text(path, reading.encoding) if suffix in SDF + SMI else ""
+    top = key(text).partition("\n")[0]
+    if not text or key(columns.smiles) in re.split(r"[,;\t]", top):
+        table = read_table(path, [columns.smiles, *required], reading.encoding)
+        ids = read_ids(table, columns.id) if table.has(columns.id) else table.text(columns.smiles)
+        return table, ids.tolist()
+    rows, titles = _sdf(text, columns.smiles) if suffix in SDF else _smi(text, reading, required)
     if rows.empty:
         raise ReprolibError(f"{path} has no molecule.")
     cells = np.strings.strip(np.array(rows.fillna("").to_numpy().tolist(), StringDType()))
     table = Table(path, list(rows), cells, rows.index.to_numpy())
     if missing := [name for name in required if not table.has(name)]:
-        raise ReprolibError(f"{path} has no {some(missing)}. {hint}")
-    return table, titles
+        hint = " Without a header, columns go by number, as in --target 2." * (suffix in SMI)
+        raise ReprolibError(f"{path} has no {some(missing)} among {some(table.names, 12)}.{hint}")
+    ids = table.text(columns.id) if table.has(columns.id) else titles
+    names = zip(ids, titles, table.text(columns.smiles), strict=True)
+    return table, [given or title or smiles for given, title, smiles in names]
 
 
 def _sdf(text: str, column: str) -> tuple[pd.DataFrame, list[str]]:
@@ -56,12 +57,19 @@ def _sdf(text: str, column: str) -> tuple[pd.DataFrame, list[str]]:
     return pd.DataFrame(list(rows.values()), index=list(rows)), titles
 
 
-def _smi(text: str, column: str, required: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
+def _smi(text: str, reading: Reading, required: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
     """A title follows the SMILES string. It may have spaces, unless columns are asked for."""
     lines = pd.Series(dict(enumerate(text.split("\n"), 1))).str.strip()
     lines = lines[(lines != "") & ~lines.str.startswith("#")]
+    column, first = reading.columns.smiles, "".join(lines[:1]).split()
+    header = first if key(column) in map(key, first) else []
     tabbed = lines.str.contains("\t").all()
-    rows = lines.str.split("\t" if tabbed else None, n=-1 if tabbed or required else 1, expand=True)
-    rows.columns = [str(place + 1) if place else column for place in range(rows.shape[1])]
-    titled = "2" in rows and "2" not in required
-    return rows, rows["2"].fillna("").str.strip().tolist() if titled else [""] * len(rows)
+    # The extension of CXSMILES, between bars, belongs to the string before it.
+    gap, most = r"\t" if tabbed else r"\s+(?![\s|])", -1 if tabbed or required or header else 1
+    rows = (
+        lines.iloc[1 if header else 0 :].str.split(gap, n=most, expand=True, regex=True).fillna("")
+    )
+    names = header or [column]
+    rows.columns = [*names, *map(str, range(len(names) + 1, rows.shape[1] + 1))][: rows.shape[1]]
+    titled = rows.shape[1] > 1 and key(rows.columns[1]) not in map(key, [column, *required])
+    return rows, rows.iloc[:, 1].str.strip().tolist() if titled else [""] * len(rows)

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch_geometric.data import Data
 
 from reprolib.datasets.molecules import from_smiles
-from reprolib.datasets.user.columns import RawData, Reading, one_line, read_ids, read_masks
+from reprolib.datasets.user.columns import RawData, Reading, one_line, read_masks
 from reprolib.datasets.user.molecule_files import read_molecule_table
 from reprolib.datasets.user.targets import read_targets
 from reprolib.errors import ReprolibError
@@ -25,19 +25,15 @@ def read_smiles(path: Path, reading: Reading) -> RawData:
     """Without a column of ids, a molecule's id is its title, or else its string."""
     columns = reading.columns
     required = [*reading.targets, *columns.renamed("id", "split")] if reading.trains else []
-    table, titles = read_molecule_table(path, required, reading)
+    table, ids = read_molecule_table(path, required, reading)
     smiles = one_line(table, columns.smiles).tolist()
-    names = [title or text for title, text in zip(titles or smiles, smiles, strict=True)]
-    ids = read_ids(table, columns.id).tolist() if table.has(columns.id) else names
     try:
         data, kept = molecules_of(smiles)
     except ReprolibError as error:
         raise table.fault(0, str(error)) from None
     raw = RawData(path.stem, data, ids, kept=kept, origin="smiles", columns=columns)
     if len(bad := np.setdiff1d(np.arange(len(smiles)), kept)):
-        rows = [
-            f"line {table.lines[row]}: {smiles[row] or names[row]!r}" for row in bad[:NAMED_ROWS]
-        ]
+        rows = [f"line {table.lines[row]}: {smiles[row] or ids[row]!r}" for row in bad[:NAMED_ROWS]]
         heading = f"Left out {len(bad):,} rows of {path} that RDKit cannot read as one molecule:"
         raw.notes.append("\n  ".join([heading, *rows, *["..."] * (len(bad) > NAMED_ROWS)]))
     if reading.trains:
