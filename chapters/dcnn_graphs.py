@@ -1027,7 +1027,7 @@ assert above_zero[1][0] == above_zero[2][0] == 0 < min(last for _, last in above
 # {eq}`eq-graph-dcnn`, and red as the last. The last panel is an exact bound, not a trained result.
 # ```
 #
-# As the only change, the four have an interval above zero on {glue:text}`clear_first` of the {glue:text}`tasks` tasks. As the last, they do on {glue:text}`clear_last`.
+# Count the tasks, of {glue:text}`tasks`, on which an interval lies above zero. For causes 1 to 4 in turn, that gives {glue:text}`clear_first` as the only change, and {glue:text}`clear_last` as the last.
 # Those counts are not corrected for the number of tests. For causes 2, 3 and 4, the mean effect is over two points larger as the last change on {glue:text}`larger_last` tasks,
 # though we did not test these differences. Testing one cause at a time would have missed the hops and the node network.
 #

@@ -242,7 +242,7 @@ tables.table(shown, f"Trained in this build on {LIVE_TITLE}, with k = 10E.")
 # networks of IMDB have no attributes, so as in the paper a node gets its normalised degree, and there is no dropout. Where edges have no labels, the edge channel reads the adjacency matrix.
 #
 # We found no code by the authors. The paper says that it tuned the epochs and the batch size, gives neither, and describes no validation set. We use ten stratified folds, hold another tenth of the
-# graphs out of training, and let those choose the epoch. We repeat that cross-validation five times on new folds, or three times on NCI1. With $k = 10$, NCI1 and IMDB-BINARY have {ref}`more <more-replicates>`. *PSLR* is logistic regression on the fields of $k = 10$. The WL kernel has the paper's height of 2, and we normalise it. Validation chooses the
+# graphs out of training, and let those choose the epoch. We repeat that cross-validation five times on new folds, or three times on NCI1. *PSLR* is logistic regression on the fields of $k = 10$. The WL kernel has the paper's height of 2, and we normalise it. Validation chooses the
 # regularisation strength of both.
 
 # %% tags=["hide-input", "side"]
@@ -309,7 +309,7 @@ tables.scores_table(
 )
 
 # %% [markdown]
-# Here are the paper's comparisons, paired on the folds that both sides have.
+# Here are the paper's comparisons, paired by fold.
 
 # %% tags=["hide-input"]
 effects = {

@@ -324,7 +324,7 @@ assert max(each.accuracy.mean() for each in tried.values()) < table_1.published[
 # paper's network is not quite the one that its names suggest. It lists {glue:text}`listed` parameters for this
 # one, but a dense layer from 1,600 outputs to ten classes has 16,000 by itself.
 #
-# What of the paper's comparisons? One seed gives every network the same pixels, so we can pair them on the three seeds that all have.
+# What of the paper's comparisons? One seed gives every network the same pixels, so we can pair them.
 
 # %% tags=["hide-input"]
 free, smooth, wide = variant(splines=0), variant(), variant(maps=12, splines=20)
