@@ -33,6 +33,13 @@ target = ""  # and the column to predict, or several with semicolons
 columns = ""  # other names of columns; the manual shows how
 ignore = ""  # columns of the nodes that are no features, with commas
 unlabelled = ""  # marks that stand for no label, with commas
+keep = ""  # columns to use though they may leak, with commas
+categorical = ""  # columns that hold categories, with commas
+keep_label = ""  # labels that only look like a mark for none, with commas
+spellings = ""  # merge or distinct, for labels such as Cat and cat
+missing = ""  # marks that stand for a gap in a feature, with commas
+zero = ""  # marks that stand for 0, with commas
+decimal = ""  # the decimal mark; by default the cells decide
 encoding = ""  # that of the files, if it is not UTF-8
 task = ""  # classification or regression; by default the values decide
 metric = ""  # such as auc; by default accuracy or rmse
@@ -58,6 +65,8 @@ from reprolib.writing import check_destinations
 
 files = {"nodes": nodes, "edges": edges, "tu": tu, "smiles": smiles, "target": target, "task": task}
 files |= {"columns": columns, "ignore": ignore, "unlabelled": unlabelled, "encoding": encoding}
+files |= {"keep": keep, "categorical": categorical, "keep_label": keep_label, "zero": zero}
+files |= {"spellings": spellings, "missing": missing, "decimal": decimal}
 outputs = {"predictions": predictions, "save": save}
 budget = {"methods": methods, "metric": metric, "split": split, "trials": trials, "seeds": seeds}
 _ = start(**files, **outputs, **budget, device=device, jobs=jobs, retrain=retrain)

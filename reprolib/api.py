@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from torch_geometric.data import Data
 
@@ -48,6 +49,7 @@ def train(
     scheduler: str = "",
     metric: str | None = None,
     task: str | None = None,
+    keep: Sequence[int] = (),
     verbose: bool = False,
     hyperparameters: Mapping[str, Any] | None = None,
     **overrides: float | str,
@@ -71,6 +73,8 @@ def train(
         metric: What leads the report, and under the common protocol chooses the epoch:
             ``accuracy``, ``auc``, ``balanced_accuracy``, ``macro_f1``, ``rmse`` or ``mae``.
         task: ``classification`` or ``regression``, if the type of ``y`` would mislead.
+        keep: Columns of ``x``, from 0, to use though they look like an identifier or give the
+            label away. Others of that kind are left out, and named in the notes.
         verbose: Print the notes and the progress on standard error.
         hyperparameters: Like ``overrides``, for names that are also arguments here.
         overrides: Hyperparameters, such as ``hidden=64`` or ``split="random"``.
@@ -79,7 +83,7 @@ def train(
     values, found, dataset = (
         _plain(hyperparameters, overrides),
         find_method(method),
-        _dataset(data, task),
+        _dataset(data, task, keep),
     )
     metric, kind = values.pop("metric", metric), protocol or default_protocol(found, dataset)
     result = Result(found, dataset, kind, values, metric)
@@ -110,6 +114,7 @@ def compare(
     scheduler: str = "",
     metric: str | None = None,
     task: str | None = None,
+    keep: Sequence[int] = (),
     verbose: bool = False,
     hyperparameters: Mapping[str, Any] | None = None,
     **overrides: float | str,
@@ -128,7 +133,7 @@ def compare(
     choices = [methods] if isinstance(methods, str) or callable(methods) else methods or []
     budget = _optional("trials", trials), _optional("seeds", seeds)
     metric = values.pop("metric", metric)
-    benchmark = Benchmark(_dataset(data, task), choices, values, metric, *budget)
+    benchmark = Benchmark(_dataset(data, task, keep), choices, values, metric, *budget)
     _tell(verbose, benchmark.data_notes + benchmark.remarks)
     try:
         benchmark.run(compute, lambda line: _tell(verbose, [line]))
@@ -176,15 +181,14 @@ def _train_baselines(result: Result, compute: Compute) -> None:
             baseline.train(len(result.runs), store, compute)
 
 
-def _dataset(data: Data | str | Dataset, task: str | None) -> Dataset:
+def _dataset(data: Data | str | Dataset, task: str | None, keep: Sequence[int]) -> Dataset:
     if isinstance(data, Dataset):
         return data
     if isinstance(data, str):
         return named_dataset(canonical(data), task)
-    dataset = Dataset.of(RawData("data", data), task)
+    dataset = Dataset.of(RawData("data", data), task, keep=np.ravel(keep).tolist())
     # A result predicts when it is asked to, and by then the user may have changed these tensors.
-    notes = [f"The task is {dataset.task.name}.", *dataset.notes]
-    return replace(dataset, data=dataset.data.clone(), notes=notes)
+    return replace(dataset, data=dataset.data.clone())
 
 
 def _tell(verbose: bool, notes: list[str]) -> None:

@@ -67,6 +67,8 @@ def upgrade_model(content: Values) -> Values:
     return content | {
         "custom": content["outside"],
         "protocol": "common",
+        # These marks among numbers were always gaps.
+        "features": [each | {"missing": ("none", "-")} for each in content["features"]],
         "hyperparameters": {"metric": goal["metric"]} | values,
         "task": goal | {"kind": _TASKS[goal["kind"]]},
         "inputs": _inputs(

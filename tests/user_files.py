@@ -12,7 +12,7 @@ from torch_geometric.utils import from_networkx
 from reprolib.registry import applicable, paper_names
 
 FILES = "--nodes nodes.csv --edges edges.csv"
-LABELS = ["=1+1", "猫", "-1"]
+LABELS = ["=1+1", "猫", "-2"]
 BRIEF = "--set epochs=2 --set min_steps=0"
 
 

@@ -22,6 +22,8 @@ RULES: dict[str, tuple[Any, ...]] = {
     **dict.fromkeys(["nodes", "edges", "tu", "smiles", "target"], (str,)),
     **dict.fromkeys(["columns", "ignore", "methods", "predictions", "save"], (str,)),
     **dict.fromkeys(["task", "metric", "split", "unlabelled", "encoding"], (str,)),
+    **dict.fromkeys(["keep", "categorical", "keep_label", "spellings"], (str,)),
+    **dict.fromkeys(["missing", "zero", "decimal"], (str,)),
     "trials": (int, 1, 100),
 }
 TEXTS = [name for name, rule in RULES.items() if rule == (str,)]

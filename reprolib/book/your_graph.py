@@ -34,6 +34,13 @@ def requested(
     task: str,
     unlabelled: str,
     encoding: str,
+    keep: str = "",
+    categorical: str = "",
+    keep_label: str = "",
+    spellings: str = "",
+    missing: str = "",
+    zero: str = "",
+    decimal: str = "",
 ) -> Request:
     """The chapter's parameters, as the files that they name."""
     roles, names, labels = [*Columns._fields, "label"], {}, []
@@ -54,6 +61,13 @@ def requested(
         task or None,
         tuple(listed(unlabelled)),
         encoding or UTF_8,
+        keep=tuple(listed(keep)),
+        categorical=tuple(listed(categorical)),
+        keep_labels=tuple(listed(keep_label)),
+        spellings=spellings or None,
+        missing=tuple(listed(missing)),
+        zero=tuple(listed(zero)),
+        decimal=decimal,
     )
     files = [Path(text).expanduser() if text else None for text in (nodes, edges, tu, smiles)]
     return Request(None, files[0], files[1], files[2], files[3], reading)

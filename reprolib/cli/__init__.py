@@ -219,6 +219,7 @@ def compare(
 @app.command(cls=Strict)
 @taking(request=options.data)
 def predict(
+    context: typer.Context,
     request: "Request",
     file: Annotated[Path, Argument(metavar="FILE", help="A model that --save wrote.")],
     predictions: Annotated[Path, Option(metavar="FILE", help="Write them as CSV.")],
@@ -228,7 +229,9 @@ def predict(
     """Predict for new data with a saved model. The data needs no labels."""
     from reprolib.cli import training
 
-    training.predict(file, method, request, predictions, device)
+    sources = {name: context.get_parameter_source(name) for name in context.params}
+    typed = {name for name, source in sources.items() if source and source.name != "DEFAULT"}
+    training.predict(file, method, request, predictions, device, typed)
 
 
 def main() -> None:

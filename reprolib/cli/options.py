@@ -104,6 +104,10 @@ def _column(text: str) -> Any:
     return Option(metavar="NAME", help=text, rich_help_panel="Columns of your files")
 
 
+def _cell(metavar: str, text: str) -> Any:
+    return Option(metavar=metavar, help=text, rich_help_panel="Cells that can be read in two ways")
+
+
 def data(
     dataset: Annotated[str | None, _data("NAME", "A data set, such as cora-linqs.")] = None,
     nodes: Annotated[Path | None, _data("FILE", "Your nodes: id, label and features.")] = None,
@@ -126,6 +130,13 @@ def data(
     weight_column: Annotated[str, _column("Its weight.")] = "weight",
     smiles_column: Annotated[str, _column("The SMILES strings.")] = "smiles",
     ignore: Annotated[list[str] | None, _column("No feature. Repeatable.")] = None,
+    keep: Annotated[list[str] | None, _column("Use it, though it may leak. Repeatable.")] = None,
+    categorical: Annotated[list[str] | None, _column("Holds categories. Repeatable.")] = None,
+    keep_label: Annotated[list[str] | None, _cell("TEXT", "A real label. Repeatable.")] = None,
+    spellings: Annotated[str | None, _cell("merge|distinct", "Of labels: Cat and cat.")] = None,
+    missing: Annotated[list[str] | None, _cell("TEXT", "A gap in a feature. Repeatable.")] = None,
+    zero: Annotated[list[str] | None, _cell("TEXT", "Stands for 0. Repeatable.")] = None,
+    decimal: Annotated[str | None, _cell(".|,", "The decimal mark.")] = None,
 ) -> "Request":
     from reprolib.datasets.user.columns import Columns, Reading
     from reprolib.datasets.user.request import Request
@@ -144,5 +155,12 @@ def data(
         task,
         tuple(unlabelled or []),
         encoding or UTF_8,
+        keep=tuple(keep or []),
+        categorical=tuple(categorical or []),
+        keep_labels=tuple(keep_label or []),
+        spellings=spellings,
+        missing=tuple(missing or []),
+        zero=tuple(zero or []),
+        decimal=decimal or "",
     )
     return Request(dataset, nodes, edges, tu, smiles, reading)

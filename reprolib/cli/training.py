@@ -105,14 +105,19 @@ def compare(methods: list[str], request: Request, outputs: Outputs, given: dict[
     outputs.deliver(lambda: api.compare(methods, dataset, **given), terminal.print_comparison)
 
 
-def predict(file: Path, method: str | None, request: Request, out: Path, device: str) -> None:
+def predict(
+    file: Path, method: str | None, request: Request, out: Path, device: str, typed: set[str]
+) -> None:
+    """``typed`` names the options that are on the command line."""
     check_destinations([out], [file, *request.paths, *_sources([method or ""])])
     model = api.load(file, method)
     layout, asked = model.layout, request.reading
     # A column keeps the name that it had in training, unless it is given another.
-    renamed = {role: name for role, name in asked.columns._asdict().items() if name != role}
+    names = asked.columns._asdict()
+    renamed = {role: name for role, name in names.items() if f"{role}_column" in typed}
     if not request.dataset:
         columns = layout.columns._replace(**renamed)
+        asked = asked._replace(required=(columns.id,) * ("id" in renamed))
         request = request._replace(reading=asked._replace(columns=columns, known=layout.features))
     if request.origin not in (layout.origin, "tensors"):
         raise ReprolibError(f"{file} takes its data as in training: {GIVEN_AS[layout.origin]}.")

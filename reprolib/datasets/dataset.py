@@ -1,5 +1,6 @@
 """Data that is ready for any protocol, whether it came by name, from files or as a ``Data``."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
@@ -9,20 +10,27 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
+from reprolib.datasets.leaks import leave_out_leaks
 from reprolib.datasets.registry import SOURCES, canonical, load
 from reprolib.datasets.samples import SAMPLES
+from reprolib.datasets.splits import labelled
 from reprolib.datasets.task import Task
-from reprolib.datasets.user.columns import Columns, Feature, RawData, Target
-from reprolib.datasets.validation import identifier_warnings, validate
+from reprolib.datasets.user.columns import Columns, Feature, RawData, Target, some
+from reprolib.datasets.validation import validate
 from reprolib.graph import SparseMatrix
 
 
 class Layout(NamedTuple):
-    """How the data was read, so that new data can be read alike. See :class:`RawData`."""
+    """How the data was read, so that new data can be read alike. See :class:`RawData`.
+
+    Attributes:
+        used: For each column of ``x``, whether it is used, if some that new data has are not.
+    """
 
     origin: str
     columns: Columns
     features: list[Feature]
+    used: tuple[bool, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,15 +56,27 @@ class Dataset:
     _identity: UUID = field(default_factory=uuid4, init=False, repr=False)
 
     @classmethod
-    def of(cls, raw: RawData, task: str | None = None, examples: str | None = None) -> Self:
-        """Edges and images come only by name, and are taken as they are."""
-        notes, data = list(raw.notes), raw.data
+    def of(
+        cls,
+        raw: RawData,
+        task: str | None = None,
+        examples: str | None = None,
+        keep: Sequence[str | int] = (),
+    ) -> Self:
+        """Only a named data set states its ``examples``, and it keeps all its columns.
+
+        Edges and images come only by name, and are taken as they are.
+        """
+        notes, data, is_users = list(raw.notes), raw.data, examples is None
         if examples not in ("edges", "images"):
             data = validate(data, notes)
             examples = "graphs" if "batch" in data else "nodes"
-            notes += identifier_warnings(data.x, raw.features)
         found, data.y = Task.of(data.y, raw.targets, task)
         layout = Layout(raw.origin, raw.columns, raw.features)
+        if is_users:
+            features, used = leave_out_leaks(data, raw, found, keep, notes)
+            layout = layout._replace(features=features, used=used)
+        notes = _summary(data, examples, found, layout) + notes
         return cls(raw.name, data, examples, found, layout, raw.ids, raw.kept, notes)
 
     def counts(self, pixels: SparseMatrix | None = None) -> dict[str, Any]:
@@ -75,6 +95,19 @@ class Dataset:
             "edges": len(pairs.unique()),
             "classes": len(self.task.targets if "graph" in data else self.task.targets[0].classes),
         }
+
+
+def _summary(data: Data, examples: str, task: Task, layout: Layout) -> list[str]:
+    """What was understood. The reader of a file has said what its targets are."""
+    lines = [f"Read {len(data.y):,} {examples}, of which {labelled(data.y).sum():,} have a label."]
+    if layout.origin == "tensors":
+        classes = f", with {len(task.labels):,} classes" * bool(task.labels)
+        lines.append(f"The task is {task.name}{classes}.")
+    if layout.features and not layout.used:
+        lines.append(f"The features are {some([each.name for each in layout.features], 12)}.")
+    elif data.x is not None and layout.origin != "smiles":
+        lines.append(f"There are {data.x.size(-1):,} features.")
+    return lines
 
 
 def read_named(name: str) -> RawData:

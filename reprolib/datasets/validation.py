@@ -10,14 +10,12 @@ from torch_geometric.data import Data
 from torch_geometric.utils import coalesce
 
 from reprolib.datasets.splits import MASKS, labelled
-from reprolib.datasets.user.columns import Feature, some
+from reprolib.datasets.user.columns import some
 from reprolib.errors import ReprolibError
 from reprolib.graph import adjacency
 
 STRUCTURE = ("x", "edge_index", "edge_weight", "edge_attr", "batch")
 UNDERSTOOD = {*STRUCTURE, *MASKS, "y", "smiles", "num_nodes", "ptr", "classes", "edge_label"}
-# In fewer rows, whole numbers may all differ by chance.
-FEWEST_ROWS = 20
 
 
 def validate(data: Data, notes: list[str], trains: bool = True) -> Data:
@@ -71,21 +69,6 @@ def validate(data: Data, notes: list[str], trains: bool = True) -> Data:
     if trains and result.edge_index[0].equal(result.edge_index[1]):
         raise ReprolibError("There is no edge between two different nodes.")
     return result
-
-
-def identifier_warnings(x: Tensor | None, features: list[Feature]) -> list[str]:
-    if x is None or len(x) < FEWEST_ROWS:
-        return []
-    names = [each.name for each in features for _ in each.categories or [""]]
-    head = x[:FEWEST_ROWS].sort(dim=0).values
-    likely = ((head == head.round()).all(dim=0) & (head.diff(dim=0) > 0).all(dim=0)).nonzero()
-    return [
-        f"Warning: {repr(names[place]) if names else f'column {place} of x'} has a different whole "
-        "number in every row, so it looks like an identifier. If it is one, leave it out"
-        f"{' with --ignore' if names else ''}."
-        for place in likely.flatten().tolist()
-        if x[:, place].equal(x[:, place].round()) and len(x[:, place].unique()) == len(x)
-    ]
 
 
 def _tensor(name: str, value: Any) -> Tensor:

@@ -14,6 +14,7 @@ from torch_geometric.data import Data
 
 from reprolib.datasets.dataset import Dataset, Layout
 from reprolib.datasets.inputs import Inputs
+from reprolib.datasets.leaks import select_columns
 from reprolib.datasets.splits import MASKS, Split
 from reprolib.datasets.task import Task
 from reprolib.datasets.user.columns import RawData, some
@@ -120,6 +121,7 @@ class Model:
             data, notes = _unlabelled(given), []
         else:
             data, notes = validate(given.data, given.notes, trains=False), given.notes
+            data.x = select_columns(data.x, self.layout.used)
         each = self._of_each_run(data, given.ids, notes, resolve_device(device))
         return sum(each, next(each)) / len(self.runs)
 

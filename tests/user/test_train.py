@@ -44,7 +44,7 @@ def test_predictions_use_the_users_ids_and_labels_and_run_no_formula(command):
     predicted = {row["id"]: row for row in rows()}
     assert len(predicted) == 150
     unlabelled = [predicted[name]["prediction"] for name in ("009", "059", "'@SUM(A1)")]
-    assert unlabelled == ["'=1+1", "猫", "-1"]
+    assert unlabelled == ["'=1+1", "猫", "-2"]
     assert all(1 / 3 < float(row["confidence"]) <= 1 for row in predicted.values())
 
 

@@ -1,5 +1,6 @@
 """How users' files are to be read, what comes of it, and the columns that they share."""
 
+import shlex
 import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,8 +15,17 @@ from reprolib.datasets.splits import MASKS
 from reprolib.datasets.user.table import UTF_8, Table, as_number, key
 
 TASKS = ("classification", "regression")
-PARTS = {"train": 0, "training": 0, "val": 1, "valid": 1, "validation": 1, "test": 2, "": -1}
-PLACEHOLDERS = {"na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
+SPELLINGS = ("merge", "distinct")
+PARTS = {"train": 0, "training": 0, "test": 2, "testing": 2, "": -1}
+PARTS |= dict.fromkeys(["val", "valid", "validation", "dev", "development"], 1)
+# What programs write for a missing value, and for nothing else.
+ERRORS = {"nan", "<na>", "\\n", "#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}
+# Among numbers these stand for a missing value too, but among words they may be a class.
+MISSING = ERRORS | {"na", "n/a", "n.a.", "null", "?", "tbd", "unknown", "missing"}
+MISSING |= {"unlabelled", "unlabeled", "untested", "not tested", "not available"}
+# Among numbers these may also be zero.
+NOTHING = {"none", "nil", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."}
+PLACEHOLDERS = MISSING | NOTHING
 
 
 class Columns(NamedTuple):
@@ -33,11 +43,17 @@ class Columns(NamedTuple):
 
 
 class Feature(NamedTuple):
-    """A column of indicators for each of ``categories``, or one of numbers with its gaps' value."""
+    """A column of indicators for each of ``categories``, or one of numbers with its gaps' value.
+
+    Among numbers, the cells in ``missing`` are gaps too, and those in ``zero`` are 0.
+    """
 
     name: str
     categories: list[str]
     fill: float = 0
+    unit: str = ""
+    missing: tuple[str, ...] = ()
+    zero: tuple[str, ...] = ()
 
 
 class Target(NamedTuple):
@@ -55,6 +71,12 @@ class Reading(NamedTuple):
         task: ``classification`` or ``regression``. Without it, the values decide.
         unlabelled: What stands for no label, besides an empty cell.
         known: The features of a saved model. With them, no target or split is read.
+        keep: Columns to use as they are, even if they seem to leak.
+        keep_labels: Labels that only look like a mark for no label.
+        spellings: ``merge`` or ``distinct``, for labels such as ``Cat`` and ``cat``.
+        missing: What stands for a gap in a feature, and ``zero`` what stands for 0.
+        decimal: The decimal mark. Without it, the cells decide.
+        required: Optional columns that new data must have, since they were asked for.
     """
 
     columns: Columns = Columns()
@@ -64,6 +86,14 @@ class Reading(NamedTuple):
     unlabelled: tuple[str, ...] = ()
     encoding: str = UTF_8
     known: list[Feature] | None = None
+    keep: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    keep_labels: tuple[str, ...] = ()
+    spellings: str | None = None
+    missing: tuple[str, ...] = ()
+    zero: tuple[str, ...] = ()
+    decimal: str = ""
+    required: tuple[str, ...] = ()
 
     @property
     def trains(self) -> bool:
@@ -76,6 +106,7 @@ class RawData:
 
     Attributes:
         origin: ``graph``, ``tu`` or ``smiles`` for files, and ``tensors`` for a ``Data``.
+        gaps: By a feature's name, the rows that were filled in.
     """
 
     name: str
@@ -87,6 +118,7 @@ class RawData:
     kept: Tensor | None = None
     origin: str = "tensors"
     columns: Columns = field(default_factory=Columns)
+    gaps: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 def meaning(cell: str) -> str | float:
@@ -147,3 +179,8 @@ def some(names: list[str], most: int = 6) -> str:
     """The first few, quoted."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(repr(name[:60]) for name in names[:most]) + more
+
+
+def option(flag: str, *values: str) -> str:
+    """As it would be typed, once for each value."""
+    return " ".join(f"--{flag} {shlex.quote(value)}" for value in values)

@@ -1,58 +1,110 @@
 """Columns of numbers, truth values and categories, as a matrix."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from reprolib.datasets.user.columns import PLACEHOLDERS, Feature, by_meaning, places_among, some
-from reprolib.datasets.user.table import GROUPED, Table, as_number, read_numbers
+from reprolib.datasets.user.amounts import amount, stands_apart, unit_of
+from reprolib.datasets.user.columns import (
+    MISSING,
+    NOTHING,
+    PLACEHOLDERS,
+    Feature,
+    Reading,
+    by_meaning,
+    option,
+    places_among,
+    some,
+)
+from reprolib.datasets.user.table import Table, key, read_numbers
 
 TRUTH = {"true": 1.0, "false": 0.0}
-WORDS = TRUTH | dict.fromkeys({"", *PLACEHOLDERS}, math.nan)
-MOST_CATEGORIES = 50
-IGNORE = " To leave a column out of the features, use --ignore."
+WORDS = TRUTH | dict.fromkeys({"", *MISSING}, math.nan)
+HINT = (
+    " Use --missing TEXT if a cell stands for a gap, --zero TEXT if for 0, --categorical NAME if "
+    "the column holds categories, or --ignore NAME to leave it out."
+)
+# Each indicator is a dense column, so rarer categories get none.
+MOST_CATEGORIES = 256
 # The cells that decide whether a column holds numbers.
 SAMPLE = 200
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+DATE = re.compile(
+    rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){{1,2}}|(19|20)\d\d-[01]\d"
+    rf"|\d\d?[- ]{_MONTH}([- ]\d{{2,4}})?|{_MONTH}[- ](\d\d?,? )?\d{{2,4}})([T ]\d\d?:.*)?",
+    re.IGNORECASE,
+)
 
 
-def describe(table: Table, names: Sequence[str], notes: list[str]) -> list[Feature]:
-    """How to read these columns. One with no value at all is left out."""
-    features, empty, truths = [], [], []
+def describe(
+    table: Table, names: Sequence[str], reading: Reading, notes: list[str]
+) -> list[Feature]:
+    """How to read these columns. Empty ones, dates and free text are left out."""
+    features, truths, unused = [], [], dict[str, list[str]]()
+    marks = tuple(map(key, reading.missing)), tuple(map(key, reading.zero))
     for name in names:
-        cells = _first_values(table.text(name))
-        if not cells:
-            empty.append(name)
-        elif 2 * sum(map(_is_numeric, cells)) > len(cells):
-            features.append(Feature(name, [], math.nan))
+        cells = _sample(table.text(name), PLACEHOLDERS.union(*marks))
+        categorical = key(name) in map(key, reading.categorical)
+        dates = 2 * sum(bool(DATE.fullmatch(cell)) for cell in cells) > len(cells)
+        numbers = 2 * sum(map(_is_numeric, cells)) > len(cells) and not dates
+        if numbers and not categorical:
+            features.append(Feature(name, [], math.nan, _unit(cells), *marks))
             truths += [name] * any(cell.lower() in TRUTH for cell in cells)
-        else:
-            features.append(Feature(name, _categories(table, name)))
-            notes.append(f"{name!r} becomes an indicator for {some(features[-1].categories)}.")
+            continue
+        places, values = by_meaning(table.text(name))
+        sizes = np.bincount(places[places >= 0], minlength=len(values))
+        # In a short table, many of a few dozen categories occur only once.
+        free = len(values) > max(2, sizes.sum() * (0.5 if len(values) > 100 else 0.9))
+        asked = categorical or key(name) in map(key, reading.keep)
+        if not values or (not asked and (not cells or dates or free)):
+            why = "are empty" if not cells else "hold dates" if dates else "hold names or free text"
+            unused.setdefault(why, []).append(name)
+            continue
+        commonest = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CATEGORIES])
+        features.append(Feature(name, [values[place] for place in commonest]))
+        notes.append(f"{name!r} becomes an indicator for {some(features[-1].categories)}.")
     if truths:
         notes.append(f"True and False are read as 1 and 0 in {some(truths)}.")
-    if empty:
-        notes.append(f"These columns are empty, and are left out: {some(empty)}.")
+    if units := [f"{each.name} ({each.unit})" for each in features if each.unit]:
+        notes.append(f"These are read as numbers, without their units: {some(units)}.")
+    for why, left in unused.items():
+        undo = " --categorical NAME makes categories of one." * (why != "are empty")
+        notes.append(f"These columns {why}, and are left out: {some(left, 20)}.{undo}")
+    if reading.ignore:
+        notes.append(f"Left out, as asked: {some(list(reading.ignore), 20)}.")
     return features
 
 
-def encode(table: Table, features: list[Feature], notes: list[str]) -> Tensor:
-    """A ``fill`` that is still NaN is set to its column's median."""
+def encode(
+    table: Table,
+    features: list[Feature],
+    notes: list[str],
+    reading: Reading | None = None,
+    gaps: dict[str, np.ndarray] | None = None,
+) -> Tensor:
+    """A ``fill`` that is still NaN is set to its column's median. ``gaps`` gets the filled rows."""
     numeric = [place for place, feature in enumerate(features) if not feature.categories]
-    values = read_numbers(table, [features[place].name for place in numeric], IGNORE, WORDS)
+    values = _numbers(table, [features[place] for place in numeric], reading)
     columns, filled = {}, {}
     for place, column in zip(numeric, values.T, strict=True):
+        name, empty = features[place].name, np.isnan(column)
         if math.isnan(features[place].fill):
+            if empty.all():
+                raise table.fault(0, f"{name} has no number. Does each line end in a comma?")
             features[place] = features[place]._replace(fill=float(np.nanmedian(column)))
-        if (gaps := np.isnan(column)).any():
-            column[gaps], filled[features[place].name] = features[place].fill, gaps.sum()
+        if empty.any():
+            column[empty], filled[name] = features[place].fill, empty
         columns[place] = column
+    if gaps is not None:
+        gaps |= filled
     if filled:
         notes.append(
             "Empty cells are filled in with their column's median in the training file: "
-            f"{sum(filled.values()):,} in {some(list(filled))}."
+            f"{sum(map(np.sum, filled.values())):,} in {some(list(filled))}."
         )
     if len(numeric) < len(features):
         values = np.column_stack(
@@ -64,33 +116,80 @@ def encode(table: Table, features: list[Feature], notes: list[str]) -> Tensor:
     return torch.from_numpy(values)
 
 
-def _is_numeric(cell: str) -> bool:
-    return cell.lower() in TRUTH or as_number(cell) is not None or bool(GROUPED.fullmatch(cell))
-
-
-def _first_values(text: np.ndarray) -> set[str]:
-    found: set[str] = set()
-    for start in range(0, len(text), SAMPLE):
-        cells = text[start : start + SAMPLE].tolist()
-        if found := {cell for cell in cells if cell and cell.lower() not in PLACEHOLDERS}:
-            break
-    return found
-
-
-def _categories(table: Table, name: str) -> list[str]:
-    places, values = by_meaning(table.text(name))
-    if len(values) > min(MOST_CATEGORIES, max(2, (places >= 0).sum() / 2)):
-        raise table.fault(
-            int((places >= 0).argmax()),
-            f"{name} holds free text, and not a number or one of a few categories: it has "
-            f"{len(values):,} different values, such as {some(values, 2)}.{IGNORE}",
-        )
+def _numbers(table: Table, features: list[Feature], reading: Reading | None) -> np.ndarray:
+    """NaN in the gaps. A mark means what it did in training, unless the options say otherwise."""
+    names, words = [each.name for each in features], dict(WORDS)
+    if not reading:
+        return read_numbers(table, names, words=words)
+    for source in (*features, reading):
+        words |= dict.fromkeys(map(key, source.missing), math.nan)
+        words |= dict.fromkeys(map(key, source.zero), 0.0)
+    for each in features:
+        _require_one_reading(table, each, words, reading)
+    values = read_numbers(table, names, HINT, words, reading.decimal)
+    for word, value in words.items():
+        if (number := amount(word)) is not None:
+            values[values == number] = value
+    for name, column in zip(names, values.T, strict=True):
+        lowest = np.nanmin(column, initial=0)
+        if lowest <= -99 and reading.trains and key(name) not in map(key, reading.keep):
+            apart = stands_apart(lowest, np.unique(column[column > lowest]).tolist())
+            table.refuse(
+                (column == lowest) & apart,
+                name,
+                f"is far from all other values. Use --missing {lowest:.15g} if it stands for a "
+                f"gap, or {option('keep', name)} if it is a real value.",
+            )
     return values
+
+
+def _require_one_reading(
+    table: Table, feature: Feature, words: dict[str, float], reading: Reading
+) -> None:
+    name, text = feature.name, table.text(feature.name)
+    short = text[np.strings.str_len(text) <= max(map(len, NOTHING))]
+    for cell in sorted(set(short.tolist())):
+        if key(cell) in NOTHING and key(cell) not in words:
+            table.refuse(
+                text == cell,
+                name,
+                f"is among numbers. Use {option('missing', cell)} if it stands for a gap, or "
+                f"{option('zero', cell)} if for 0.",
+            )
+    if not reading.trains and (
+        cells := [each for each in _sample(text, set(words)) if amount(each)]
+    ):
+        had = f"{feature.unit!r}" if feature.unit else "none"
+        if _unit(cells) != feature.unit:
+            table.refuse(
+                text == cells[0], name, f"is not in the unit of training, which was {had}."
+            )
+
+
+def _is_numeric(cell: str) -> bool:
+    return cell.lower() in TRUTH or amount(cell) is not None
+
+
+def _unit(cells: list[str]) -> str:
+    return unit_of(next((cell for cell in cells if amount(cell)), ""))
+
+
+def _sample(text: np.ndarray, marks: set[str]) -> list[str]:
+    """Distinct values from all over the column, since a file may be sorted."""
+    step = len(text) // SAMPLE + 1
+    for start in range(step):
+        cells = set(text[start::step].tolist())
+        if found := sorted(cell for cell in cells if cell and cell.lower() not in marks):
+            return found
+    return []
 
 
 def _indicators(table: Table, feature: Feature, notes: list[str]) -> np.ndarray:
     cells, inverse = np.unique(table.text(feature.name), return_inverse=True)
     places = places_among(cells, feature.categories)
     if new := [cell for cell in cells[places < 0].tolist() if cell]:
-        notes.append(f"{feature.name!r} has values that training did not see: {some(new)}.")
+        notes.append(
+            f"{feature.name!r} has values that training saw seldom or never, which get no "
+            f"indicator: {some(new)}."
+        )
     return (places[inverse, None] == np.arange(len(feature.categories))).astype(float)

@@ -8,17 +8,14 @@ import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
-from torch_geometric.data import Data
 
 from reprolib.datasets.user.columns import (
     RawData,
     Reading,
     meaning,
-    read_ids,
-    read_masks,
     some,
 )
-from reprolib.datasets.user.features import describe, encode
+from reprolib.datasets.user.nodes import read_nodes
 from reprolib.datasets.user.table import (
     DELIMITERS,
     Header,
@@ -31,11 +28,8 @@ from reprolib.datasets.user.table import (
     parse,
     read_file,
     read_numbers,
-    read_table,
 )
-from reprolib.datasets.user.targets import read_targets
 
-TOTALS = {"total", "totals", "grand total", "sum"}
 COMMENTS = re.compile(r"^[#%].*", re.MULTILINE)
 # networkx ends a line with the edge's attributes.
 ATTRIBUTES = re.compile(r"\{(?:'weight': ([^,}]*))?\}$", re.MULTILINE)
@@ -51,7 +45,7 @@ class Edges(NamedTuple):
 
 def read_graph(nodes: Path, edges: Path, reading: Reading) -> RawData:
     """Without features, a node need only be named by an edge."""
-    raw, ids = _read_nodes(nodes, reading._replace(targets=reading.targets or ("label",)))
+    raw, ids = read_nodes(nodes, reading._replace(targets=reading.targets or ("label",)))
     data = raw.data
     ids, edge_index, weights = _read_edges(edges, nodes, ids, reading, data.x is None, raw.notes)
     for name, column in data.to_dict().items():
@@ -60,29 +54,6 @@ def read_graph(nodes: Path, edges: Path, reading: Reading) -> RawData:
     data.edge_index, data.edge_weight, data.num_nodes = edge_index, weights, len(ids)
     raw.ids = ids.tolist()
     return raw
-
-
-def _read_nodes(path: Path, reading: Reading) -> tuple[RawData, pd.Index]:
-    """Every column that has no other part is a feature."""
-    columns, features = reading.columns, list(reading.known or [])
-    raw = RawData(path.stem, Data(), origin="graph", columns=columns)
-    if reading.trains:
-        named = [columns.id, *reading.targets, *columns.renamed("split"), *reading.ignore]
-        table = read_table(path, named, reading.encoding)
-        ids = read_ids(table, columns.id)
-        if key(ids[-1]) in TOTALS:
-            raw.notes.append(f"Warning: the last row, {ids[-1]!r}, is read as a node. Is it a sum?")
-        raw.data.y, raw.targets = read_targets(table, reading, raw.notes)
-        raw.data.update(read_masks(table, columns.split))
-        features = describe(table, table.others(*named, columns.split), raw.notes)
-        if features:
-            raw.notes.append(f"The features are {some([each.name for each in features])}.")
-    else:
-        table = read_table(path, [columns.id, *(each.name for each in features)], reading.encoding)
-        ids = read_ids(table, columns.id)
-    if features:
-        raw.data.x, raw.features = encode(table, features, raw.notes), features
-    return raw, ids
 
 
 def _extended(column: Tensor, rows: int) -> Tensor:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reprolib.datasets.dataset import Dataset, named_dataset, read_named
 from reprolib.datasets.registry import canonical
-from reprolib.datasets.user.columns import TASKS, RawData, Reading
+from reprolib.datasets.user.columns import SPELLINGS, TASKS, RawData, Reading
 from reprolib.datasets.user.graph import read_graph
 from reprolib.datasets.user.smiles import read_smiles
 from reprolib.datasets.user.tu_folder import read_tu
@@ -48,6 +48,10 @@ class Request(NamedTuple):
     def read(self) -> RawData:
         if self.reading.task not in (None, *TASKS):
             raise unknown("task", self.reading.task, TASKS)
+        if self.reading.spellings not in (None, *SPELLINGS):
+            raise unknown("value of --spellings", self.reading.spellings, SPELLINGS)
+        if self.reading.decimal not in ("", ".", ","):
+            raise unknown("decimal mark", self.reading.decimal, ["'.'", "','"])
         match self.origin, self:
             case "graph", Request(nodes=Path() as nodes, edges=Path() as edges):
                 return read_graph(nodes, edges, self.reading)
@@ -60,4 +64,4 @@ class Request(NamedTuple):
     def as_dataset(self) -> Dataset:
         if self.origin == "tensors":
             return named_dataset(canonical(str(self.dataset)), self.reading.task)
-        return Dataset.of(self.read(), self.reading.task)
+        return Dataset.of(self.read(), self.reading.task, keep=self.reading.keep)

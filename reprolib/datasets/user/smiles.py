@@ -25,7 +25,7 @@ def read_smiles(path: Path, reading: Reading) -> RawData:
     """Without a column of ids, a molecule's id is its string."""
     columns = reading.columns
     required = [*reading.targets, *columns.renamed("id", "split")] if reading.trains else []
-    table = read_table(path, [columns.smiles, *required], reading.encoding)
+    table = read_table(path, [columns.smiles, *required, *reading.required], reading.encoding)
     smiles = one_line(table, columns.smiles).tolist()
     ids = read_ids(table, columns.id).tolist() if table.has(columns.id) else smiles
     try:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.dtypes import StringDType
 
+from reprolib.datasets.user.amounts import amount, unit_of
 from reprolib.errors import ReprolibError
 
 UTF_8 = "utf-8-sig"
@@ -22,8 +23,6 @@ DELIMITERS = ",;\t"
 TITLE_LINES = 20
 # More rows at once would outlive a round of garbage collection, which doubles the time.
 ROWS_AT_ONCE = 100
-THOUSANDS = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}\{mark}\d{{3}}") for mark in ".,"}
-GROUPED = re.compile(r"[+-]?\d{1,3}([,.'\s]\d{3})+([.,]\d+)?")
 DECIMAL_MARKS = {";": ","}
 
 _LINE = re.compile(r".*\n|.+")
@@ -284,58 +283,77 @@ def as_number(cell: str) -> float | None:
 
 
 def read_numbers(
-    table: Table, names: Sequence[str], hint: str = "", words: Mapping[str, float] | None = None
+    table: Table,
+    names: Sequence[str],
+    hint: str = "",
+    words: Mapping[str, float] | None = None,
+    decimal: str | None = None,
 ) -> np.ndarray:
-    """These columns as finite numbers, with a decimal point or a decimal comma.
+    """These columns as finite numbers, each in one unit.
 
     ``words`` gives the values of other cells, by their lower case. Only those may be NaN.
+    ``decimal`` is the value of ``--decimal``, or ``None`` where that option does not apply.
     """
     values, words = np.empty((len(table.cells), len(names))), words or {}
+    mark = decimal or _decimal_mark(table, names, offers=decimal is not None)
     for place, name in enumerate(names):
         try:
             column = table.text(name).astype(float)
+            plain = mark == "." or not _with(".", table, name).any()
         except ValueError:
-            cells = table.text(name).tolist()
-            read = [words.get(cell.lower(), as_number(cell)) for cell in cells]
-            unread = np.array([each is None for each in read])
-            grouped = GROUPED.fullmatch(cells[unread.argmax()])
-            why = "marks its thousands. Write it plainly." if grouped else f"is not a number.{hint}"
-            table.refuse(unread, name, why)
-            column = np.array(read, dtype=float)
+            plain = False
+        if not plain:
+            column = _typed_numbers(table, name, mark, words, hint)
         faulty = np.isinf(column) if "nan" in words else ~np.isfinite(column)
         table.refuse(faulty, name, "is not a finite number.")
         values[:, place] = column
-    _require_plain_marks(table, names, values)
     return values
 
 
-def _require_plain_marks(table: Table, names: Sequence[str], values: np.ndarray) -> None:
-    """Otherwise 1,234 or 1.234 could be read a thousand times too small."""
-    marked = {
-        mark: {name: rows for name in names if (rows := _with(mark, table, name)).any()}
-        for mark in ",."
-    }
-    for mark, columns in marked.items():
-        if not columns:
-            continue
-        name = next(iter(columns))
-        row = int(columns[name].argmax())
-        cell = f"{name} {table.text(name)[row]!r}"
-        if mark == "," and marked["."]:
-            other, rows = next(iter(marked["."].items()))
-            where = f"{other} on line {table.lines[rows.argmax()]}"
-            raise table.fault(row, f"{cell} has a comma, but {where} has a point. Use one mark.")
-        cells = (each for name, rows in columns.items() for each in table.text(name)[rows])
-        foreign = mark != DECIMAL_MARKS.get(table.delimiter, ".")
-        beside_hundreds = table.delimiter != "," and any(
-            (abs(values[~rows, names.index(name)]) >= 100).any() for name, rows in columns.items()
-        )
-        if (foreign or beside_hundreds) and all(map(THOUSANDS[mark].fullmatch, cells)):
+def _typed_numbers(
+    table: Table, name: str, mark: str, words: Mapping[str, float], hint: str
+) -> np.ndarray:
+    places, cells = pd.factorize(table.text(name).astype(object))
+    read = [words.get(cell.lower(), amount(cell, mark)) for cell in cells]
+    if (unread := np.array([each is None for each in read])).any():
+        other = f"is not a number with {mark!r} as its decimal mark. Use one mark in a file."
+        is_text = amount(cells[unread.argmax()]) is None
+        table.refuse(unread[places], name, f"is not a number.{hint}" if is_text else other)
+    values = np.array(read, dtype=float)
+    # Zero is the same in every unit.
+    counts = (abs(values) > 0) & np.array([cell.lower() not in words for cell in cells])
+    units = np.array([unit_of(cell) for cell in cells])
+    first = counts.argmax()
+    problem = f"is not in the unit of {cells[first]!r}. Write all in one unit.{hint}"
+    table.refuse((counts & (units != units[first]))[places], name, problem)
+    return values[places]
+
+
+def _decimal_mark(table: Table, names: Sequence[str], offers: bool) -> str:
+    """Any cell that can be read in one way only decides. 1,234 and 1.234 can be read in two."""
+    doubtful: dict[str, tuple[str, np.ndarray]] = {}
+    usual, alarming = DECIMAL_MARKS.get(table.delimiter, "."), False
+    for mark, name in product([usual, ".,".strip(usual)], names):
+        rows = _with(mark, table, name)
+        for cell in table.text(name)[rows]:
+            fits = [each for each in ".," if amount(cell, each) is not None]
+            if len(fits) == 1:
+                return fits[0]
+            if fits:
+                doubtful.setdefault(mark, (name, rows))
+        if table.delimiter != "," and rows.any():
+            alarming |= any(abs(amount(cell) or 0) >= 100 for cell in table.text(name)[~rows])
+    for mark, (name, rows) in doubtful.items():
+        if mark != usual or alarming:
+            row, word = int(rows.argmax()), "comma" if mark == "," else "point"
+            options = f"Use --decimal {mark} for decimals, or --decimal {'.,'.strip(mark)} if not."
             raise table.fault(
                 row,
-                f"the {'comma' if mark == ',' else 'point'} in {cell} is ambiguous: it may mark "
-                "decimals or thousands. Write thousands with no mark, or add a decimal.",
+                f"the {word} in {name} {table.text(name)[row]!r} is ambiguous: it may mark "
+                "decimals or thousands. "
+                + (options if offers else "Write thousands with no mark, or add a decimal."),
             )
+    return usual if doubtful else "."
 
 
 def _with(mark: str, table: Table, name: str) -> np.ndarray:

@@ -112,18 +112,11 @@ def test_the_split_column_becomes_masks_and_is_no_feature(read):
 
 
 def test_numeric_labels_keep_their_spelling_and_sort_as_numbers(read):
-    assert read("id,label\n007,10\nNA,-1\n7,02\n").targets[0].classes == ["-1", "02", "10"]
-
-
-@pytest.mark.parametrize("row", ["e,cat.,1,1", "e,\uff43at,1,1", "e,#REF!,1,1", "Total,,999,10"])
-def test_a_doubtful_label_and_a_row_of_sums_are_warned_of(read, row):
-    assert "Warning" not in " ".join(read().notes)
-    assert "Warning" in " ".join(read(NODES + row).notes)
+    assert read("id,label\n007,10\nNA,-2\n7,02\n").targets[0].classes == ["-2", "02", "10"]
 
 
 def test_what_might_surprise_is_noted(read):
-    raw = read(NODES.replace("dog", "NA").replace("d,cat", "d,Cat"), EDGES.replace("weight", "w"))
-    assert all(text in " ".join(raw.notes) for text in ("'NA' is read as a class", "case", "'w'"))
+    assert "'w'" in " ".join(read(edges=EDGES.replace("weight", "w")).notes)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +128,6 @@ def test_what_might_surprise_is_noted(read):
         ("title\n" + NODES + ",cat,1,1\n", "line 7: id '' is empty"),
         (NODES.replace("-3", "-inf"), "line 4: size '-inf' is not a finite number"),
         (NODES.replace("1e3", "1e999"), "line 5: size '1e999' is not a finite"),
-        ("id,label,bio\na,x,tall\nb,y,shy\nc,x,new\n", "line 2: bio holds free text.*--ignore"),
         ("id;label;n\na;x;950\nb;y;1.000\n", "line 3: the point in n '1.000' is ambiguous"),
         ("id;label;n\na;x;950\nb;y;1,000\n", "line 3: the comma in n '1,000' is ambiguous"),
         (
@@ -151,15 +143,16 @@ def test_what_might_surprise_is_noted(read):
         (NODES + NODES, "line 6: this row repeats the header"),
         (NODES.replace("dog", '"dog'), "line 3: a quotation mark"),
         (NODES.replace("dog", '"dog').replace("d,cat", 'd,cat"'), "line 3: a quotation mark"),
-        (european(NODES).replace("-3", "1.200"), "line 2: size '0,5' has a comma.*line 4"),
-        (european(NODES).replace("-3", "1.200,5"), "line 4: size '1.200,5' marks its thousands"),
-        ("id;label;n\na;x;1 000,5\nb;y;2 000,5\nc;x;3 000\n", "line 2: n .* marks its thousands"),
+        (european(NODES).replace("-3", "1.25"), "line 4: size '1.25' is not .*Use one mark"),
         ('id,label,n\na,x,"1,200"\nb,y,7\n', "line 2: the comma in n '1,200' is ambiguous"),
         (NODES.replace("label", "class"), "line 1: there is no column 'label' among 'id', 'class'"),
         (NODES.replace(",", "|"), "line 1: .*commas, semicolons or tabs"),
         (NODES.replace("age", "Size"), "line 1: two columns are named 'Size'"),
         (",id,label\nu,a,x\nv,b,y\n", "line 1: column 1 has no name"),
-        ("id,label,split\na,x,train\nb,y,dev\n", "line 3: split 'dev' is not train, val or test"),
+        (
+            "id,label,split\na,x,train\nb,y,later\n",
+            "line 3: split 'later' is not train, val or test",
+        ),
         (NODES.replace("dog", "bär").encode("cp1252"), "line 3: this is not UTF-8.*--encoding"),
         (NODES.encode("utf-16"), "line 1: this is not UTF-8"),
     ],
@@ -303,14 +296,6 @@ def test_labels_are_compared_by_their_meaning(read, labels, options, classes, y)
     pairs = zip(CLEAN[0], labels.split(), strict=True)
     raw = read("id,label\n" + "".join(f"{id},{label}\n" for id, label in pairs), **options)
     assert (raw.targets[0].classes, raw.data.y.tolist()) == (classes, y)
-
-
-@pytest.mark.parametrize(
-    ("labels", "warned"), [("0 1 -1", True), ("a b unknown", True), ("1 -1 1", False)]
-)
-def test_a_likely_mark_for_no_label_is_warned_of(read, labels, warned):
-    raw = read("id,label\n007,{}\nNA,{}\n7,{}\n".format(*labels.split()))
-    assert ("--unlabelled" in " ".join(raw.notes)) == warned
 
 
 def test_without_features_a_node_need_only_be_in_an_edge(read):
