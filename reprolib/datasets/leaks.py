@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor
 from torch_geometric.data import Data
 
@@ -95,6 +96,7 @@ def _leaks(x: np.ndarray, features: list[Feature], data: Data, task: Task) -> Fo
     is_text = np.zeros(x.shape[1], bool)
     is_text[: len(features)] = [bool(each.categories) for each in features]
     yield from _empty_without_label(x, labelled(data.y).numpy())
+    distinct = _distinct_columns(x)
     # A given test set has no say in what is trained.
     tested = data.get("test_mask", torch.zeros(len(data.y), dtype=torch.bool))
     seen = ~tested.view(len(data.y), -1)[:, 0]
@@ -106,7 +108,7 @@ def _leaks(x: np.ndarray, features: list[Feature], data: Data, task: Task) -> Fo
         has_classes = task.kind != "regression" or len(values) <= FEWEST_ROWS
         copies = _class_copies(x, rows, y, is_text) if has_classes else _number_copies(x, rows, y)
         yield from ((place, "it gives the label away") for place in copies)
-        for place in _distinct_columns(x):
+        for place in distinct:
             name = features[place].name if features else ""
             if not is_text[place] and _identifies(x[:, place], name, rows, y, has_classes):
                 yield place, "it looks like an identifier or a row number"
@@ -128,26 +130,25 @@ def _class_copies(x: np.ndarray, rows: np.ndarray, y: np.ndarray, is_text: np.nd
         return []
     members = [_spread(each, 25) for each in np.split(rows[y.argsort()], sizes.cumsum()[:-1])]
     sample = x[np.concatenate(members)]
-    # A copy differs between classes, so it differs between rows that are a class apart.
-    differs = (sample != np.roll(sample, max(map(len, members)), axis=0)).mean(axis=0)
-    levels = (np.diff(np.sort(sample, axis=0), axis=0) > 0).sum(axis=0) + 1
+    labels = np.arange(len(sizes)).repeat(list(map(len, members)))
+    # In a copy, rows that have one value have one class. Shuffling mixes the classes within ties.
+    mixed = np.random.default_rng(0).permutation(len(sample))
+    order = mixed[sample[mixed].argsort(axis=0, kind="stable")]
+    steps = np.diff(np.take_along_axis(sample, order, axis=0), axis=0)
+    pure = ((steps == 0) & (np.diff(labels[order], axis=0) != 0)).mean(axis=0) < 0.15
     # A number with more values than this is a measurement, however well it separates the classes.
     most = np.where(is_text, len(y) // 4, 3 * len(sizes))
-    apart = differs >= 0.5 * (1 - max(map(len, members)) / len(sample))
-    found = [
-        place
-        for place in np.flatnonzero(apart & (levels <= most))
-        if _decides(x[rows, place], y, most[place])
-    ]
+    likely = np.flatnonzero(pure & ((steps > 0).sum(axis=0) < most)).tolist()
+    found = [place for place in likely if _decides(x[rows, place], y, most[place])]
     # A column that is filled in for one class only.
-    gappy = np.flatnonzero(np.isnan(sample).any(axis=0)) if len(sizes) == 2 else []
+    gappy = np.flatnonzero(np.isnan(sample).any(axis=0) & (len(sizes) == 2)).tolist()
     found += [place for place in gappy if _decides(np.isnan(x[rows, place]), y, 2)]
     # Several columns, such as a one-hot code, that each follow from the class and together fix it.
     usual = np.stack([np.sort(x[each], axis=0)[len(each) // 2] for each in members])
-    agrees = (sample == usual.repeat(list(map(len, members)), axis=0)).mean(axis=0) > 0.9
+    agrees = (sample == usual[labels]).mean(axis=0) > 0.9
     parts = [
         place
-        for place in np.flatnonzero(agrees & (usual != usual[0]).any(axis=0))
+        for place in np.flatnonzero(agrees & (usual != usual[0]).any(axis=0)).tolist()
         if place not in found and (x[rows, place] != usual[y, place]).sum() <= TYPOS * mistakes
     ]
     return found + parts * bool(parts and len(np.unique(usual[:, parts], axis=0)) == len(sizes))
@@ -159,7 +160,7 @@ def _decides(column: np.ndarray, y: np.ndarray, most: int) -> bool:
     codes, y = codes[codes >= 0], y[codes >= 0]
     if len(y) < FEWEST_ROWS or len(values) > min(most, len(y) / 4):
         return False
-    right = pd.DataFrame({"value": codes, "y": y}).value_counts().groupby("value").max().sum()
+    right = csr_array((np.ones(len(y)), (codes, y))).max(axis=1).sum()
     mistakes = len(y) - np.bincount(y).max()
     return bool(mistakes >= FEWEST_OTHERS and len(y) - right <= TYPOS * mistakes)
 
@@ -168,7 +169,7 @@ def _number_copies(x: np.ndarray, rows: np.ndarray, y: np.ndarray) -> Iterator[i
     """Monotone functions of the target: it in another unit, its logarithm, or it rounded."""
     steps = np.diff(x[_spread(rows[np.unique(y, return_index=True)[1]], SAMPLE)], axis=0)
     ups, downs = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
-    for place in np.flatnonzero(np.minimum(ups, downs) < 0.1 * np.maximum(ups, downs)):
+    for place in np.flatnonzero(np.minimum(ups, downs) < 0.1 * np.maximum(ups, downs)).tolist():
         column = x[rows, place] * (1 if ups[place] > downs[place] else -1)
         order = np.lexsort((column, y))
         order = order[~np.isnan(column[order])]

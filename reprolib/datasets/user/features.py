@@ -121,9 +121,9 @@ def _numbers(table: Table, features: list[Feature], reading: Reading | None) -> 
     names, words = [each.name for each in features], dict(WORDS)
     if not reading:
         return read_numbers(table, names, words=words)
-    for source in (*features, reading):
-        words |= dict.fromkeys(map(key, source.missing), math.nan)
-        words |= dict.fromkeys(map(key, source.zero), 0.0)
+    marks = [(each.missing, each.zero) for each in features]
+    for missing, zero in [*marks, (reading.missing, reading.zero)]:
+        words |= dict.fromkeys(map(key, missing), math.nan) | dict.fromkeys(map(key, zero), 0.0)
     for each in features:
         _require_one_reading(table, each, words, reading)
     values = read_numbers(table, names, HINT, words, reading.decimal)

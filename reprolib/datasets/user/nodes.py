@@ -61,7 +61,7 @@ def _without_summaries(table: Table, reading: Reading, notes: list[str]) -> Tabl
 
 def _summarises(table: Table, names: list[str], row: int, others: np.ndarray, named: bool) -> bool:
     """Under a name such as Total, most of its numbers must fit. Under any other, all be sums."""
-    fits, exceeds = [], False
+    fits, exceeds = list[bool](), False
     for name in names:
         if len(fits) == FEWEST_ROWS or (value := amount(table.text(name)[row])) is None:
             continue
