@@ -196,7 +196,7 @@ def _identifies(
     steps, gaps = np.diff(column), np.diff(np.sort(column))
     if not (gaps > 0).all():
         return False
-    if ID_NAME.fullmatch(name) or (steps == 1).all() or (steps == -1).all():
+    if ID_NAME.fullmatch(name) or np.allclose(steps, steps[0], rtol=0.01, atol=0):
         return True
     # Otherwise it does harm only as the order of a file that is, or was, sorted by class.
     changes = np.count_nonzero(np.diff(y[column[rows].argsort()]))

@@ -289,7 +289,7 @@ def test_what_could_mislead_is_warned_of(command):
     nodes.assign(phone=np.arange(150) * 7919 + 10**9, split=part).to_csv("nodes.csv", index=False)
     line = f"train gcn {FILES} --seeds 1 --set epochs=1"
     given, drawn = command(line)[2], command(f"{line} --split random")[2]
-    assert "'phone' has a different whole number in every row" in given
+    assert "Left out 'phone': it looks like an identifier" in given
     assert "'猫' is 100% of the validation set" in given
     assert [text in drawn for text in ("classes shift", "in no part")] == [False, False]
     assert "in no part of the given split" in given

@@ -188,8 +188,7 @@ def _indicators(table: Table, feature: Feature, notes: list[str]) -> np.ndarray:
     cells, inverse = np.unique(table.text(feature.name), return_inverse=True)
     places = places_among(cells, feature.categories)
     if new := [cell for cell in cells[places < 0].tolist() if cell]:
-        notes.append(
-            f"{feature.name!r} has values that training saw seldom or never, which get no "
-            f"indicator: {some(new)}."
-        )
+        full = len(feature.categories) == MOST_CATEGORIES
+        why = "are too rare for an indicator" if full else "training did not see"
+        notes.append(f"{feature.name!r} has values that {why}: {some(new)}.")
     return (places[inverse, None] == np.arange(len(feature.categories))).astype(float)
