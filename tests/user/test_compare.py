@@ -101,7 +101,7 @@ def test_a_helpful_graph_is_found_and_the_winner_is_kept(command):
 def test_a_harmful_graph_is_found_for_a_regression_target(communities):
     communities.x = torch.randn(150, 1)
     communities.y = 1e-9 * communities.x[:, 0]
-    found = reprolib.compare(["gcn", "dgcn"], communities, trials=1, seeds=4, epochs=50)
+    found = reprolib.compare(["gcn", "dgcn"], communities, trials=1, seeds=4, epochs=50, keep=[0])
     assert found.verdict.startswith("Use mlp")
     assert "The graph does not help" in found.verdict
     assert found.differences[0]["difference"] > 0
