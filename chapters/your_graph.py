@@ -33,9 +33,20 @@ target = ""  # and the column to predict, or several with semicolons
 columns = ""  # other names of columns; the manual shows how
 ignore = ""  # columns of the nodes that are no features, with commas
 unlabelled = ""  # marks that stand for no label, with commas
+keep = ""  # columns to use though they may leak, with commas
+categorical = ""  # columns that hold categories, with commas
+keep_label = ""  # labels that only look like a mark for none, with commas
+spellings = ""  # merge or distinct, for labels such as Cat and cat
+missing = ""  # marks that stand for a gap in a feature, with commas
+zero = ""  # marks that stand for 0, with commas
+decimal = ""  # the decimal mark; by default the cells decide
+repeats = ""  # sum or max, for the weights of a repeated edge
+bipartite = None  # True if sources and targets have ids of their own
+keep_unlisted = False  # True if an id that only the edges name is no mistake
+directed = False  # True keeps the edges' direction, for dcnn
 encoding = ""  # that of the files, if it is not UTF-8
 task = ""  # classification or regression; by default the values decide
-metric = ""  # such as auc; by default accuracy or rmse
+metric = ""  # such as auc; by default one that suits the target
 split = ""  # such as scaffold; by default the data's own, or random
 methods = ""  # as in "gcn, graphsage"; by default, all that apply
 predictions = ""  # a CSV file to write them to
@@ -58,9 +69,13 @@ from reprolib.writing import check_destinations
 
 files = {"nodes": nodes, "edges": edges, "tu": tu, "smiles": smiles, "target": target, "task": task}
 files |= {"columns": columns, "ignore": ignore, "unlabelled": unlabelled, "encoding": encoding}
+files |= {"keep": keep, "categorical": categorical, "keep_label": keep_label, "zero": zero}
+files |= {"spellings": spellings, "missing": missing, "decimal": decimal}
+rules = {"repeats": repeats, "bipartite": bipartite, "keep_unlisted": keep_unlisted}
 outputs = {"predictions": predictions, "save": save}
 budget = {"methods": methods, "metric": metric, "split": split, "trials": trials, "seeds": seeds}
-_ = start(**files, **outputs, **budget, device=device, jobs=jobs, retrain=retrain)
+budget |= {"directed": directed, "device": device, "jobs": jobs, "retrain": retrain}
+_ = start(**files, **rules, **outputs, **budget)
 
 # %% [markdown]
 # ## The data
@@ -68,7 +83,7 @@ _ = start(**files, **outputs, **budget, device=device, jobs=jobs, retrain=retrai
 # Check first that it was read as you meant it.
 
 # %% tags=["hide-input"]
-request = your_graph.requested(**{name: str(text) for name, text in files.items()})
+request = your_graph.requested(**{name: str(text) for name, text in files.items()}, **rules)
 outputs = {name: Path(str(text)).expanduser() for name, text in outputs.items() if text}
 check_destinations(list(outputs.values()), request.paths)
 data = request.as_dataset() if request.paths else your_graph.example(task or None)
@@ -94,7 +109,7 @@ show("shape", your_graph.draw_shape(data))
 # ## The answer
 #
 # Each method makes a few trials of hyperparameters on the first split, and keeps those that are best on its validation set.
-# Then all are trained on the same splits. The baseline `mlp`, or `no-edges` for a set of graphs, sees the features and no edge.
+# Then all are trained on the same splits. Three baselines see the features and no edge: `linear`, `boosting`, and a network, which is `mlp` for nodes and `no-edges` for graphs.
 
 # %%
 comparison = reprolib.compare(
@@ -105,7 +120,7 @@ comparison = reprolib.compare(
     metric=metric or None,
     device=device,
     jobs=jobs,
-    hyperparameters={"split": split} if split else {},
+    hyperparameters={name: budget[name] for name in ("split", "directed") if budget[name]},
 )
 tables.paragraph(comparison.verdict)
 

@@ -75,7 +75,10 @@ def upgrade_model(content: Values) -> Values:
         "custom": content["outside"],
         "protocol": "common",
         "thresholds": None,
+        "used": (),
         "edges": {"repeats": "max", "bipartite": False, "keep_unlisted": True},
+        # These marks among numbers were always gaps.
+        "features": [each | {"missing": ("none", "-")} for each in content["features"]],
         "hyperparameters": {"metric": goal["metric"]} | values,
         "task": goal | {"kind": _TASKS[goal["kind"]]},
         "inputs": _inputs(

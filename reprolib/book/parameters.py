@@ -22,6 +22,9 @@ RULES: dict[str, tuple[Any, ...]] = {
     **dict.fromkeys(["nodes", "edges", "tu", "smiles", "target"], (str,)),
     **dict.fromkeys(["columns", "ignore", "methods", "predictions", "save"], (str,)),
     **dict.fromkeys(["task", "metric", "split", "unlabelled", "encoding"], (str,)),
+    **dict.fromkeys(["keep", "categorical", "keep_label", "spellings"], (str,)),
+    **dict.fromkeys(["missing", "zero", "decimal", "repeats"], (str,)),
+    **dict.fromkeys(["directed", "bipartite", "keep_unlisted"], (bool,)),
     "trials": (int, 1, 100),
 }
 TEXTS = [name for name, rule in RULES.items() if rule == (str,)]
@@ -37,6 +40,8 @@ def check(values: Mapping[str, Any], known: Collection[str]) -> None:
     for name, value in values.items():
         if name not in known:
             raise unknown("parameter", name, known)
+        if name == "bipartite" and value is None:  # The file decides.
+            continue
         # papermill reads a column named 2020 as a number.
         is_text = name in TEXTS and type(value) in (int, float)
         check_value(name, str(value) if is_text else value, *RULES[name])

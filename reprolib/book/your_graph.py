@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from torch_geometric.utils import remove_self_loops
 
 from reprolib.datasets.dataset import Dataset, read_named
+from reprolib.datasets.edges import EdgeRules
 from reprolib.datasets.splits import labelled
 from reprolib.datasets.user.columns import Columns, Reading
 from reprolib.datasets.user.request import Request
@@ -20,7 +21,7 @@ from reprolib.graph.structure import component_sizes, homophily
 from reprolib.metrics import METRICS
 from reprolib.report.comparison import Comparison
 
-EXAMPLE_NODES, EXAMPLE_WORDS = 500, 60
+EXAMPLE_NODES, EXAMPLE_WORDS = 500, 100
 
 
 def requested(
@@ -34,6 +35,16 @@ def requested(
     task: str,
     unlabelled: str,
     encoding: str,
+    keep: str = "",
+    categorical: str = "",
+    keep_label: str = "",
+    spellings: str = "",
+    missing: str = "",
+    zero: str = "",
+    decimal: str = "",
+    repeats: str = "",
+    bipartite: bool | None = None,
+    keep_unlisted: bool = False,
 ) -> Request:
     """The chapter's parameters, as the files that they name."""
     roles, names, labels = [*Columns._fields, "label"], {}, []
@@ -54,6 +65,14 @@ def requested(
         task or None,
         tuple(listed(unlabelled)),
         encoding or UTF_8,
+        edges=EdgeRules(repeats or None, bipartite, keep_unlisted or None),
+        keep=tuple(listed(keep)),
+        categorical=tuple(listed(categorical)),
+        keep_labels=tuple(listed(keep_label)),
+        spellings=spellings or None,
+        missing=tuple(listed(missing)),
+        zero=tuple(listed(zero)),
+        decimal=decimal,
     )
     files = [Path(text).expanduser() if text else None for text in (nodes, edges, tu, smiles)]
     return Request(None, files[0], files[1], files[2], files[3], reading)
@@ -135,7 +154,6 @@ def caption(comparison: Comparison) -> str:
     notes = [note for note in benchmark.data_notes if note not in benchmark.dataset.notes]
     notes += [f"{name} was left out. {why}" for name, why in benchmark.left_out.items()]
     notes += [note for each in benchmark.results for note in each.caveats()]
-    notes += best.notes_on_predictions()
     return " ".join([comparison.caption, sizes.format(*map(len, best.splits[0])), *notes])
 
 

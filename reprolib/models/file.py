@@ -41,6 +41,7 @@ def write_model(model: Model, path: Path) -> None:
         "columns": layout.columns._asdict(),
         "edges": layout.edges._asdict(),
         "features": [feature._asdict() for feature in layout.features],
+        "used": layout.used,
         "inputs": vars(inputs) | {"scalings": scalings},
         "task": vars(task) | {"targets": [target._asdict() for target in task.targets]},
         "graph": model.graph and model.graph._asdict(),
@@ -90,7 +91,7 @@ def _model(content: dict[str, Any], path: Path, choice: Choice | None) -> Model:
     method = find_method(choice) if choice and content["custom"] else books_method(name)
     protocol = find_protocol(method, content["protocol"], content["examples"], task["kind"])
     features = [Feature(**each) for each in content["features"]]
-    edges = EdgeRules(**content.get("edges", {}))
+    edges = EdgeRules(**content["edges"])
     scalings = {name: ColumnScaling(**each) for name, each in inputs["scalings"].items()}
     values, behaviour = content["hyperparameters"], content["behaviour"]
     if behaviour and behaviour["probe"]:  # That shows whether a renamed argument matters.
@@ -99,7 +100,7 @@ def _model(content: dict[str, Any], path: Path, choice: Choice | None) -> Model:
         method,
         content["protocol"],
         protocol("", **values),
-        Layout(content["origin"], Columns(**content["columns"]), features, edges),
+        Layout(content["origin"], Columns(**content["columns"]), features, edges, content["used"]),
         Inputs(**inputs | {"scalings": scalings}),
         Task(**task | {"targets": [Target(**each) for each in task["targets"]]}),
         content["graph"] and TrainingGraph(**content["graph"]),

@@ -13,6 +13,7 @@ from torch_geometric.data import Data
 
 from reprolib.datasets.dataset import Dataset, Layout
 from reprolib.datasets.inputs import Inputs
+from reprolib.datasets.leaks import select_columns
 from reprolib.datasets.splits import MASKS, Split
 from reprolib.datasets.task import Task
 from reprolib.datasets.user.columns import RawData, some
@@ -130,6 +131,7 @@ class Model:
         else:
             notes, repeats = given.notes, given.edges.over(self.layout.edges).repeats
             data = validate(given.data, notes, trains=False, repeats=repeats)
+            data.x = select_columns(data.x, self.layout.used)
         each = self._of_each_run(data, given.ids, notes, resolve_device(device), allow_shift)
         return sum(each, next(each)) / len(self.runs)
 

@@ -44,7 +44,7 @@ def test_predictions_use_the_users_ids_and_labels_and_run_no_formula(command):
     predicted = {row["id"]: row for row in rows()}
     assert len(predicted) == 150
     unlabelled = [predicted[name]["prediction"] for name in ("009", "059", "'@SUM(A1)")]
-    assert unlabelled == ["'=1+1", "猫", "-1"]
+    assert unlabelled == ["'=1+1", "猫", "-2"]
     assert all(1 / 3 < float(row["confidence"]) <= 1 for row in predicted.values())
 
 
@@ -290,7 +290,7 @@ def test_what_could_mislead_is_warned_of(command):
     nodes.assign(phone=np.arange(150) * 7919 + 10**9, split=part).to_csv("nodes.csv", index=False)
     line = f"train gcn {FILES} --seeds 1 --set epochs=1"
     given, drawn = command(line)[2], command(f"{line} --split random")[2]
-    assert "'phone' has a different whole number in every row" in given
+    assert "Left out 'phone': it looks like an identifier" in given
     assert "'猫' is 100% of the validation set" in given
     assert [text in drawn for text in ("classes shift", "in no part")] == [False, False]
     assert "in no part of the given split" in given

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reprolib.datasets.dataset import Dataset, named_dataset, read_named
 from reprolib.datasets.edges import REPEATS
 from reprolib.datasets.registry import canonical
-from reprolib.datasets.user.columns import TASKS, RawData, Reading
+from reprolib.datasets.user.columns import SPELLINGS, TASKS, RawData, Reading
 from reprolib.datasets.user.formats import is_graph_file, refuse_unread
 from reprolib.datasets.user.graph import read_graph
 from reprolib.datasets.user.smiles import read_smiles
@@ -57,6 +57,10 @@ class Request(NamedTuple):
             raise unknown("task", self.reading.task, TASKS)
         if (rules := self.reading.edges).repeats not in (None, "count", *REPEATS):
             raise unknown("rule for repeats", rules.repeats, REPEATS)
+        if self.reading.spellings not in (None, *SPELLINGS):
+            raise unknown("value of --spellings", self.reading.spellings, SPELLINGS)
+        if self.reading.decimal not in ("", ".", ","):
+            raise unknown("decimal mark", self.reading.decimal, ["'.'", "','"])
         match self.origin, self:
             case "graph", _:
                 return replace(read_graph(self.paths[0], self.paths[-1], self.reading), edges=rules)
@@ -69,4 +73,4 @@ class Request(NamedTuple):
     def as_dataset(self) -> Dataset:
         if self.origin == "tensors":
             return named_dataset(canonical(str(self.dataset)), self.reading.task)
-        return Dataset.of(self.read(), self.reading.task)
+        return Dataset.of(self.read(), self.reading.task, keep=self.reading.keep)

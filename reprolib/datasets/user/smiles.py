@@ -25,7 +25,7 @@ def read_smiles(path: Path, reading: Reading) -> RawData:
     """Without a column of ids, a molecule's id is its title, or else its string."""
     columns = reading.columns
     required = [*reading.targets, *columns.renamed("id", "split")] if reading.trains else []
-    table, ids = read_molecule_table(path, required, reading)
+    table, ids = read_molecule_table(path, [*required, *reading.required], reading)
     smiles = one_line(table, columns.smiles).tolist()
     try:
         data, kept = molecules_of(smiles)
