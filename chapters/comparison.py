@@ -177,7 +177,7 @@ tables.table(
 # %% tags=["hide-input", "side"]
 tables.hyperparameters_table(
     {**ON_NODES.hyperparameters, **NETWORK},
-    "The hyperparameters shared on nodes, with the defaults for your own data.",
+    "The hyperparameters shared on nodes, with the defaults for a bag of words. A table of features gets no dropout, and residual connections.",
 )
 
 # %% [markdown]

@@ -11,7 +11,7 @@
 #
 # Which of these methods suits your data, and does its graph help at all? Give this chapter your
 # files, and it becomes a report that answers both. It describes the graph, tunes every method that
-# applies by {ref}`the common protocol <common-protocol>`, and tests the best against a network without edges.
+# applies by {ref}`the common protocol <common-protocol>`, and tests the best against the best model without edges.
 #
 # With the package {doc}`installed <manual/install>`:
 #
