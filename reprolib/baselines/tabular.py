@@ -22,11 +22,11 @@ from reprolib.datasets.splits import Split
 from reprolib.seeds import generator
 
 INVERSE_PENALTIES = (0.01, 0.1, 1.0, 10.0, 100.0)
-MOST_TREES, PATIENCE, SHRINKAGE = 300, 15, 0.1
+MOST_TREES, PATIENCE, SHRINKAGE = 150, 10, 0.2
 # Beyond this many columns a branch looks at only the square root of their number.
 WIDE = 50
 # Bounds the training rows, and the validation rows, times the outputs.
-MOST_CELLS = 200_000
+MOST_CELLS = 100_000
 Weights = dict[str, Tensor]
 
 
@@ -49,7 +49,7 @@ class Column(NamedTuple):
         return logit(self.y.mean().clip(1e-6, 1 - 1e-6)) if self.is_class else 0.0
 
 
-class Learner(NamedTuple):
+class Estimator(NamedTuple):
     """``fit`` takes the columns, and ``scores`` gives their logits or standardised numbers."""
 
     fit: Callable[[Iterator[Column], int], Weights]
@@ -136,5 +136,5 @@ def _boosted(column: Column, seed: int) -> Trees:
     return Trees.summed(kept, SHRINKAGE, column.prior)
 
 
-LINEAR = Learner(_fit_linear, _linear_scores)
-BOOSTING = Learner(_fit_boosting, by_forests)
+LINEAR = Estimator(_fit_linear, _linear_scores)
+BOOSTING = Estimator(_fit_boosting, by_forests)

@@ -51,7 +51,7 @@ def join(
         if adds:
             values[:, 0] = _sums(edge_index[:, kept], listed[kept, 0], nodes)
         rule = "They add up to its weight, unless --repeats is max" if adds else "It counts once"
-        notes.append(f"{repeated:,} rows repeat an edge. {rule}.")
+        notes.append(f"Rows that repeat an edge: {repeated:,}. {rule}.")
     both = torch.cat([arcs, arcs.flip(0)], dim=1), values.repeat(2, 1)
     joined, largest = coalesce(*both, nodes, reduce="max")
     symmetric = joined.equal(arcs) and largest.equal(values)

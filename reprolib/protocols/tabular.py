@@ -8,7 +8,7 @@ from torch.nn.functional import one_hot
 from torch_geometric.data import Data
 from torch_geometric.utils import scatter
 
-from reprolib.baselines.tabular import BOOSTING, LINEAR, Learner, Weights
+from reprolib.baselines.tabular import BOOSTING, LINEAR, Estimator, Weights
 from reprolib.datasets.inputs import ColumnScaling
 from reprolib.protocols.common import COMMON, outcome_of
 from reprolib.protocols.method import Method
@@ -43,10 +43,10 @@ def _pooled(x: Tensor, data: Data) -> Tensor:
     return torch.cat([sums, sums[:, 1:] / sums[:, :1]], dim=1)
 
 
-def _method(name: str, title: str, learner: Learner, table: Callable[[Data], Tensor]) -> Method:
+def _method(name: str, title: str, estimator: Estimator, table: Callable[[Data], Tensor]) -> Method:
     def values(weights: Weights, problem: Problem) -> Tensor:
         x = (problem.prepared / weights["column_units"]).float()
-        made = learner.predict(weights, x)
+        made = estimator.predict(weights, x)
         if problem.task.kind != "classification":
             return made
         made = torch.cat([1 - made, made], dim=1) if made.size(1) == 1 else made
@@ -60,7 +60,7 @@ def _method(name: str, title: str, learner: Learner, table: Callable[[Data], Ten
         # The sums over a graph have not been scaled as its nodes' features have.
         units = ColumnScaling.of(problem.prepared).unit
         x, targets = (problem.prepared / units).float(), y.view(len(y), -1).double()
-        weights = learner.trained(x, targets, problem.split, task.kind != "regression", seed)
+        weights = estimator.trained(x, targets, problem.split, task.kind != "regression", seed)
         weights["column_units"] = units
         return outcome_of(values(weights, problem), problem, weights=weights)
 

@@ -136,7 +136,8 @@ def test_a_custom_function_is_not_taken_for_the_method_of_its_name():
 def test_the_record_serves_only_for_the_books_protocol(command, options, recorded):
     _, printed, notes = command(f"compare wl-kernel --dataset mutag --seeds 2 {options} --json")
     rows = json.loads(printed)["rows"]
-    assert {row["method"]: row["recorded"] for row in rows} == recorded
+    tabular = {} if recorded["no-edges"] else {"linear": False, "boosting": False}
+    assert {row["method"]: row["recorded"] for row in rows} == recorded | tabular
     assert {len(row["scores"]) for row in rows} == {2}
     assert ("trains anew" in notes) == (not recorded["no-edges"])
 

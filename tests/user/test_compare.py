@@ -90,14 +90,10 @@ def test_the_books_methods_resume_too(command, monkeypatch):
 def test_a_helpful_graph_is_found_and_the_winner_is_kept(command):
     line = f"compare gcn {FILES} {BRIEF} --seeds 3 --json --predictions out.csv --save m.model"
     found = json.loads(command(line)[1])
-    (gcn, mlp), (test,) = found["rows"], found["differences"]
-    assert (gcn["method"], mlp["method"], gcn["trials"], gcn["recorded"]) == (
-        "gcn",
-        "mlp",
-        2,
-        False,
-    )
-    assert test["ci_low"] < test["difference"] == pytest.approx(gcn["mean"] - mlp["mean"])
+    (gcn, baseline, *others), test = found["rows"], found["differences"][0]
+    assert (gcn["method"], gcn["trials"], gcn["recorded"]) == ("gcn", 2, False)
+    assert {row["method"] for row in (baseline, *others)} == {"mlp", "linear", "boosting"}
+    assert test["ci_low"] < test["difference"] == pytest.approx(gcn["mean"] - baseline["mean"])
     assert found["graph_helps"]
     assert found["verdict"].startswith("Use gcn")
     changes = " ".join(f"--set {name}={value}" for name, value in gcn["settings"].items())
@@ -109,7 +105,7 @@ def test_a_harmful_graph_is_found_for_a_regression_target(communities):
     communities.x = torch.randn(150, 1)
     communities.y = 1e-9 * communities.x[:, 0]
     found = reprolib.compare(["gcn", "dgcn"], communities, trials=1, seeds=4, epochs=50, keep=[0])
-    assert found.verdict.startswith("Use mlp")
+    assert found.verdict.startswith("Use linear")
     assert "The graph does not help" in found.verdict
     assert found.differences[0]["difference"] > 0
     assert "dgcn is left out" in found.best.notes[-1]

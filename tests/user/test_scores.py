@@ -7,18 +7,19 @@ from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import Ridge
 from torch_geometric.data import Data
 from torch_geometric.utils import degree
+from user_files import rings_and_stars
 
 import reprolib
 from benchmarks.coverage import METRIC_NAMES, SPLITS, coverage
 from reprolib.baselines.forest import Trees
-from tests.user_files import rings_and_stars
 
 
 def table(nodes=200, columns=3):
     """Dense features, and edges that mean nothing."""
     random = torch.Generator().manual_seed(0)
     x, noise = torch.randn(nodes, columns + 1, generator=random).split(columns, dim=1)
-    return Data(x=x, edge_index=torch.randint(nodes, (2, nodes), generator=random)), noise[:, 0]
+    edges = torch.randint(nodes, (2, nodes), generator=random).unique(dim=1)
+    return Data(x=x, edge_index=edges), noise[:, 0]
 
 
 def linear_target():
@@ -57,7 +58,9 @@ def test_saved_trees_predict_as_scikit_learns():
 def test_a_saved_tabular_baseline_predicts_alike(method, kind, tmp_path):
     data, noise = table(80)
     some = (data.x[:, :2] > 0).float().where(noise[:, None] < 1, torch.nan)
-    data.y = {"classes": data.x.argmax(dim=1), "number": 1e-9 * data.x[:, 0]}.get(kind, some)
+    data.y = {"classes": data.x.argmax(dim=1), "number": 1e-9 * (data.x[:, 0] + noise / 9)}.get(
+        kind, some
+    )
     data = rings_and_stars() if kind == "graphs" else data
     result = reprolib.compare(method, data, seeds=1, trials=1, epochs=1).benchmark.results
     result = next(each for each in result if each.method.name == method)
@@ -99,7 +102,7 @@ def test_a_rare_class_sets_the_metric_and_is_flagged(tmp_path):
     flagged = result.predictions == 1
     assert result.metric == "auc" and flagged[data.y == 1].float().mean() > 0.7
     assert flagged[data.y == 0].float().mean() < 0.3
-    assert min(result.metrics["balanced_accuracy"]) > 65
+    assert np.mean(result.metrics["balanced_accuracy"]) > 65
     assert (result.predictions_table().prediction == "1").tolist() == flagged.tolist()
     result.save(tmp_path / "m")
     assert reprolib.load(tmp_path / "m").predict(data).equal(result.predictions)

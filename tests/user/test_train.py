@@ -193,7 +193,7 @@ def test_the_backbone_chooses_the_network_and_one_that_is_implied_is_reported(co
     paper, shared, implied, named = (
         reprolib.train("gcn", communities, seeds=1, epochs=1, hidden=np.int64(8), **overrides)
         for overrides in (
-            {},
+            {"residual": False},
             {"backbone": "shared"},
             {"norm": True},
             {"norm": True, "backbone": "shared"},
@@ -239,7 +239,7 @@ def test_far_apart_labels_are_a_class_each(communities):
     assert (result.predictions == communities.y).float().mean() > 0.8
 
 
-def test_the_metric_chooses_the_epoch_and_a_class_that_is_never_predicted_is_named(communities):
+def test_the_metric_chooses_the_epoch_and_guessing_is_called_so(communities):
     communities.y = (torch.randperm(150) < 15).long()
     by = {
         name: reprolib.train("gcn", communities, seeds=3, stack=3, epochs=40, metric=name)
@@ -249,7 +249,7 @@ def test_the_metric_chooses_the_epoch_and_a_class_that_is_never_predicted_is_nam
     assert (
         by["AUC"].baselines["majority"] == by["accuracy"].metrics["balanced_accuracy"] == [50] * 3
     )
-    assert "'1' is never predicted" in by["accuracy"].notes[-1]
+    assert "Nothing was learned" in " ".join(by["accuracy"].notes)
     alone = reprolib.train("gcn", communities, seeds=3, epochs=40, metric="auc")
     assert alone.scores == pytest.approx(by["AUC"].scores)
 

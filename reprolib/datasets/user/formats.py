@@ -3,13 +3,14 @@
 import html
 import warnings
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
-import igraph
-import networkx as nx
 import numpy as np
 
 from reprolib.errors import ReprolibError
+
+if TYPE_CHECKING:
+    import igraph
 
 GRAPH_FILES = (".graphml", ".gml")
 UNREAD = {
@@ -71,6 +72,8 @@ def refuse_unread(path: Path) -> None:
 
 
 def read_graph_file(path: Path) -> GraphFile:
+    import igraph  # Training on any other file does without it.
+
     is_gml = extension(path) == ".gml"
     # The readers warn of what they skip, such as how to draw a node.
     with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
@@ -93,8 +96,11 @@ def read_graph_file(path: Path) -> GraphFile:
     return GraphFile(names, nodes, ends, edges, graph.is_directed())
 
 
-def _read_graphml(file: BinaryIO) -> igraph.Graph:
+def _read_graphml(file: BinaryIO) -> "igraph.Graph":
     """igraph's reader refuses what networkx writes for a weight of 2 beside one of 1.5."""
+    import igraph
+    import networkx as nx
+
     graph = nx.read_graphml(file)
     for kind, items in ("node", graph.nodes), ("edge", graph.edges):
         for *_, attributes in items(data=True):
