@@ -31,6 +31,8 @@ FOLD_TASKS = ["NCI1", "ENZYMES", "PROTEINS", "IMDB constant", "IMDB degree"]
 
 SPLITS = 30
 FOLDS = 10
+# For the published results that 30 splits left undecided.
+MANY_SPLITS = 300
 # A large test set pins a score down in fewer splits, and its runs cost the most.
 SWEEP_SPLITS = dict.fromkeys(WITH_PTC, 20) | {"MUTAG": 30, "NCI1": 10, "NCI109": 10}
 
@@ -87,6 +89,10 @@ TABLE = planned(
     | {
         DcnnGraphRecipe(**data, **EQUATION_5, hops=0): SWEEP_SPLITS[task]
         for task, data in TASKS.items()
+    }
+    | {
+        DcnnGraphRecipe(name, hops=hops): MANY_SPLITS
+        for name, hops in [("mutag", 5), ("ptc", 2), ("nci109", 2), ("nci109", 5)]
     },
     [DcnnGraphRecipe("mutag")],
 )
@@ -103,6 +109,11 @@ BASELINES = Experiment(
         GraphBaseline(**TASKS[task], split="errica", model=model): FOLDS
         for task in FOLD_TASKS
         for model in ("size", "counts")
+    }
+    | {
+        GraphBaseline(name, model=model): MANY_SPLITS
+        for name in ("mutag", "enzymes")
+        for model in ("l1", "l2")
     },
     graph_baselines.probe,
     GraphProtocol.probe_changes,

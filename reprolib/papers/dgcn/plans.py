@@ -14,7 +14,11 @@ CONTROLS: list[dict[str, object]] = [{}, {"weight": 0.0}, {"partner": "adjacency
 TABLE = planned(
     "dgcn_table",
     "DGCN on the Planetoid split, with and without its second loss",
-    {DgcnRecipe(name, weight=w): seeds for name, seeds in SEEDS.items() for w in (15.0, 0.0)},
+    {
+        DgcnRecipe(name, weight=weight): seeds
+        for name, seeds in (SEEDS | {"citeseer": 60}).items()
+        for weight in (15.0, 0.0)
+    },
 )
 CONTROLLED = planned(
     "dgcn_controls",

@@ -11,7 +11,9 @@ from reprolib.tasks.nodes import CORA, PLANETOID
 TABLE = planned(
     "gcn_propagation",
     "GCN and the other propagation rules on the Planetoid split (Tables 2 and 3)",
-    {GcnRecipe(name, propagation=rule): 100 for name in PLANETOID for rule in RULES},
+    {GcnRecipe(name, propagation=rule): 100 for name in PLANETOID for rule in RULES}
+    # A few runs of these stop at once, so their means need many.
+    | {GcnRecipe("citeseer", propagation=rule): 1000 for rule in ("first-order", "mlp")},
     [GcnRecipe("cora")],
 )
 RANDOM_SPLITS = planned(
@@ -21,7 +23,8 @@ RANDOM_SPLITS = planned(
         GcnRecipe(name, "planetoid-random", propagation=rule): 20
         for name in PLANETOID
         for rule in RULES
-    },
+    }
+    | {GcnRecipe("pubmed", "planetoid-random"): 100},
 )
 UNBALANCED = planned(
     "gcn_unbalanced_splits",

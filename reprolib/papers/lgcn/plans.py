@@ -27,7 +27,8 @@ RANDOM_SPLITS = planned(
 SUBGRAPHS = planned(
     "lgcn_subgraphs",
     "Training on the whole graph, and on the sub-graphs of Algorithm 1 as written (Table 5)",
-    _plan(FEW, subgraph="whole") | _plan(FEW, subgraph="algorithm-1"),
+    _plan(FEW | {"cora": 25, "citeseer": 12}, subgraph="whole")
+    | _plan(FEW, subgraph="algorithm-1"),
 )
 SELECTIONS = planned(
     "lgcn_selection",

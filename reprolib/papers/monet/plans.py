@@ -7,7 +7,6 @@ from reprolib.papers.monet.recipes import Model, MonetOnGraphs, MonetOnNodes, Mo
 from reprolib.papers.monet.superpixels import Filter, SuperpixelRecipe
 from reprolib.protocol import comparison
 from reprolib.protocol.planning import planned
-from reprolib.tasks.nodes import SEEDS
 
 # The baselines keep their own authors' penalties.
 PENALTIES = {"monet": {}, "gcn": {"weight_decay": 5e-4}, "dcnn": {"weight_decay": 0.0}}
@@ -18,15 +17,15 @@ def _recipe(dataset: str, model: Model, **changes: object) -> MonetRecipe:
 
 
 DATASETS = ("cora", "pubmed")
+RUNS: dict[str, dict[Model, int]] = {
+    "cora": {"monet": 50, "gcn": 50, "dcnn": 30},
+    "pubmed": {"monet": 30, "gcn": 30, "dcnn": 5},
+}
 
 TABLE = planned(
     "monet_table",
     "MoNet, GCN and DCNN on the Planetoid split, all on MoNet's schedule (Table 4)",
-    {
-        _recipe(name, model): 5 if model == "dcnn" else SEEDS[name]
-        for name in DATASETS
-        for model in get_args(Model)
-    },
+    {_recipe(name, model): runs for name in DATASETS for model, runs in RUNS[name].items()},
 )
 UNNORMALIZED = planned(
     "monet_unnormalized",

@@ -21,7 +21,8 @@ TABLE = planned(
         PatchyRecipe.for_dataset(name).changed(variant): RUNS[name]
         for name in DATASETS
         for variant in VARIANTS
-    },
+    }
+    | {PatchyRecipe.for_dataset(name): runs for name, runs in [("nci1", 80), ("imdb-binary", 500)]},
 )
 VARIATIONS = planned(
     "patchy_san_variations",

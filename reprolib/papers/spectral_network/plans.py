@@ -16,7 +16,8 @@ VARIANTS: list[dict[str, Any]] = [
 TABLE = planned(
     "spectral_mnist",
     "Spectral, locally connected and dense networks on 400 pixels of MNIST (Table 1)",
-    {SpectralRecipe("mnist", **variant): 3 for variant in VARIANTS},
+    {SpectralRecipe("mnist", **variant): 3 for variant in VARIANTS}
+    | {SpectralRecipe("mnist", maps=12, splines=20): 10},
 )
 NOISE = planned(
     "spectral_mnist_noise",
