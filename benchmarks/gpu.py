@@ -89,13 +89,13 @@ def main(arguments: list[str] | None = None) -> None:
     torch.manual_seed(0)
     parts = {
         "tests": lambda: [cuda_tests()],
-        "recipes": lambda: on_both_devices(device),
+        "protocols": lambda: on_both_devices(device),
         "stacks": lambda: epochs.in_stacks(CORA, device),
         "molecules": lambda: epochs.on_molecules(device),
         "epochs": lambda: epochs.on_nodes(CORA, device),
     }
     results = measure(parts, device)
-    if any(row.get("failed") for row in results["tests"] + results["recipes"]):
+    if any(row.get("failed") for row in results["tests"] + results["protocols"]):
         sys.exit("A test or a protocol failed. See above.")
 
 

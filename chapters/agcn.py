@@ -250,12 +250,12 @@ tables.hyperparameters_table(
 # between oil and water.
 
 # %% tags=["hide-input"]
-rival = reprolib.runs("agcn_neural_fp")
+neural_fp = reprolib.runs("agcn_neural_fp")
 
 
 def methods(name):
     return {
-        "Neural FP": select(rival, dataset=name),
+        "Neural FP": select(neural_fp, dataset=name),
         "ChebNet": select(ours, dataset=name, alpha=0),
         "AGCN": select(ours, dataset=name, alpha=1),
     }
@@ -276,7 +276,7 @@ tables.scores_table(rows, "Test RMSE. Lower is better.", test_share=1 / 5, decim
 
 # %% tags=["hide-input"]
 judged = judge(
-    read_claims().query("paper == 'agcn'"), {"agcn_table": ours, "agcn_neural_fp": rival}
+    read_claims().query("paper == 'agcn'"), {"agcn_table": ours, "agcn_neural_fp": neural_fp}
 )
 caption = "Test AUC (%). The paper's results are from a secondary source, and its split is unknown."
 tables.claims_table(judged, caption, Data=judged.dataset.map(lambda name: SOURCES[name].title))

@@ -350,8 +350,8 @@ gains = [gap.mean for gap in over_none.loc["NCI1"].query("verdict == 'supported'
 other_gin = reprolib.runs("dcnn_graphs_gin").groupby("dataset").accuracy.mean()
 ahead_on_mutag = list(over_none.loc["MUTAG"].query("verdict == 'supported'").index)
 over_size, over_kernel = (
-    against(on_graphs, rival, untuned.GRAPH_SPLITS, TEST_SHARE)
-    for rival in ("size only", "WL kernel")
+    against(on_graphs, baseline, untuned.GRAPH_SPLITS, TEST_SHARE)
+    for baseline in ("size only", "WL kernel")
 )
 quote(
     ".0f",
@@ -459,11 +459,11 @@ show("costs", draw_costs(by_data, {TITLES[name]: tuned.overlap(name) for name in
 
 # %% tags=["remove-input"]
 seconds = timed.groupby(["dataset", "method"]).cpu_seconds.median()
-rivals = seconds["cora"].drop(["GCN", "MLP", "label propagation"])
+other_seconds = seconds["cora"].drop(["GCN", "MLP", "label propagation"])
 nci1, leaders = graph_means.loc["nci1"], ["ChebNet", "Neural FP", "LGCN"]
 quote(
     gcn_seconds=seconds["cora", "GCN"],
-    slower=span(rivals / seconds["cora", "GCN"], ".0f"),
+    slower=span(other_seconds / seconds["cora", "GCN"], ".0f"),
     nci1_over_gcn=span(nci1[leaders] - nci1.GCN),
     nci1_slower=span(seconds["nci1"][leaders] / seconds["nci1", "GCN"], ".0f"),
 )

@@ -418,7 +418,7 @@ for row in tested.itertuples():
         )
 quote(gpu_status=status)
 
-both = benchmark("recipes")
+both = benchmark("protocols")
 NAMES = {
     "experiment": "Protocol of",
     "metric": "Score",

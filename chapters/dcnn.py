@@ -515,13 +515,13 @@ quote(",.0f", series_runs=len(series_ked))
 # Here a tenth of the nodes validate, a tenth test, and a growing share of the rest train.
 
 # %% tags=["hide-input", "remove-output"]
-learning, rivals = reprolib.runs("dcnn_learning"), reprolib.runs("dcnn_baselines_learning")
+learning, baseline_runs = reprolib.runs("dcnn_learning"), reprolib.runs("dcnn_baselines_learning")
 figure, axes = panels(1, 2, height=3.8)
 for panel, (dataset, name) in zip(axes, NAMES.items(), strict=True):
     shuffled = learning[(learning.dataset == dataset) & (learning.split == "tenths")]
     plot_curve(panel, shuffled, "train_share", **look("DCNN"))
     for model, method in BASELINES.items():
-        runs = rivals[(rivals.dataset == dataset) & (rivals.model == model)]
+        runs = baseline_runs[(baseline_runs.dataset == dataset) & (baseline_runs.model == model)]
         plot_curve(panel, runs, "train_share", **look(method))
     points = published.query("table in ['Figure 2b', 'Figure 2c'] and dataset == @dataset")
     plot_published(panel, points[points.method == "DCNN"], label="DCNN, paper's plot")
@@ -533,7 +533,11 @@ show("learning-curves", figure)
 
 # %% tags=["remove-input"]
 curve = learning.query("dataset == @CORA and split == 'tenths'").groupby("train_share").accuracy
-kled = rivals.query("dataset == @CORA and model == 'kled'").groupby("train_share").accuracy.mean()
+kled = (
+    baseline_runs.query("dataset == @CORA and model == 'kled'")
+    .groupby("train_share")
+    .accuracy.mean()
+)
 cora_points = published.query("table == 'Figure 2b' and method == 'DCNN'").set_index("x")
 quote(
     ",.0f",

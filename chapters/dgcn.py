@@ -412,15 +412,15 @@ leads = {
     for control, changes in list(CONTROLS.items())[1:]
     for dataset, name in DATA.items()
 }
-contests = compare(leads)
+lead_tests = compare(leads)
 tables.comparison_table(
-    contests, "DGCN beats", "DGCN's lead over its controls on shared random splits, in points."
+    lead_tests, "DGCN beats", "DGCN's lead over its controls on shared random splits, in points."
 )
 
 # %% tags=["remove-input"]
-quote(gain=contests.difference["Cora: λ = 0"])
-assert contests.verdict["Cora: λ = 0"] == "supported"
-assert all(abs(contests.difference[f"{name}: Â twice"].mean) < 0.7 for name in DATA.values())
+quote(gain=lead_tests.difference["Cora: λ = 0"])
+assert lead_tests.verdict["Cora: λ = 0"] == "supported"
+assert all(abs(lead_tests.difference[f"{name}: Â twice"].mean) < 0.7 for name in DATA.values())
 
 # %% [markdown]
 # **It is not.** On Cora the second loss is worth having. But on all three sets, PPMI and the plain adjacency matrix are well within a point of each

@@ -334,7 +334,7 @@ tables.tested_table(graph_tests, "Test accuracy after tuning minus that without.
 mutag_gains, proteins_gains, nci1_gains = (graph_gains.loc[name].mean() for name in GRAPH_SETS)
 proteins, nci1 = on_graphs.loc["proteins"].mean(), on_graphs.loc["nci1"].mean()
 over_none, over_kernel = (
-    against(on_graphs, rival, GRAPH_SETS, TEST_SHARE) for rival in ("no edges", "WL kernel")
+    against(on_graphs, baseline, GRAPH_SETS, TEST_SHARE) for baseline in ("no edges", "WL kernel")
 )
 with_edges = over_none.loc["NCI1"].query("verdict == 'supported'").index
 nci1_seconds = searches.median_seconds("nci1")
@@ -362,8 +362,8 @@ assert proteins.idxmax() == "GCN" and (graph_tests.p > 0.05).all()
 # A claim of no difference must hold within its own set, where the correction is mildest.
 assert (against(on_graphs, "no edges", ["proteins"], TEST_SHARE).p > 0.05).all()
 for name in ("mutag", "proteins"):
-    for rival in ("size only", "WL kernel"):
-        assert (against(on_graphs, rival, [name], TEST_SHARE).p > 0.05).all()
+    for baseline in ("size only", "WL kernel"):
+        assert (against(on_graphs, baseline, [name], TEST_SHARE).p > 0.05).all()
 assert set(nci1.index) - set(with_edges) == {"PATCHY-SAN", "repaired DCNN", "size only", "no edges"}
 assert list(nci1.nlargest(2).index) == ["WL kernel", "Neural FP"]
 assert list(over_kernel.loc["NCI1"].query("p > 0.05").index) == ["Neural FP"]
@@ -398,8 +398,8 @@ tables.scores_table(
 # %% tags=["remove-input"]
 errors = on_esol.mean()
 over_atoms, over_forest = (
-    against(-on_esol, rival, ["esol"], TEST_SHARE).loc["Delaney"]
-    for rival in ("no edges", "fingerprint forest")
+    against(-on_esol, baseline, ["esol"], TEST_SHARE).loc["Delaney"]
+    for baseline in ("no edges", "fingerprint forest")
 )
 quote(".2f", esol_best=errors.min(), esol_none=errors["no edges"])
 assert errors.idxmin() == "Neural FP" and "supported" not in set(over_atoms.verdict)

@@ -92,7 +92,7 @@ def test_make_gpu_rehearsed_on_the_cpu_gives_a_file_that_the_cost_page_shows(sma
             cached.cache_clear()
         gpu.main(["--device", "cpu"])
     second = read_results("cpu")
-    gcn, agcn, charges, dgcn = second["recipes"]
+    gcn, agcn, charges, dgcn = second["protocols"]
     assert second["tests"] == [{"passed": 1, "failed": 0, "skipped": 1}]
     assert all(row["score"] == row["cpu_score"] > 30 for row in (gcn, agcn))
     assert (charges["skipped"], "Planetoid" in dgcn["failed"]) == ("needs rdkit", True)

@@ -13,7 +13,8 @@ from torch_geometric.data import Data
 
 from reprolib.datasets.edges import EdgeRules
 from reprolib.datasets.splits import MASKS
-from reprolib.datasets.user.table import UTF_8, Table, as_number, key
+from reprolib.datasets.user.numbers import as_number
+from reprolib.datasets.user.table import UTF_8, Table, key
 
 TASKS = ("classification", "regression")
 SPELLINGS = ("merge", "distinct")

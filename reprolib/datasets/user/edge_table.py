@@ -15,13 +15,13 @@ from numpy.dtypes import StringDType
 
 from reprolib.datasets.user.columns import Columns, Reading, some
 from reprolib.datasets.user.formats import extension, is_graph_file, read_graph_file
+from reprolib.datasets.user.numbers import as_number
 from reprolib.datasets.user.table import (
     DELIMITERS,
     Header,
     NoHeaderError,
     Table,
     as_cells,
-    as_number,
     from_cells,
     from_text,
     key,

@@ -20,7 +20,8 @@ from reprolib.datasets.user.columns import (
     places_among,
     some,
 )
-from reprolib.datasets.user.table import Table, key, read_numbers
+from reprolib.datasets.user.numbers import read_numbers
+from reprolib.datasets.user.table import Table, key
 
 TRUTH = {"true": 1.0, "false": 0.0}
 WORDS = TRUTH | dict.fromkeys({"", *MISSING}, math.nan)

@@ -16,7 +16,8 @@ from reprolib.datasets.user.columns import (
 from reprolib.datasets.user.edge_table import read_edge_table
 from reprolib.datasets.user.endpoints import match_ends, with_both_ends
 from reprolib.datasets.user.nodes import read_nodes
-from reprolib.datasets.user.table import Table, read_numbers
+from reprolib.datasets.user.numbers import read_numbers
+from reprolib.datasets.user.table import Table
 
 
 def read_graph(nodes: Path, edges: Path, reading: Reading) -> RawData:

@@ -11,7 +11,8 @@ from torch import Tensor
 from reprolib.datasets.user.amounts import amount, unit_of
 from reprolib.datasets.user.columns import PLACEHOLDERS, Reading, Target, some
 from reprolib.datasets.user.labels import read_classes, refuse_marks, without_marks
-from reprolib.datasets.user.table import Table, key, read_numbers
+from reprolib.datasets.user.numbers import read_numbers
+from reprolib.datasets.user.table import Table, key
 from reprolib.errors import ReprolibError
 
 BOUND = re.compile(r"[<>≤≥~≈]=?\s*[+-]?\d.*")

@@ -10,7 +10,8 @@ from torch_geometric.data import Data
 
 from reprolib.datasets.user.columns import Feature, RawData, Reading, by_meaning
 from reprolib.datasets.user.features import encode
-from reprolib.datasets.user.table import UTF_8, Table, read_numbers, read_text
+from reprolib.datasets.user.numbers import read_numbers
+from reprolib.datasets.user.table import UTF_8, Table, read_text
 from reprolib.datasets.user.targets import read_targets
 from reprolib.errors import ReprolibError
 
