@@ -82,7 +82,7 @@ class Task:
         if (score := METRICS[self.metric](values, y)).isnan():
             raise ReprolibError(
                 "An AUC needs two classes in the validation set and in the test set. "
-                "Use another split, or another metric."
+                "Use another split, or another metric, as with --metric accuracy."
             )
         return score.item()
 

@@ -80,7 +80,7 @@ def _cite_cell(cell: str, dataset: str, method: str) -> str:
         f"{score.mean:{spec}}{unit} (95% t interval over {len(runs)} '{split}' splits: "
         f"{score.low:{spec}} to {score.high:{spec}}), with the best of "
         f"{len(tuned.trials(dataset)[method])} trials on the first split's validation set (cell "
-        f"{cell}; protocol {experiment.name}, revision "
+        f"{cell}; experiment {experiment.name}, revision "
         f"{experiment.revision}; reprolib {__version__}; runs made at commit "
         f"{' and '.join(commits)})."
     )
@@ -100,7 +100,7 @@ def _sentence(claim: pd.Series, runs: pd.DataFrame, experiment: Experiment, book
         f"{claim.measure} {claim.published:{spec}}{unit}; {book} obtains {ours.mean:{spec}}{unit} "
         f"(95% {_basis(claim)}: {ours.low:{spec}} to {ours.high:{spec}}){split}, with the "
         f'{"provisional " * claim.provisional}verdict "{claim.verdict}" at a tolerance of '
-        f"{claim.tolerance:g} (claim {claim.id}; protocol {experiment.name}, revision "
+        f"{claim.tolerance:g} (claim {claim.id}; experiment {experiment.name}, revision "
         f"{experiment.revision}; reprolib {__version__}; runs made at commit "
         f"{' and '.join(runs.commit.unique())})."
     )
