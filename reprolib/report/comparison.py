@@ -175,7 +175,10 @@ def _advice(best: Result, tests: list[Test]) -> str:
     )
     text = f"Use {best.method.name}, with {values or 'its defaults'}: it is the best on validation."
     unsure = [other for other, _, test in _against(best, tests) if test["p"] >= SIGNIFICANCE]
-    return f"{text} These runs cannot tell it from {', '.join(unsure)}." if unsure else text
+    corrected = ", with Holm's correction for so many tests" * (len(unsure) > 2)
+    return (
+        f"{text} These runs cannot tell it from {', '.join(unsure)}{corrected}." if unsure else text
+    )
 
 
 def _on_graph(test: Test, best: Result) -> str:
