@@ -8,7 +8,7 @@ import joblib
 import torch
 from torch import Tensor
 
-from reprolib.benchmark.tuned import DESIGNS
+from reprolib.benchmark.tuned import DESIGNS, chosen
 from reprolib.datasets.dataset import Dataset
 from reprolib.datasets.inputs import ColumnScaling
 from reprolib.datasets.splits import PER_CLASS, TESTED, VALIDATED, has_planetoid_split, labelled
@@ -64,11 +64,10 @@ def configure(
     return config
 
 
-def chosen(method: Method, config: Config) -> dict[str, Any]:
+def overrides_for(method: Method, config: Config) -> dict[str, Any]:
     """What ``--set`` needs in order to give ``train`` the same network."""
     suited = _for_a_table(method, config.protocol, config.read())
-    usual = config.protocol.defaults | suited | {"split": config.split, "metric": config.metric}
-    found = {name: each for name, each in config.values.items() if each != usual[name]}
+    found = chosen(config, suited)
     return {} if suited and found == {"backbone": "shared"} else found
 
 

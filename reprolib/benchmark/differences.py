@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from reprolib.benchmark.result import Result
-from reprolib.benchmark.uncertainty import error_of_difference
 from reprolib.metrics import METRICS
 from reprolib.study.statistics import compare
 
@@ -23,10 +22,7 @@ def paired_tests(pairs: Sequence[Pair], baseline: Result) -> list[dict[str, Any]
     sign, least = METRICS[baseline.metric].sign, None
     leads = {n: sign * (pd.Series(a.scores) - b.scores) for n, (a, b) in enumerate(pairs)}
     if all(each.resampled() for pair in pairs for each in pair):
-        least = {
-            n: error_of_difference(a.resampled(), b.resampled(), a.metric)
-            for n, (a, b) in enumerate(pairs)
-        }
+        least = {n: a.error_against(b.resampled_means) for n, (a, b) in enumerate(pairs)}
     tolerance = POINT if sign > 0 else SHARE_OF_ERROR * baseline.mean
     tests, rows = compare(leads, "higher", tolerance, baseline.test_share, least), []
     for (one, other), (lead, p, verdict) in zip(pairs, tests.to_numpy(), strict=True):

@@ -37,7 +37,7 @@ class Evaluation:
         """The one that leads the report. All but ``rmse`` and ``mae`` are in percent."""
         return self.task.metric
 
-    @property
+    @cached_property
     def metrics(self) -> dict[str, list[float]]:
         """Each run's test score by every metric that all of them have."""
         scores = [run.outcome.scores for run in self.runs]
@@ -78,9 +78,18 @@ class Evaluation:
     @cached_property
     def beats_guessing(self) -> bool:
         leads = METRICS[self.metric].sign * np.subtract(self.scores, self.majority)
-        return uncertainty.is_ahead(
-            leads, self.metric, self.test_share, self.resampled(), self._guesses
-        )
+        least = 0.0
+        if self.resampled():
+            least = self.error_against(uncertainty.resampled_means(self._guesses, self.metric))
+        return uncertainty.is_ahead(leads, self.test_share, least)
+
+    @cached_property
+    def resampled_means(self) -> np.ndarray:
+        return uncertainty.resampled_means(self.resampled(), self.metric)
+
+    def error_against(self, resampled_means: np.ndarray) -> float:
+        """That of its lead over another, from the sampling of the test examples alone."""
+        return float(np.nanstd(self.resampled_means - resampled_means))
 
     @cached_property
     def thresholds(self) -> list[Tensor]:

@@ -132,17 +132,19 @@ class Result(Evaluation):
     def report(self) -> dict[str, Any]:
         """The object that ``reprolib train --json`` prints."""
         pixels = self.config.protocol.graph(self.config, 0)
+        leading = self.summary()
+        others = {name: self.summary(name) for name in self.metrics if name != self.metric}
         return {
             "method": self.method.name,
             "dataset": self.dataset.counts(pixels),
             "protocol": self.protocol,
             "split": self.config.split,
             "metric": self.metric,
-            **self.summary(),
+            **leading,
             "epochs": [run.outcome.epochs for run in self.runs],
             "seconds": round(self.seconds, 3),
             "task": self.task.name,
-            "metrics": {name: self.summary(name) for name in self.metrics},
+            "metrics": {self.metric: leading} | others,
             "targets": self._by_target(),
             "baselines": self.baseline_summaries(),
             "hyperparameters": self.hyperparameters,

@@ -1,5 +1,6 @@
 """The tuned comparison: the runs of ``reprolib compare``, planned for the book's data sets."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -111,11 +112,10 @@ def tuned_runs(dataset: str) -> dict[str, list[Run]]:
     }
 
 
-def chosen(config: Config) -> dict[str, object]:
-    """What a search changed, as ``--set`` takes it."""
-    return {
-        name: each for name, each in config.overrides.items() if name not in ("split", "metric")
-    }
+def chosen(config: Config, suited: Mapping[str, object] = {}) -> dict[str, object]:
+    """What a search changed, as ``--set`` takes it, if the defaults are ``suited`` to the data."""
+    usual = {**config.protocol.defaults, **suited, "split": config.split, "metric": config.metric}
+    return {name: each for name, each in config.values.items() if each != usual[name]}
 
 
 def cells() -> dict[str, tuple[str, str]]:

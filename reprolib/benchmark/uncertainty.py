@@ -66,23 +66,10 @@ def interval(
     return ends.within(*METRICS[metric].range)
 
 
-def is_ahead(
-    leads: np.ndarray,
-    metric: str,
-    test_share: float,
-    one: Sequence[Tested],
-    other: Sequence[Tested],
-) -> bool:
+def is_ahead(leads: np.ndarray, test_share: float, least_error: float) -> bool:
     """A one-sided test of one method's ``leads`` over another, which a single run can pass."""
     error = standard_error(leads, test_share) if len(leads) > 1 else 0
-    if one:
-        error = max(error, error_of_difference(one, other, metric))
-    return bool(np.mean(leads) > stats.norm.ppf(LEVEL) * error)
-
-
-def error_of_difference(one: Sequence[Tested], other: Sequence[Tested], metric: str) -> float:
-    """What the sampling of the test examples alone gives."""
-    return float(np.nanstd(resampled_means(one, metric) - resampled_means(other, metric)))
+    return bool(np.mean(leads) > stats.norm.ppf(LEVEL) * max(error, least_error))
 
 
 @one_thread()  # Threads only wait for one another over so many small operations.

@@ -8,7 +8,7 @@ import pandas as pd
 
 from reprolib import __version__
 from reprolib.benchmark.comparing import Benchmark
-from reprolib.benchmark.configuring import chosen
+from reprolib.benchmark.configuring import overrides_for
 from reprolib.benchmark.result import Result
 from reprolib.hyperparameters import as_assignments
 from reprolib.metrics import METRICS
@@ -130,7 +130,7 @@ def _row(result: Result, trials: int) -> dict[str, Any]:
         "validation": result.validation,
         "metrics": {name: mean(scores) for name, scores in result.metrics.items()},
         "trials": trials,
-        "settings": chosen(result.method, result.config),
+        "settings": overrides_for(result.method, result.config),
         "seconds": round(mean(seconds), 2),
         "recorded": result.recorded,
     }
@@ -171,7 +171,7 @@ def _on_guessing(best: Result) -> str:
 
 def _advice(best: Result, tests: list[Test]) -> str:
     values = ", ".join(
-        f"{name}={value}" for name, value in chosen(best.method, best.config).items()
+        f"{name}={value}" for name, value in overrides_for(best.method, best.config).items()
     )
     text = f"Use {best.method.name}, with {values or 'its defaults'}: it is the best on validation."
     unsure = [other for other, _, test in _against(best, tests) if test["p"] >= SIGNIFICANCE]
