@@ -29,7 +29,8 @@ RANDOM_SPLITS = Experiment(
 SUBGRAPHS = Experiment(
     "lgcn_subgraphs",
     "Training on the whole graph, and on the sub-graphs of Algorithm 1 as written (Table 5)",
-    _plan(FEW, subgraph="whole") | _plan(FEW, subgraph="algorithm-1"),
+    _plan(FEW | {"cora": 25, "citeseer": 12}, subgraph="whole")
+    | _plan(FEW, subgraph="algorithm-1"),
 )
 SELECTIONS = Experiment(
     "lgcn_selection",
