@@ -152,6 +152,9 @@ SOURCES = {
         molecules.read,
         f"Kuhn et al. 2016; Altae-Tran et al. 2017; {_MOLECULENET}",
     ),
+    "toxcast": Source(
+        "ToxCast", "multi-label molecules", molecules.read, f"Richard et al. 2016; {_MOLECULENET}"
+    ),
     "mnist": Source("MNIST", "images", images.mnist, "LeCun et al. 1998"),
     "mnist-5k": Source("MNIST, 5,000 digits", "images", images.mnist_5k, "LeCun et al. 1998"),
 }

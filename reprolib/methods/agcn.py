@@ -44,6 +44,7 @@ class AGCNConv(nn.Module):
         alpha: :math:`\alpha`. With 0 this is ChebNet's layer, with :math:`\lambda_\max = 2`.
         residual: Train the metric, keep it at its random start, or take
             :math:`L_\text{res} = I` as the authors' released code does.
+        tied: One matrix for all orders, as in the paper's equation 8. Their code has one for each.
     """
 
     def __init__(
@@ -53,15 +54,16 @@ class AGCNConv(nn.Module):
         degree: int = 2,
         alpha: float = 1.0,
         residual: Residual = "learned",
+        tied: bool = False,
     ) -> None:
         super().__init__()
         if degree < 1 or not alpha >= 0:
             raise ReprolibError("AGCN needs a degree of at least 1, and an alpha of at least 0.")
         if residual not in get_args(Residual):
             raise unknown("residual", residual, get_args(Residual))
-        self.degree, self.alpha = degree, alpha
+        self.degree, self.alpha, self.tied = degree, alpha, tied
         self.adaptive = alpha > 0 and residual != "identity"
-        self.linear = nn.Linear((degree + 1) * in_channels, out_channels)
+        self.linear = nn.Linear((1 if tied else degree + 1) * in_channels, out_channels)
         self.metric: Tensor
         if self.adaptive and residual == "learned":
             self.metric = nn.Parameter(torch.empty(in_channels, in_channels))
@@ -96,7 +98,8 @@ class AGCNConv(nn.Module):
             identity = torch.eye(s.size(1), dtype=s.dtype, device=s.device)
             scaled = (alpha / 2 * identity - s - alpha * s_g) / (1 + alpha / 2)
             terms.append(chebyshev_terms(scaled, signal, self.degree, dim=2))
-        return self.linear(graphs.unpad(terms).flatten(1))
+        orders = graphs.unpad(terms)
+        return self.linear(orders.sum(dim=1) if self.tied else orders.flatten(1))
 
 
 class AGCN(nn.Module):
@@ -110,9 +113,10 @@ class AGCN(nn.Module):
         out_channels: :math:`C`, the number of outputs.
         hidden_channels: The width of a block.
         layers: The number of blocks.
-        degree: As in :class:`AGCNConv`, like the next two.
+        degree: As in :class:`AGCNConv`, like the next three.
         alpha: The weight of the residual Laplacian.
         residual: How that is made.
+        tied: Whether one matrix serves all orders.
     """
 
     def __init__(
@@ -124,11 +128,12 @@ class AGCN(nn.Module):
         degree: int = 2,
         alpha: float = 1.0,
         residual: Residual = "learned",
+        tied: bool = False,
     ) -> None:
         super().__init__()
         widths = [in_channels, *[hidden_channels] * layers]
         self.convs = nn.ModuleList(
-            AGCNConv(*sizes, degree, alpha, residual) for sizes in pairwise(widths)
+            AGCNConv(*sizes, degree, alpha, residual, tied) for sizes in pairwise(widths)
         )
         self.norms = nn.ModuleList(nn.BatchNorm1d(hidden_channels) for _ in self.convs)
         self.dense = nn.Linear(widths[-1], 2 * hidden_channels)

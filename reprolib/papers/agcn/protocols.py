@@ -1,8 +1,9 @@
-"""AGCN on molecules, beside Neural FP and a baseline under the same training."""
+"""AGCN on molecules, beside Neural FP and two baselines on the same folds."""
 
 from typing import get_args
 
 import torch
+from sklearn.linear_model import RidgeCV
 from torch import Generator, Tensor, nn
 from torch_geometric.data import Data
 
@@ -14,10 +15,12 @@ from reprolib.graph.batching import GraphSet, totals
 from reprolib.graph.buckets import Buckets
 from reprolib.methods import AGCN
 from reprolib.methods.agcn import Residual
+from reprolib.metrics import rmse
 from reprolib.papers.neural_fp.protocols import collate_degree_groups, network_of_width
 from reprolib.protocols.common import INSTEAD
 from reprolib.protocols.cross_validation import (
     CROSS_VALIDATION,
+    FREESOLV,
     best_of,
     epochs_for,
     graph_outcome,
@@ -70,7 +73,7 @@ _TRAINING = CROSS_VALIDATION.but(
 
 def network(config: Config, data: Data, outputs: int, random: Generator) -> nn.Module:
     shape = data.num_features, outputs, config.hidden, config.layers
-    model = AGCN(*shape, config.degree, config.alpha, config.residual)
+    model = AGCN(*shape, config.degree, config.alpha, config.residual, config.tied)
     model.reset_parameters(random)
     return model
 
@@ -102,6 +105,7 @@ AGCN_GRAPHS = _TRAINING.but(
         "residual": Hyperparameter(
             "learned", "paper", "how that is made", choices=get_args(Residual)
         ),
+        "tied": Hyperparameter(False, "authors' code", "one matrix for all orders, as in the paper"),
     },
     check_data=check_pairs,
     build=in_minibatches(network, collate_padded),
@@ -131,6 +135,23 @@ def _collate_charges(config: Config, data: Data, seed: int) -> Collate:
 
 
 CHARGES_ALONE = _TRAINING.but(build=in_minibatches(_linear, _collate_charges))
+
+
+def _ridge(config: Config, problem: Problem, seed: int) -> Outcome:
+    """Linear in the sum of a molecule's atom features. Leave-one-out chooses the penalty."""
+    data, (train, _, test) = problem.data, problem.split
+    counts, y = totals(data.x, data.batch).double(), data.y.double()
+    model = RidgeCV(alphas=(0.01, 0.1, 1, 10, 100)).fit(counts[train], y[train])
+    error = rmse(torch.from_numpy(model.predict(counts[test]))[:, None], y[test]).item()
+    return Outcome({"rmse": error, "standardised_rmse": error / y[train].std().item()})
+
+
+ATOM_COUNTS = CROSS_VALIDATION.but(
+    tasks=("regression",),
+    solve=_ridge,
+    step_check=lambda config: [*_ridge(config, config.problem(0, "cpu"), 0).scores.values()],
+    step_overrides={"dataset": FREESOLV},
+)
 
 
 def padding_waste(sizes: Tensor) -> dict[str, float]:
