@@ -57,6 +57,11 @@
 # Results that the book only draws or quotes, such as points read off a plot, are in
 # `data/quoted.csv` and get no verdict.
 #
+# (nell-verdicts)=
+# Our copy of NELL has no validation labels, so we fixed beforehand what may be said of it. GCN's paper stops early, and so its result is *not comparable*. We train for all
+# 200 epochs, and ask only whether any epoch reaches the published score, which bounds every rule for stopping. DGCN's code trains for a fixed number of epochs, so its last epoch gets a verdict.
+# One rough run of each, outside the record, came before this plan.
+#
 # ## Verdicts on claims in words
 #
 # "A beats B" is judged by a two-sided paired t test on shared splits, at the 0.05 level, with

@@ -116,6 +116,8 @@ METRICS = {
     "macro_f1": Metric("macro-F1", macro_f1, _CLASSES),
     "micro_f1": Metric("micro-F1", micro_f1, ("multi-label",)),
     "rmse": Metric("RMSE", rmse, ("regression",), -1, _ERROR),
+    # Of targets that are in units of the training set's standard deviation.
+    "standardised_rmse": Metric("standardised RMSE", rmse, (), -1, _ERROR),
     "mae": Metric("MAE", mae, ("regression",), -1, _ERROR),
     "mse": Metric("mean squared error", mse, (), -1, _ERROR),
     "correlation": Metric("correlation", correlation, (), 1, (-1, 1)),

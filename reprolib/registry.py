@@ -25,6 +25,7 @@ EXAMPLES = {
     "graphs": "sets of graphs or molecules",
     "edges": "edges",
     "images": "images",
+    "documents": "documents",
 }
 
 

@@ -39,7 +39,7 @@ def configure(
     """Whatever would fail for its size, split or behaviour fails here, before any training."""
     if "dataset" in overrides:
         raise ReprolibError("The data set is no hyperparameter. Choose it with --dataset.")
-    if dataset.examples in ("edges", "images") and metric != dataset.task.metric:
+    if dataset.examples not in ("nodes", "graphs") and metric != dataset.task.metric:
         raise ReprolibError(f"{dataset.name} is scored only by {dataset.task.metric}.")
     protocol = find_protocol(method, kind, dataset.examples, dataset.task.kind)
     if "directed" in overrides and "directed" not in protocol.defaults:
@@ -77,7 +77,7 @@ def _for_a_table(method: Method, protocol: Protocol, dataset: Dataset) -> dict[s
     A custom model keeps its author's defaults, and the tuned comparison those of its record.
     """
     x, is_recorded = dataset.data.x, dataset.is_named and dataset.name in DESIGNS
-    if dataset.examples != "nodes" or x is None or is_recorded or method.custom:
+    if dataset.examples != "nodes" or x is None or x.is_sparse or is_recorded or method.custom:
         return {}
     if x.size(1) >= FEWEST_WORDS and not ColumnScaling.of(x).dense.any():
         return {}

@@ -41,7 +41,7 @@ class Dataset:
     """Validated data with its task. It equals only itself, also in a worker process.
 
     Attributes:
-        examples: What has the targets: ``nodes``, ``graphs``, ``edges`` or ``images``.
+        examples: What has the targets: ``nodes``, ``graphs``, ``edges``, ``images`` or ``documents``.
         ids: The user's, of which ``data`` has those that are ``kept``.
         notes: What was understood, changed or left out.
         is_named: Whether ``name`` is enough to load it again.
@@ -70,11 +70,11 @@ class Dataset:
     ) -> Self:
         """Only a named data set states its ``examples``, and it keeps all its columns.
 
-        Edges and images come only by name, and are taken as they are.
+        Edges, images and documents come only by name, and are taken as they are.
         """
         notes, data, is_users = list(raw.notes), raw.data, examples is None
-        if examples not in ("edges", "images"):
-            data = validate(data, notes, repeats=raw.edges.repeats)
+        if examples in (None, "nodes", "graphs"):
+            data = validate(data, notes, repeats=raw.edges.repeats, keeps_sparse=not is_users)
             examples = "graphs" if "batch" in data else "nodes"
         found, data.y = Task.of(data.y, raw.targets, task)
         counted = "edge_weight" in data and "edge_weight" not in raw.data

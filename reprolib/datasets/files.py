@@ -77,13 +77,18 @@ def mirror() -> str | None:
     return os.environ.get("REPROLIB_MIRROR")
 
 
-# PPI as it was rebuilt from its public sources, with 684 nodes' labels unknown. It has no URL of
-# its own, and is used only where it has been put by hand and the original is absent.
+# These have no URL, and are used only where they have been put by hand and the original is absent.
 STAND_INS = {
+    # The same messages, packed again.
+    "newsgroups/20news-bydate.tar.gz": (
+        "newsgroups/20news-bydate-repacked.tar.gz",
+        "5af72a37d60cf9e7102c0881d511d738d08624e237022cff6776d6e153dcffa8",
+    ),
+    # Rebuilt from its public sources, with 684 nodes' labels unknown.
     "ppi/ppi.zip": (
         "ppi/ppi-rebuilt.zip",
         "30ee0095bc26fcf670afb85165d9d8e3e05d22595db08d0499b1b01e7c168af6",
-    )
+    ),
 }
 
 

@@ -1,9 +1,11 @@
 """Readers of the named sets of graphs, by way of TU Dortmund's tables (Morris et al. 2020)."""
 
 from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
 from shutil import unpack_archive
 from tempfile import TemporaryDirectory
+from zipfile import ZipFile
 
 import numpy as np
 import torch
@@ -25,6 +27,32 @@ def tu(archive: Path) -> Data:
         folder = TuFolder(Path(unpacked))
         cells = {part: folder.table(part).cells for part in TU_PARTS if folder.has(part)}
     return assemble({part: each.astype(np.int64).squeeze() for part, each in cells.items()})
+
+
+def dgcnn(archive: Path) -> Data:
+    """The text format of Zhang et al. (2018), which has a line for each graph and for each node.
+
+    A graph's gives its size and class, and a node's its label, degree and neighbours.
+    """
+    with ZipFile(archive) as files:
+        lines = iter(files.read(f"{archive.stem}/{archive.stem}.txt").splitlines())
+    sizes, classes, rows = [], [], []
+    for _ in range(int(next(lines))):
+        size, label = map(int, next(lines).split())
+        sizes.append(size)
+        classes.append(label)
+        rows += [np.fromstring(line, np.int32, sep=" ") for line in islice(lines, size)]
+    graph = np.repeat(np.arange(len(sizes)), sizes)
+    nodes = np.repeat(np.arange(len(rows), dtype=np.int32), [len(row) - 2 for row in rows])
+    firsts = (np.cumsum(sizes) - sizes).astype(np.int32)[graph]
+    neighbours = np.concatenate([row[2:] for row in rows]) + firsts[nodes]
+    tables = {
+        "A": np.column_stack([nodes, neighbours]) + 1,
+        "graph_indicator": graph + 1,
+        "node_labels": np.array([row[0] for row in rows]),
+        "graph_labels": np.array(classes),
+    }
+    return assemble(tables)
 
 
 def ptc(path: Path) -> Data:

@@ -9,13 +9,20 @@ from typing import Literal
 import torch
 from torch_geometric.data import Data
 
-from reprolib.datasets import graph_sets, images, molecules, single_graphs
+from reprolib.datasets import documents, graph_sets, images, molecules, single_graphs
 from reprolib.datasets.files import files_of
 from reprolib.datasets.samples import SAMPLES, sample
 from reprolib.errors import unknown
 
 Kind = Literal[
-    "nodes", "multi-label nodes", "graphs", "edges", "molecules", "multi-label molecules", "images"
+    "nodes",
+    "multi-label nodes",
+    "graphs",
+    "edges",
+    "molecules",
+    "multi-label molecules",
+    "images",
+    "documents",
 ]
 # For each kind of data set: its examples, its task and its metric.
 KINDS = {
@@ -26,6 +33,7 @@ KINDS = {
     "molecules": ("graphs", "regression", "rmse"),
     "multi-label molecules": ("graphs", "multi-label", "auc"),
     "images": ("images", "classification", "accuracy"),
+    "documents": ("documents", "classification", "accuracy"),
 }
 
 
@@ -53,7 +61,7 @@ _PLANETOID = "split by Yang, Cohen and Salakhutdinov 2016"
 _TU = "collected by Morris et al. 2020"
 _MUTAG = f"Debnath et al. 1991; Kriege and Mutzel 2012; {_TU}"
 _NCI = f"Wale, Watson and Karypis 2008; Shervashidze et al. 2011; {_TU}"
-_IMDB = f"Yanardag and Vishwanathan 2015; {_TU}"
+_SOCIAL = f"Yanardag and Vishwanathan 2015; {_TU}"
 _MOLECULENET = "collected by Wu et al. 2018"
 _SAMPLED = "sampled by Duvenaud et al. 2015"
 _HETEROPHILY = "Pei et al. 2020; packed by Platonov et al. 2023"
@@ -70,6 +78,12 @@ SOURCES = {
     ),
     "pubmed": Source(
         "Pubmed", "nodes", single_graphs.planetoid, f"Namata et al. 2012; {_PLANETOID}"
+    ),
+    "nell": Source(
+        "NELL",
+        "nodes",
+        single_graphs.nell,
+        f"Carlson et al. 2010; Dalvi and Cohen 2016; {_PLANETOID}",
     ),
     "chameleon-filtered": Source("Chameleon", "nodes", single_graphs.heterophily, _WIKIPEDIA),
     "squirrel-filtered": Source("Squirrel", "nodes", single_graphs.heterophily, _WIKIPEDIA),
@@ -102,8 +116,13 @@ SOURCES = {
     "proteins": Source(
         "PROTEINS", "graphs", graph_sets.tu, f"Borgwardt et al. 2005; Dobson and Doig 2003; {_TU}"
     ),
-    "imdb-binary": Source("IMDB-BINARY", "graphs", graph_sets.tu, _IMDB),
-    "imdb-multi": Source("IMDB-MULTI", "graphs", graph_sets.tu, _IMDB),
+    "imdb-binary": Source("IMDB-BINARY", "graphs", graph_sets.tu, _SOCIAL),
+    "imdb-multi": Source("IMDB-MULTI", "graphs", graph_sets.tu, _SOCIAL),
+    "dd": Source(
+        "D&D", "graphs", graph_sets.dgcnn, f"Dobson and Doig 2003; Shervashidze et al. 2011; {_TU}"
+    ),
+    "collab": Source("COLLAB", "graphs", graph_sets.dgcnn, _SOCIAL),
+    "reddit-binary": Source("REDDIT-BINARY", "graphs", graph_sets.dgcnn, _SOCIAL),
     "bitcoin-alpha": Source("Bitcoin-Alpha", "edges", single_graphs.signed, _BITCOIN),
     "bitcoin-otc": Source("Bitcoin-OTC", "edges", single_graphs.signed, _BITCOIN),
     "mutag-bonds": Source("MUTAG bonds", "edges", graph_sets.mutag_bonds, _MUTAG),
@@ -157,6 +176,9 @@ SOURCES = {
     ),
     "mnist": Source("MNIST", "images", images.mnist, "LeCun et al. 1998"),
     "mnist-5k": Source("MNIST, 5,000 digits", "images", images.mnist_5k, "LeCun et al. 1998"),
+    "20news": Source(
+        "20NEWS", "documents", documents.newsgroups, "Lang 1995; split by date by Jason Rennie"
+    ),
 }
 
 
@@ -178,6 +200,8 @@ def load(name: str) -> Data:
     Their ``y`` is a regression target, or has a column for each label with NaN where it is missing.
 
     PPI's ``y`` has a row for each node and a column for each label, and ``graph`` is its tissue.
+
+    NELL's ``x`` is a sparse tensor. So is that of 20NEWS, which counts each document's ``words``.
     """
     if name in SAMPLES:
         return sample(name, load)

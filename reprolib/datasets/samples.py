@@ -4,6 +4,7 @@ They are no data sets: some labels are made up, and no score on them means anyth
 """
 
 from collections.abc import Callable
+from itertools import compress
 
 import torch
 from torch import Tensor
@@ -50,6 +51,15 @@ def _images(mnist: Data) -> Data:
     return Data(x=mnist.x[:IMAGES], y=mnist.y[:IMAGES], test_mask=test_mask)
 
 
+def _documents(cora: Data) -> Data:
+    """Each paper's words, without the citations."""
+    papers, words = _nodes(cora), [f"word{place}" for place in range(WORDS)]
+    test_mask = torch.arange(NODES) >= 4 * NODES // 5
+    rows = papers.x[~test_mask].bool().tolist()
+    texts = [" ".join(compress(words, row)) for row in rows]
+    return Data(x=papers.x.to_sparse(), y=papers.y, test_mask=test_mask, words=words, texts=texts)
+
+
 def _whole(data: Data) -> Data:
     return data
 
@@ -62,6 +72,7 @@ SAMPLES: dict[str, tuple[str, Callable[[Data], Data]]] = {
     "sample-molecules": ("freesolv", _whole),
     "sample-assays": ("freesolv", _assays),
     "sample-images": ("mnist-5k", _images),
+    "sample-documents": ("cora-linqs", _documents),
 }
 
 

@@ -1,7 +1,9 @@
 """Readers of the named data sets that are one graph."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
@@ -35,10 +37,7 @@ def planetoid(*files: Path) -> Data:
     torch-geometric's reader drops the self-loops, which the papers' code keeps, and gives class 0
     to the 15 Citeseer nodes that have no label.
     """
-    by_part = {file.name.split(".", 2)[2]: file for file in files}
-    test = np.loadtxt(by_part.pop("test.index"), dtype=np.int64)
-    part = {name: read_pickle(file) for name, file in by_part.items()}
-
+    part, test, edge_index = _planetoid_parts(files)
     num_nodes = len(part["graph"])
     described = np.concatenate([np.arange(len(part["ally"])), test])
     x = np.zeros((num_nodes, part["allx"].shape[1]), dtype=np.float32)
@@ -46,16 +45,52 @@ def planetoid(*files: Path) -> Data:
     y = np.full(num_nodes, -1)
     y[described] = np.concatenate([part["ally"], part["ty"]]).argmax(axis=1)
 
-    links = [(node, other) for node, others in part["graph"].items() for other in others]
     train = torch.arange(len(part["y"]))
     return Data(
         x=torch.from_numpy(x),
-        edge_index=to_undirected(torch.tensor(links).T),
+        edge_index=edge_index,
         y=torch.from_numpy(y),
         train_mask=index_to_mask(train, num_nodes),
         val_mask=index_to_mask(len(train) + torch.arange(PLANETOID_VALIDATION_NODES), num_nodes),
         test_mask=index_to_mask(torch.from_numpy(test), num_nodes),
     )
+
+
+def nell(*files: Path) -> Data:
+    """Planetoid's knowledge graph, with one label a class. Its validation labels are not to be had.
+
+    Entities have words, and each relation node a column of its own, so ``x`` is a sparse tensor.
+    """
+    part, test, edge_index = _planetoid_parts(files)
+    num_nodes, train = len(part["graph"]), np.arange(len(part["y"]))
+    entities = np.concatenate([np.arange(part["allx"].shape[0]), test])
+    relations = np.setdiff1d(np.arange(num_nodes), entities)
+    words = scipy.sparse.vstack([part["allx"], part["tx"]])
+    x = scipy.sparse.block_diag([words, scipy.sparse.eye(len(relations))], format="coo")
+    entries = np.stack([np.concatenate([entities, relations])[x.row], x.col])
+    y, known = np.full(num_nodes, -1), np.concatenate([train, test])
+    # Half of the 210 columns of labels are never used.
+    columns = np.concatenate([part["y"], part["ty"]]).argmax(axis=1)
+    y[known] = np.unique(columns, return_inverse=True)[1]
+    values = torch.from_numpy(x.data).float()
+    return Data(
+        x=torch.sparse_coo_tensor(
+            torch.from_numpy(entries), values, x.shape, check_invariants=True
+        ).coalesce(),
+        edge_index=edge_index,
+        y=torch.from_numpy(y),
+        train_mask=index_to_mask(torch.from_numpy(train), num_nodes),
+        test_mask=index_to_mask(torch.from_numpy(test), num_nodes),
+    )
+
+
+def _planetoid_parts(files: Sequence[Path]) -> tuple[dict[str, Any], np.ndarray, torch.Tensor]:
+    """The pickles by their suffix, the test nodes and the edges."""
+    by_part = {file.name.split(".", 2)[2]: file for file in files}
+    test = np.loadtxt(by_part.pop("test.index"), dtype=np.int64)
+    part = {name: read_pickle(file) for name, file in by_part.items()}
+    links = [(node, other) for node, others in part["graph"].items() for other in others]
+    return part, test, to_undirected(torch.tensor(links).T)
 
 
 def heterophily(path: Path) -> Data:

@@ -22,6 +22,7 @@ FOLDS = {"5-fold": 5, "5-fold-in-order": 5, "10-fold": 10}
 SCAFFOLD_SHARES = (0.8, 0.1, 0.1)
 # Planetoid's training nodes in each class, and its validation and test nodes.
 PER_CLASS, VALIDATED, TESTED = 20, 500, 1000
+UNVALIDATED = ("standard", "nell-500")
 
 
 class Split(NamedTuple):
@@ -52,7 +53,9 @@ def make_split(
         split = _without_repeats(split, groups)
     else:
         split = _by_group(SPLITS[name], data.y, groups, seed)
-    for part, rows, fewest in zip(Split._fields, split, (2, name != "standard", 1), strict=True):
+    for part, rows, fewest in zip(
+        Split._fields, split, (2, name not in UNVALIDATED, 1), strict=True
+    ):
         if len(rows) < fewest:
             need = {
                 "scaffold": " Each set needs scaffolds of its own, and all molecules without a "
@@ -172,13 +175,23 @@ def _scaffold(data: Data, seed: int) -> Split:
     return Split(*(rows[torch.tensor(part)[group] == place] for place in range(3)))
 
 
-def _images(data: Data, seed: int, holdout: bool) -> Split:
-    """The published training and test images. The first twelfth of the former may validate."""
-    if "edge_index" in data:
-        raise ReprolibError("The splits standard and holdout are for images.")
-    train, test = ((data.test_mask == tested).nonzero().flatten() for tested in (False, True))
+def _standard(data: Data, seed: int, holdout: bool = False) -> Split:
+    """The published training and test sets. The first twelfth of the former may validate."""
+    if "test_mask" not in data or "val_mask" in data or data.test_mask.dim() > 1:
+        raise ReprolibError(
+            "This split is for data that comes with one test set and no validation set, as mnist, "
+            "20news and nell do."
+        )
+    parts = data.get("train_mask", ~data.test_mask), data.test_mask
+    train, test = ((part & labelled(data.y)).nonzero().flatten() for part in parts)
     held = len(train) // 12 * holdout
     return Split(train[held:], train[:held], test)
+
+
+def _nell_500(data: Data, seed: int) -> Split:
+    """As many labels as NELL's validation set has. We lack those, so test nodes give theirs."""
+    test = shuffled(_standard(data, seed).test, generator(seed, "split"))
+    return Split(test[:VALIDATED], test[:0], test[VALIDATED:])
 
 
 def _errica(dataset: str, seed: int) -> Split:
@@ -206,8 +219,9 @@ SPLITS: dict[str, Draw] = {
     "planetoid-unbalanced": _planetoid_unbalanced,
     "by-graph": _masked,
     **{name: partial(_fold, name) for name in FOLDS},
-    "standard": partial(_images, holdout=False),
-    "holdout": partial(_images, holdout=True),
+    "standard": _standard,
+    "holdout": partial(_standard, holdout=True),
+    "nell-500": _nell_500,
 }
 # Errica's folds are read from a file that belongs to a named data set.
 SPLIT_NAMES = (*SPLITS, "errica")

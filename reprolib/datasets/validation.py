@@ -19,11 +19,17 @@ STRUCTURE = ("x", "edge_index", "edge_weight", "edge_attr", "batch")
 UNDERSTOOD = {*STRUCTURE, *MASKS, "y", "smiles", "num_nodes", "ptr", "classes", "edge_label"}
 
 
-def validate(data: Data, notes: list[str], trains: bool = True, repeats: str | None = None) -> Data:
+def validate(
+    data: Data,
+    notes: list[str],
+    trains: bool = True,
+    repeats: str | None = None,
+    keeps_sparse: bool = False,
+) -> Data:
     """A new ``Data``. What had to be changed or left out is added to ``notes``.
 
     Unless it ``trains``, its ``y`` and its masks are not read, and no example has a label.
-    ``repeats`` is as in :class:`EdgeRules`.
+    ``repeats`` is as in :class:`EdgeRules`. If it ``keeps_sparse``, a sparse ``x`` is taken as is.
     """
     if not isinstance(data, Data) or data.edge_index is None or (trains and data.y is None):
         raise ReprolibError(
@@ -31,7 +37,10 @@ def validate(data: Data, notes: list[str], trains: bool = True, repeats: str | N
             "Join many graphs with Batch.from_data_list."
         )
     wanted = (*STRUCTURE, *MASKS, "y") if trains else STRUCTURE
-    given = {name: _tensor(name, data[name]) for name in wanted if name in data}
+    kept = {"x": data.x} if keeps_sparse and data.x is not None and data.x.is_sparse else {}
+    given = {
+        name: _tensor(name, data[name]) for name in wanted if name in data and name not in kept
+    }
     batch = given.get("batch")
     counted = [given[name] for name in ("x", "batch", "y") if name in given]
     nodes = len(counted[0]) if counted else data.num_nodes
@@ -39,6 +48,7 @@ def validate(data: Data, notes: list[str], trains: bool = True, repeats: str | N
     examples = nodes if batch is None else _count_graphs(batch, nodes)
     result.y = _targets(given["y"], examples, batch) if trains else torch.full((examples,), -1)
     result.update(_masks(given, result.y))
+    result.update(kept)
     if "x" in given:
         result.x = _features(given["x"], "x", nodes)
     # Named data sets have these: PPI's tissues, and the kinds of bond in a TU set.

@@ -27,6 +27,11 @@ def sparse_or_dense(x: Tensor | SparseMatrix) -> Tensor | SparseMatrix:
     return SparseMatrix(Pattern(rows, columns, (len(x), x.size(1))), entries.values())
 
 
+def as_sparse(x: Tensor) -> SparseMatrix:
+    taken = sparse_or_dense(x)
+    return SparseMatrix.from_dense(taken) if isinstance(taken, Tensor) else taken
+
+
 def dense(x: Tensor | SparseMatrix) -> Tensor:
     """For a layer that reads whole rows."""
     return sparse_or_dense(x).to_dense()

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 
 from reprolib.errors import ReprolibError, unknown
-from reprolib.graph.labelling import LABELLINGS, Coloured, Labelling, ranking
+from reprolib.graph.batching import Groups
+from reprolib.graph.labelling import LABELLINGS, Coloured, Labelling, best, ranking, twin_classes
 from reprolib.graph.operators import adjacency, require_symmetric
 
 DUMMY = -1
@@ -39,11 +40,24 @@ def assemble(graph: Coloured, root: int, size: int) -> dict[int, int]:
 
 def normalise(graph: Coloured, hops: dict[int, int], size: int, labelling: Labelling) -> list[int]:
     """Exactly ``size`` nodes in rank order. If some are cut, the rest are ranked again."""
-    nodes = list(hops)
-    ranked = [nodes[i] for i in ranking(graph.induced(nodes), labelling, list(hops.values()))]
-    if len(ranked) > size:
-        return normalise(graph, {node: hops[node] for node in ranked[:size]}, size, labelling)
-    return ranked + [DUMMY] * (size - len(ranked))
+    nodes = list(hops) if len(hops) <= size else best(graph, hops, size, labelling)
+    order = ranking(graph.induced(nodes), labelling, [hops[node] for node in nodes])
+    return [nodes[i] for i in order] + [DUMMY] * (size - len(nodes))
+
+
+def fields_at(
+    graph: Coloured, roots: list[int], size: int, labelling: Labelling
+) -> list[list[int]]:
+    """Twins have the same field but for each other, and most nodes of a social graph have one."""
+    rows = {}
+    for twins in twin_classes(graph, graph.colours).values():
+        if wanted := set(twins).intersection(roots):
+            first = min(wanted)
+            field = normalise(graph, assemble(graph, first, size), size, labelling)
+            for root in wanted:
+                swap = {root: first, first: root}
+                rows[root] = [swap.get(node, node) for node in field]
+    return [rows[root] for root in roots]
 
 
 def field_nodes(
@@ -65,7 +79,7 @@ def field_nodes(
     tables = []
     for nodes, graph in coloured_graphs(x, edge_index, edge_attr, batch):
         roots = ranking(graph, labelling)[::stride][:width] if len(nodes) else []
-        rows = [normalise(graph, assemble(graph, root, size), size, labelling) for root in roots]
+        rows = fields_at(graph, roots, size, labelling)
         rows += [[DUMMY] * size] * (width - len(rows))
         tables.append(np.append(nodes, DUMMY)[rows])
     return torch.as_tensor(np.stack(tables), dtype=torch.int32, device=x.device)
@@ -90,16 +104,26 @@ def coloured_graphs(
     x: Tensor, edge_index: Tensor, edge_attr: Tensor | None, batch: Tensor | None
 ) -> Iterator[tuple[np.ndarray, Coloured]]:
     """Each graph's nodes, and the graph with its attributes as colours in their sorted order."""
-    kinds = [0] * edge_index.size(1) if edge_attr is None else _colours(edge_attr)
-    whole = Coloured([{} for _ in range(len(x))], _colours(x))
-    for sender, receiver, kind in zip(*edge_index.tolist(), kinds, strict=True):
-        whole.neighbours[receiver][sender] = kind
-    graph = np.zeros(len(x), dtype=int) if batch is None else batch.cpu().numpy()
-    for nodes in np.split(graph.argsort(kind="stable"), np.bincount(graph).cumsum()[:-1]):
-        yield nodes, whole.induced(nodes.tolist())
+    group = torch.zeros(len(x), dtype=torch.long) if batch is None else batch.cpu()
+    edge_index, order, graphs = edge_index.cpu(), group.argsort(stable=True), Groups(group, 0)
+    place, colours = order.argsort() - graphs.starts[group], _colours(x)
+    kinds = torch.zeros_like(edge_index[0]) if edge_attr is None else _colours(edge_attr)
+    owner = group[edge_index[1]]
+    by_graph = owner.argsort(stable=True).split(Groups(owner, len(graphs.sizes)).sizes.tolist())
+    # One graph at a time, since lists of all a large set's edges would take gigabytes.
+    for nodes, edges in zip(order.split(graphs.sizes.tolist()), by_graph, strict=True):
+        graph = Coloured([{} for _ in range(len(nodes))], colours[nodes].tolist())
+        ends = edge_index[:, edges]
+        if (group[ends[0]] != group[ends[1]]).any():
+            raise ReprolibError("An edge joins two different graphs of the batch.")
+        for sender, receiver, kind in zip(
+            *place[ends].tolist(), kinds[edges].tolist(), strict=True
+        ):
+            graph.neighbours[receiver][sender] = kind
+        yield nodes.numpy(), graph
 
 
-def _colours(attributes: Tensor) -> list[int]:
+def _colours(attributes: Tensor) -> Tensor:
     rows = list(map(tuple, attributes.tolist()))
     colour = {row: i for i, row in enumerate(sorted(set(rows), reverse=True))}
-    return [colour[row] for row in rows]
+    return torch.tensor([colour[row] for row in rows], dtype=torch.long)

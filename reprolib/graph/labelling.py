@@ -1,10 +1,12 @@
 """Putting a graph's nodes in an order that does not depend on how they are numbered."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import count
 from typing import Any, Literal, NamedTuple
 
 Labelling = Literal["wl", "wl-attributes", "betweenness"]
+# The canonical form is slow on twins, so more than this many are merged for it.
+CROWD = 150
 
 
 class Coloured(NamedTuple):
@@ -65,13 +67,62 @@ def ranking(graph: Coloured, labelling: Labelling, hops: Sequence[int] | None = 
     return sorted(nodes, key=ranks.__getitem__)
 
 
+def best(graph: Coloured, hops: dict[int, int], size: int, labelling: Labelling) -> list[int]:
+    """The first ``size`` of these nodes in their :func:`ranking`, in any order.
+
+    WL's first round often settles which those are, and needs only the degrees.
+    """
+    nodes, inside = list(hops), set(hops)
+    if labelling == "wl":
+        near = {node: inside.intersection(graph.neighbours[node]) for node in nodes}
+        key = {node: (hops[node], -len(near[node])) for node in nodes}
+        ranked = sorted(nodes, key=key.__getitem__)
+        tied = [node for node in ranked if key[node] == key[ranked[size]]]
+        if ranked[size] == tied[0] or _are_twins(graph, tied, near):
+            return ranked[:size]
+    return [nodes[i] for i in ranking(graph.induced(nodes), labelling, list(hops.values()))[:size]]
+
+
+def _are_twins(graph: Coloured, nodes: list[int], near: dict[int, set[int]]) -> bool:
+    """Whether every order of these gives the same graph, if a node has only its ``near`` ones."""
+    a, *others = nodes
+    links = graph.neighbours
+    return all(
+        graph.colours[a] == graph.colours[b]
+        and links[a].get(a) == links[b].get(b)
+        and near[a] - {a, b} == (rest := near[b] - {a, b})
+        and all(links[a][c] == links[b][c] for c in rest)
+        for b in others
+    )
+
+
+def twin_classes(graph: Coloured, ranks: Sequence[int]) -> dict[int, list[int]]:
+    """By its first node, each set of nodes of one rank that can be swapped at will."""
+    first, classes = dict[Hashable, int](), dict[int, list[int]]()
+    for node, rank in enumerate(ranks):
+        others = graph.neighbours[node]
+        own = rank, graph.colours[node], others.get(node)
+        apart, joined = frozenset(others.items()), frozenset((others | {node: 0}).items())
+        leader = first.setdefault((own, "apart", apart), node)
+        leader = min(leader, first.setdefault((own, "joined", joined), node))
+        classes.setdefault(leader, []).append(node)
+    return classes
+
+
 def canonical_order(graph: Coloured, ranks: list[int]) -> list[int]:
     """The nodes as the canonical form lists them, when they are coloured by these ranks."""
+    if len(ranks) > CROWD and len(classes := twin_classes(graph, ranks)) < len(ranks) - CROWD:
+        kinds = [
+            (ranks[a], len(twins), graph.neighbours[a].get(twins[-1], -1))
+            for a, twins in classes.items()
+        ]
+        merged, members = graph.induced(classes), list(classes.values())
+        return [node for i in canonical_order(merged, _ranks(kinds)) for node in members[i]]
     edges, colours = graph.edges(), list(ranks)
-    if any(kinds := [graph.neighbours[i][j] for i, j in edges]):
+    if any(links := [graph.neighbours[i][j] for i, j in edges]):
         # The algorithm colours only nodes, so each edge becomes one, in colours of their own.
         edges = [(end, len(ranks) + e) for e, ends in enumerate(edges) for end in set(ends)]
-        colours += [len(ranks) + kind for kind in _ranks(kinds)]
+        colours += [len(ranks) + kind for kind in _ranks(links)]
     order = _igraph(len(colours), edges).canonical_permutation(color=colours)
     return [node for node in order if node < len(ranks)]
 

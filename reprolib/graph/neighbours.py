@@ -1,6 +1,9 @@
 """Graphs on points in space."""
 
+from typing import Any
+
 import torch
+from sklearn.neighbors import NearestNeighbors
 from torch import Tensor
 from torch_geometric.utils import to_undirected
 
@@ -34,7 +37,18 @@ def neighbour_graph(points: Tensor, k: int = 8) -> SparseMatrix:
     :math:`\sigma` is the mean distance to the ``k``-th neighbour.
     """
     squares, others = (columns[:, 1:] for columns in nearest(points, k + 1))
+    return _gaussian_graph(squares, others)
+
+
+def cosine_graph(vectors: Any, k: int) -> SparseMatrix:
+    """The same by cosine distance, for the rows of an array or of a SciPy matrix."""
+    distances, others = NearestNeighbors(n_neighbors=k, metric="cosine").fit(vectors).kneighbors()
+    return _gaussian_graph(torch.from_numpy(distances).double() ** 2, torch.from_numpy(others))
+
+
+def _gaussian_graph(squares: Tensor, others: Tensor) -> SparseMatrix:
+    nodes, k = others.shape
     weights = torch.exp(-squares / squares[:, -1].sqrt().mean() ** 2)
-    own = torch.arange(len(points), device=points.device).repeat_interleave(k)
+    own = torch.arange(nodes, device=others.device).repeat_interleave(k)
     edges = to_undirected(torch.stack([own, others.flatten()]), weights.flatten(), reduce="max")
-    return adjacency(edges[0], len(points), edges[1], points.dtype)
+    return adjacency(edges[0], nodes, edges[1], squares.dtype)

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Generator, Tensor
+from torch.nn.functional import pad
 
 from reprolib.graph.sparse import SparseMatrix
 
@@ -39,3 +40,17 @@ class Sampler:
         for _ in range(steps):
             visited.append(self.neighbours(visited[-1], 1, generator)[:, 0])
         return torch.stack(visited, dim=1)
+
+
+def weighted_walks(
+    a: SparseMatrix, starts: Tensor, steps: int, generator: Generator | None = None
+) -> Tensor:
+    """Like :meth:`Sampler.walks`, by the weights of an undirected graph. No start is isolated."""
+    ends, offsets = a.values.double().cumsum(dim=0), a.pattern.compressed[0].long()
+    before, visited = pad(ends, (1, 0))[offsets], [starts]
+    for _ in range(steps):
+        here = visited[-1]
+        draws = torch.rand(len(here), generator=generator, dtype=ends.dtype, device=ends.device)
+        entries = torch.searchsorted(ends, before[here].lerp(before[here + 1], draws), right=True)
+        visited.append(a.pattern.columns[entries.minimum(offsets[here + 1] - 1)])
+    return torch.stack(visited, dim=1)

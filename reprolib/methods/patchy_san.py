@@ -2,6 +2,7 @@
 
 import torch
 from torch import Generator, Tensor, nn
+from torch.nn.functional import embedding_bag, pad
 
 from reprolib.errors import ReprolibError
 from reprolib.graph.dropout import dropout
@@ -15,6 +16,7 @@ class PatchyConv(nn.Module):
     ``(N, F)`` gives ``(graphs, width, out_channels)``. With edge channels, as many outputs again
     follow, which read the edges inside each field. Building the fields is slow and has no weights,
     so for training call :meth:`fields` once and pass the result in place of ``edge_index``.
+    With those, a vector of labels may stand for a one-hot ``x``, which is quicker.
 
     Args:
         in_channels: :math:`F`, the number of features of a node.
@@ -72,12 +74,21 @@ class PatchyConv(nn.Module):
         if not isinstance(edge_index, Fields):
             edge_index = self.fields(x, edge_index, edge_attr, batch)
         nodes, edges = edge_index
-        z = self.nodes(read(x.to_dense(), nodes))
+        z = self.nodes(read(x.to_dense(), nodes)) if x.dim() == 2 else self._look_up(x, nodes)
         if self.edges is None:
             return z
         assert edges is not None, "These fields were built by a layer without edge channels."
         pairs = (edges != DUMMY).flatten(2).to(z) if edge_attr is None else read(edge_attr, edges)
         return torch.cat([z, self.edges(pairs)], dim=2)
+
+    def _look_up(self, labels: Tensor, nodes: Tensor) -> Tensor:
+        """A product with a one-hot row only picks a weight. A dummy picks a zero."""
+        table = pad(self.nodes.weight.T.unflatten(0, (nodes.size(2), -1)), (0, 0, 0, 1))
+        slots, kinds, _ = table.shape
+        read_labels = labels[nodes].masked_fill(nodes == DUMMY, kinds - 1)
+        rows = read_labels + kinds * torch.arange(slots, device=labels.device)
+        z = embedding_bag(rows.flatten(0, 1), table.flatten(0, 1), mode="sum")
+        return z.unflatten(0, nodes.shape[:2]) + self.nodes.bias
 
 
 class PatchySan(nn.Module):

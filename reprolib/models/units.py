@@ -26,7 +26,7 @@ def units_of(data: Data) -> Units:
     return {
         part: torch.tensor(list(map(_usual, _log_sizes(data[part]))), dtype=torch.float32)
         for part in PARTS
-        if part in data
+        if part in data and not data[part].is_sparse
     }
 
 

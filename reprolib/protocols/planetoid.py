@@ -14,6 +14,7 @@ from reprolib.datasets import load
 from reprolib.datasets.splits import Split, labelled, make_split
 from reprolib.errors import ReprolibError
 from reprolib.graph import SparseMatrix, adjacency
+from reprolib.graph.features import as_sparse
 from reprolib.methods.chain import ConvChain
 from reprolib.metrics import accuracy
 from reprolib.protocols.views import NodeGraph, Views, conv_learner
@@ -44,12 +45,16 @@ SEEDS = {"cora": 20, "citeseer": 20, "pubmed": 10}
 
 
 def planetoid_split(name: str) -> dict[str, Any]:
+    if name == "nell":
+        return {"split": "standard"}
     return {"split": "planetoid" if name in PLANETOID else "planetoid-random"}
 
 
 def unit_rows(config: Config, data: Data) -> None:
     """Each node's features sum to one, as in the GCN paper."""
-    if data.x is not None:
+    if data.x is not None and data.x.is_sparse:
+        data.x = data.x * (1 / as_sparse(data.x.abs()).row_sums().clamp(min=1e-12))[:, None]
+    elif data.x is not None:
         data.x = normalize(data.x, p=1)
 
 
@@ -59,9 +64,7 @@ def adjacency_of(data: Data) -> SparseMatrix:
 
 def with_operator(operator: Callable[[Config, SparseMatrix], Any]) -> Callable[..., NodeGraph]:
     """A protocol's ``prepare``, from what it makes of the adjacency matrix."""
-    return lambda config, data: NodeGraph(
-        SparseMatrix.from_dense(data.x), operator(config, adjacency_of(data))
-    )
+    return lambda config, data: NodeGraph(as_sparse(data.x), operator(config, adjacency_of(data)))
 
 
 def small_graph(dataset: str) -> tuple[Data, Split]:

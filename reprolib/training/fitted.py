@@ -97,8 +97,10 @@ def load_weights(learner: Learner, weights: Weights) -> Learner:
 def class_scores(values: Any, y: Tensor, split: Split) -> dict[str, float]:
     """What a paper's classifier reports, from a tensor or an array of all examples' scores."""
     values, (_, validation, test) = torch.as_tensor(values), split
-    return {
+    scores = {
         "accuracy": accuracy(values[test], y[test]).item(),
         "macro_f1": macro_f1(values[test], y[test]).item(),
-        "validation": accuracy(values[validation], y[validation]).item(),
     }
+    if len(validation):
+        scores["validation"] = accuracy(values[validation], y[validation]).item()
+    return scores

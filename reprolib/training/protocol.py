@@ -17,7 +17,7 @@ from reprolib.datasets.edges import oriented
 from reprolib.datasets.inputs import Inputs
 from reprolib.datasets.splits import SPLIT_NAMES, Split, make_split
 from reprolib.datasets.task import Task
-from reprolib.errors import unknown
+from reprolib.errors import ReprolibError, unknown
 from reprolib.graph import SparseMatrix
 from reprolib.hyperparameters import Hyperparameter, Origin, as_assignments
 from reprolib.training.callbacks import Callback
@@ -78,7 +78,7 @@ class Protocol:
     Calling it with a data set and overrides gives a :class:`Config`. :meth:`but` derives another.
 
     Attributes:
-        examples: What it trains on: ``nodes``, ``graphs``, ``edges`` or ``images``.
+        examples: What it trains on: ``nodes``, ``graphs``, ``edges``, ``images`` or ``documents``.
         method: Tells it from the other protocols of one experiment.
         defaults_for: By a data set's name, the defaults that differ there.
         paper_backbone: The values that ``backbone=paper`` leaves no choice in.
@@ -89,6 +89,7 @@ class Protocol:
         transform: Changes a shallow copy of the data in place. It has no state.
         scales_columns: Whether :class:`Inputs` scales the features after that.
         sees_edges: If not, nodes without features get none that are made from the edges.
+        takes_sparse: Whether it can train on features that are too many to be made dense.
         prepare: Work on the inputs that all seeds share, such as an operator.
         draw_problem: For generated data, in place of all the above and of ``draw_split``.
         graph: For images, the adjacency matrix that a seed's network works on.
@@ -119,6 +120,7 @@ class Protocol:
     transform: Callable[["Config", Data], None] = _nothing
     scales_columns: bool = False
     sees_edges: bool = True
+    takes_sparse: bool = False
     prepare: Callable[["Config", Data], Any] = _nothing
     draw_split: Callable[["Config", Data, int], Split] = draw_named_split
     draw_problem: Callable[["Config", int], Problem] | None = None
@@ -238,6 +240,11 @@ class Config:
 
     def inputs(self, data: Data, dtype: torch.dtype) -> tuple[Inputs, Data]:
         """Fitted to this data, and what they make of it. Whatever would not fit is refused."""
+        if data.x is not None and data.x.is_sparse and not self.protocol.takes_sparse:
+            raise ReprolibError(
+                f"{self.dataset} has too many features for this method or protocol. Use gcn or "
+                "dgcn, by its paper's protocol."
+            )
         data, protocol = self.transformed(data), self.protocol
         if protocol.examples == "nodes" and not self.values.get("edge_inputs"):
             data.edge_attr = None
@@ -267,6 +274,10 @@ class Config:
 
     def validation(self, learner: Learner, problem: Problem) -> Measure | None:
         chooses = self.trainer(problem).chooses
+        if chooses and not len(problem.split.validation):
+            raise ReprolibError(
+                f"The split {self.split!r} has no validation set, and this training needs one."
+            )
         return self.protocol.validation(self, learner, problem) if chooses else None
 
 

@@ -105,7 +105,9 @@ AGCN_GRAPHS = _TRAINING.but(
         "residual": Hyperparameter(
             "learned", "paper", "how that is made", choices=get_args(Residual)
         ),
-        "tied": Hyperparameter(False, "authors' code", "one matrix for all orders, as in the paper"),
+        "tied": Hyperparameter(
+            False, "authors' code", "one matrix for all orders, as in the paper"
+        ),
     },
     check_data=check_pairs,
     build=in_minibatches(network, collate_padded),

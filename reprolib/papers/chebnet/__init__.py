@@ -8,6 +8,7 @@ from torch import Generator
 
 from reprolib.graph import SparseMatrix, scaled_laplacian
 from reprolib.methods import ChebConv, ChebNet
+from reprolib.papers.chebnet.documents import CHEBNET_DOCUMENTS
 from reprolib.papers.chebnet.images import CHEBNET_IMAGES
 from reprolib.protocols.common_graphs import in_graph_backbone
 from reprolib.protocols.common_nodes import can_stack, chain, convolving, in_backbone, on_nodes
@@ -54,4 +55,6 @@ COMMON = [
     on_nodes("chebnet", DEGREE, paper=_network, shared=_SHARED, stacks=can_stack),
     in_graph_backbone("chebnet", _layer, lambda config, a: scaled_laplacian(a, 2), DEGREE),
 ]
-METHOD = Method("chebnet", "ChebNet", COMMON, [CHEBNET_IMAGES, CHEBNET_NODES], "pink", "o")
+METHOD = Method(
+    "chebnet", "ChebNet", COMMON, [CHEBNET_IMAGES, CHEBNET_NODES, CHEBNET_DOCUMENTS], "pink", "o"
+)

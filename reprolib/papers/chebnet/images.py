@@ -56,13 +56,18 @@ def classifier(config: Config, seed: int) -> Classifier:
         made = Classifier(CNN(head), torch.arange(SIDE * SIDE))
     else:
         made = _graph_classifier(config, seed)
+    initialise(made.model, seed)
+    return made
+
+
+def initialise(model: nn.Module, seed: int) -> None:
+    """As in the authors' code."""
     random = generator(seed, "weights")
-    for name, weight in made.model.named_parameters():
+    for name, weight in model.named_parameters():
         if "bias" in name:
             nn.init.constant_(weight, 0.1)
         else:
             nn.init.trunc_normal_(weight, std=0.1, a=-0.2, b=0.2, generator=random)
-    return made
 
 
 def _graph_classifier(config: Config, seed: int) -> Classifier:

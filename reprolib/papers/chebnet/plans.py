@@ -1,6 +1,7 @@
 """The experiments of the chapter ``chebnet``."""
 
 from reprolib.papers.chebnet import CHEBNET_NODES
+from reprolib.papers.chebnet.documents import CHEBNET_DOCUMENTS
 from reprolib.papers.chebnet.images import CHEBNET_IMAGES, FILTERS
 from reprolib.study.experiment import Experiment
 
@@ -53,7 +54,30 @@ DEGREES = Experiment(
     },
     [CHEBNET_NODES("cora", "planetoid-random", degree=3, damped=True)],
 )
+AS_PRINTED = Experiment(
+    "chebnet_gc10_printed",
+    "GC10 with the learning rate and the weight decay that the paper prints for all its networks",
+    {GC10.override(learning_rate=0.03, weight_decay=5e-4): 3},
+)
+WORD_GRAPHS = Experiment(
+    "chebnet_word_graphs",
+    "GC32 on 20NEWS, on three graphs of words and on none (Tables 2 and 6)",
+    # A run with edges takes as long as five without.
+    {CHEBNET_DOCUMENTS("20news", graph=name): 2 for name in ("word2vec", "bag-of-words", "random")}
+    | {CHEBNET_DOCUMENTS("20news", graph="none"): 3},
+)
+TEXT_BASELINES = Experiment(
+    "chebnet_text_baselines",
+    "The classifiers of 20NEWS that use no graph (Table 2)",
+    {
+        CHEBNET_DOCUMENTS("20news", network=name): 1 if name.startswith("fc") else 3
+        for name in ("linear-svm", "naive-bayes", "softmax", "fc2500", "fc2500-fc500")
+    },
+)
 
 CHAPTERS = {
-    "chebnet": [SHALLOW, HEADLINE, FOURIER, SHUFFLED, SHORTENED, GENTLER, DEGREES],
+    "chebnet": [
+        *(SHALLOW, AS_PRINTED, HEADLINE, FOURIER, SHUFFLED, SHORTENED, GENTLER, DEGREES),
+        *(WORD_GRAPHS, TEXT_BASELINES),
+    ],
 }

@@ -1,5 +1,7 @@
 """The experiments of the chapter ``dgcn``."""
 
+from typing import Any
+
 from reprolib.papers.dgcn.protocols import DGCN_NODES, RAMPS
 from reprolib.protocols.planetoid import SEEDS
 from reprolib.study.experiment import Experiment
@@ -49,7 +51,38 @@ FIXED_START = Experiment(
     "DGCN on the Planetoid split, from the one initialisation that the authors' code draws",
     {DGCN_NODES(name, fixed_start=True): seeds // 2 for name, seeds in SEEDS.items()},
 )
+# The paper gives the window and no length. This is the shortest walk that the window limits.
+PAPERS_WALKS = {"walker": "paper", "steps": 3, "window": 2}
+READINGS: dict[str, dict[str, Any]] = {
+    "cross-entropy": {"loss": "cross-entropy"},
+    "the paper's walks": PAPERS_WALKS,
+    "both": {"loss": "cross-entropy", **PAPERS_WALKS},
+    "both, no last ReLU": {"loss": "cross-entropy", **PAPERS_WALKS, "as_released": False},
+}
+FEWER = {"cora": 10, "citeseer": 10, "pubmed": 3}
+AS_DESCRIBED = Experiment(
+    "dgcn_as_described",
+    "DGCN on the Planetoid split with the paper's loss, its walks, and both",
+    {DGCN_NODES(name, **each): runs for name, runs in FEWER.items() for each in READINGS.values()},
+)
+SHIFTS = Experiment(
+    "dgcn_shifts",
+    "Shifted PPMI on the Planetoid split (Table 5)",
+    {DGCN_NODES(name, shift=k): runs for name, runs in FEWER.items() for k in (2, 5, 10, 100)},
+)
+NELL = Experiment(
+    "dgcn_nell",
+    "DGCN on NELL with 105 labels, with 500, and with 105 and the larger steps that 500 give",
+    dict.fromkeys(
+        [
+            DGCN_NODES("nell"),
+            DGCN_NODES("nell", "nell-500"),
+            DGCN_NODES("nell", learning_rate=0.0095),
+        ],
+        1,
+    ),
+)
 
 CHAPTERS = {
-    "dgcn": [TABLE, CONTROLLED, VARIATIONS, LAST_RELU, FIXED_START],
+    "dgcn": [TABLE, AS_DESCRIBED, SHIFTS, NELL, CONTROLLED, VARIATIONS, LAST_RELU, FIXED_START],
 }

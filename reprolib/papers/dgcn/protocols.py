@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,7 +18,7 @@ from reprolib.papers.dgcn.learner import (
     classes_in_use,
     confidence,
 )
-from reprolib.protocols.planetoid import SEMI_SUPERVISED, three_epochs
+from reprolib.protocols.planetoid import SEMI_SUPERVISED, planetoid_split, three_epochs
 from reprolib.training import (
     Callback,
     Config,
@@ -30,6 +32,7 @@ from reprolib.training import (
     Watch,
     generator,
 )
+from reprolib.training.learner import percent_correct
 from reprolib.training.objectives import Classes
 from reprolib.training.protocol import always
 
@@ -42,11 +45,12 @@ RAMPS: dict[str, Callable[[float], float]] = {
     "constant": lambda t: 1,
     "falling": lambda t: 1 - t,
 }
-
+# The paper's Table 2, with the loss and the epochs of the authors' script for it.
+NELL = {"hidden": 64, "learning_rate": 0.002, "loss": "cross-entropy", "epochs": 600}
 
 HYPERPARAMETERS = {
-    "hidden": Hyperparameter(32, "authors' code", "units in the hidden layer", 1),
-    "dropout": Hyperparameter(0.1, "authors' code", "dropout rate on the hidden layer", 0, 0.99),
+    "hidden": Hyperparameter(32, "paper", "units in the hidden layer", 1),
+    "dropout": Hyperparameter(0.1, "paper", "dropout rate on the hidden layer", 0, 0.99),
     "as_released": Hyperparameter(
         True, "authors' code", "unscaled dropout, and a ReLU on the logits"
     ),
@@ -54,17 +58,19 @@ HYPERPARAMETERS = {
         "ppmi", "paper", "the second branch's matrix", choices=("ppmi", "adjacency")
     ),
     "steps": Hyperparameter(1, "authors' code", "steps in a walk", 1, 20),
+    "window": Hyperparameter(0, "authors' code", "most steps between a pair; 0 for any", 0),
+    "walker": Hyperparameter(
+        "code", "authors' code", "on A + I, or as in the paper on A", choices=("code", "paper")
+    ),
     "walks": Hyperparameter(100, "authors' code", "walks from each node", 1),
-    "shift": Hyperparameter(1.0, "authors' code", "PPMI is lowered by the logarithm of this", 1),
+    "shift": Hyperparameter(1.0, "paper", "PPMI is lowered by the logarithm of this", 1),
     "loss": Hyperparameter(
         "squared", "authors' code", "the loss on the labelled nodes", choices=tuple(LOSSES)
     ),
     "weight": Hyperparameter(15.0, "authors' code", "the largest λ, with both losses as means", 0),
     "ramp": Hyperparameter("gaussian", "authors' code", "the shape of λ(t)", choices=tuple(RAMPS)),
     "ramp_epochs": Hyperparameter(120, "authors' code", "epochs until λ stops changing", 1),
-    "learning_rate": Hyperparameter(
-        0.05, "authors' code", "for plain descent, per labelled node", 1e-8
-    ),
+    "learning_rate": Hyperparameter(0.05, "paper", "for plain descent, per labelled node", 1e-8),
     "epochs": Hyperparameter(300, "authors' code", "epochs", 1),
     "fixed_start": Hyperparameter(False, "ours", "give every seed the authors' initialisation"),
 }
@@ -79,8 +85,8 @@ def _build(config: Config, problem: Problem, seed: int) -> Learner:
     a = problem.prepared.operator
     operators = [renormalized_adjacency(a)]
     if config.weight and config.partner == "ppmi":
-        walks = generator(seed, "data")
-        operators.append(ppmi_operator(a, config.steps, config.walks, config.shift, walks))
+        walks = config.steps, config.walks, config.shift, generator(seed, "data"), config.window
+        operators.append(ppmi_operator(a, *walks, as_released=config.walker == "code"))
     elif config.weight:
         operators.append(operators[0])
     sizes = problem.num_features, problem.outputs, config.hidden
@@ -106,15 +112,20 @@ def authors_start(model: DGCN) -> None:
 def _trainer(config: Config, problem: Problem) -> TrainerConfig:
     # The authors sum their losses, which comes to this for means.
     learning_rate = config.learning_rate * len(problem.split.train)
-    return TrainerConfig(
+    trainer = TrainerConfig(
         lambda model: torch.optim.SGD(model.parameters(), learning_rate), config.epochs, keep="best"
     )
+    if len(problem.split.validation):
+        return trainer
+    return replace(trainer, keep="last", check_every=math.ceil(config.epochs / 12))
 
 
 def _callbacks(config: Config, learner: Learner, problem: Problem) -> dict[str, Callback]:
     test = learner.examples(problem.split.test)
+    # Validation leaves the clean logits of all nodes behind.
+    clean = partial(accuracy_seen, "clean") if len(problem.split.validation) else percent_correct
     return {
-        "clean": Watch(Measure(partial(accuracy_seen, "clean"), test)),
+        "clean": Watch(Measure(clean, test)),
         "noisy": Watch(Measure(partial(accuracy_seen, "noisy"), test)),
         "confidence": Watch(Measure(confidence, test), when="end"),
         "classes": Watch(Measure(classes_in_use, test), when="end"),
@@ -124,10 +135,19 @@ def _callbacks(config: Config, learner: Learner, problem: Problem) -> dict[str, 
 def _score(config: Config, fitted: Fitted, problem: Problem) -> Outcome:
     """``accuracy`` is at the epoch chosen on validation. The authors print the two ``noisy``.
 
+    Without a validation set it is at the last epoch, and ``curve`` has it at 12 on the way.
     ``classes`` counts those that the last weights predict for some node.
     """
     assert isinstance(fitted.learner, DualLearner)
     observed = fitted.observed
+    extras: dict[str, Any] = {
+        "entries": len(fitted.learner.operators[-1].values),
+        "classes": int(observed["classes"][-1]),
+    }
+    if not len(problem.split.validation):
+        extras["curve"] = [round(score, 2) for score in observed["clean"]]
+        predictions = fitted.predict(problem.split.test)
+        return Outcome({"accuracy": observed["clean"][-1]}, config.epochs, extras, predictions)
     scores = {
         "accuracy": observed["clean"][fitted.history.best_epoch - 1],
         "validation": -fitted.history.lowest_error,
@@ -137,15 +157,13 @@ def _score(config: Config, fitted: Fitted, problem: Problem) -> Outcome:
         "noisy_best_test": max(observed["noisy"]),
         "confidence": observed["confidence"][-1],
     }
-    extras = {
-        "entries": len(fitted.learner.operators[-1].values),
-        "classes": int(observed["classes"][-1]),
-    }
     return Outcome(scores, config.epochs, extras, fitted.predict(problem.split.test))
 
 
 DGCN_NODES = SEMI_SUPERVISED.but(
     HYPERPARAMETERS,
+    defaults_for=lambda name: planetoid_split(name) | (NELL if name == "nell" else {}),
+    takes_sparse=True,
     transform=lambda config, data: None,
     build=_build,
     trainer=_trainer,

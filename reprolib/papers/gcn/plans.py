@@ -3,7 +3,7 @@
 from reprolib.methods.gcn import RULES
 from reprolib.papers.dcnn.nodes import DCNN_NODES
 from reprolib.papers.gcn.luo import LUO_NODES
-from reprolib.papers.gcn.protocols import GCN_NODES
+from reprolib.papers.gcn.protocols import GCN_NODES, GCN_WATCHED
 from reprolib.protocols.planetoid import CORA, PLANETOID
 from reprolib.study.experiment import Experiment
 
@@ -29,6 +29,11 @@ UNBALANCED = Experiment(
     "gcn_unbalanced_splits",
     "GCN on random splits whose training nodes are drawn with no regard to class (Table 2)",
     {GCN_NODES(name, "planetoid-unbalanced"): 20 for name in PLANETOID},
+)
+NELL = Experiment(
+    "gcn_nell",
+    "GCN on NELL for 200 epochs, with its 105 labels and with 500 (Table 2)",
+    {GCN_WATCHED("nell"): 10, GCN_WATCHED("nell", "nell-500"): 5},
 )
 DEPTH_DATASETS = (CORA, "citeseer")
 DEPTH_SPLITS = 5
@@ -82,6 +87,6 @@ LUO = Experiment(
 )
 
 CHAPTERS = {
-    "gcn": [TABLE, RANDOM_SPLITS, UNBALANCED, DEPTH, DCNN_DEPTH],
+    "gcn": [TABLE, RANDOM_SPLITS, UNBALANCED, NELL, DEPTH, DCNN_DEPTH],
     "comparison": [LUO],
 }

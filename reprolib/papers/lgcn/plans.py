@@ -47,6 +47,21 @@ NADAM = Experiment(
     "LGCN with TensorFlow's version of its optimiser, which the authors' code uses",
     _plan(TEN, optimiser="tensorflow"),
 )
+READINGS: dict[str, dict[str, Any]] = {
+    "dropout 0.16, as printed": {"dropout": 0.16},
+    "dropout 0.5": {"dropout": 0.5},
+    "two layers, as on Cora": {"layers": 2},
+}
+UNRELEASED = Experiment(
+    "lgcn_unreleased",
+    "Other readings for the data sets without released code, and GCN layers on the whole graph",
+    {
+        LGCN_NODES(name, layer=layer, **reading): 5
+        for name, layer in [("citeseer", "lgcl"), ("citeseer", "gcn"), ("pubmed", "gcn")]
+        for reading in READINGS.values()
+    }
+    | _plan({"citeseer": 5, "pubmed": 5}, layer="gcn", subgraph="whole"),
+)
 PPI = Experiment(
     "lgcn_ppi",
     "LGCN, and the same network with GCN layers, on PPI with few steps (Table 3)",
@@ -54,5 +69,5 @@ PPI = Experiment(
 )
 
 CHAPTERS = {
-    "lgcn": [TABLE, RANDOM_SPLITS, SUBGRAPHS, SELECTIONS, WATCHING_TEST, NADAM, PPI],
+    "lgcn": [TABLE, RANDOM_SPLITS, SUBGRAPHS, SELECTIONS, WATCHING_TEST, NADAM, UNRELEASED, PPI],
 }

@@ -16,7 +16,6 @@ from reprolib.training import Config, Hyperparameter, Outcome, Problem
 from reprolib.training.fitted import class_scores
 from reprolib.training.loop import norms
 
-WL_HEIGHT = 2
 # Values of C for counts, and for a kernel whose diagonal is 1.
 COUNTS_GRID = [0.001, 0.01, 0.1, 1]
 NORMALISED_GRID = [1.0, 10.0, 100.0, 1000.0]
@@ -26,13 +25,14 @@ def candidates(config: Config, data: Data, split: Split) -> Iterator[np.ndarray]
     """Class scores for all graphs, once for each value on the model's grid."""
     labels, train = data.y.numpy(), split.train.numpy()
     if config.baseline == "wl":
-        (kernel,) = wl_kernels(data, train, [WL_HEIGHT], config.normalized)
-        for c in NORMALISED_GRID if config.normalized else COUNTS_GRID:
+        (kernel,) = wl_kernels(data, train, [config.height], config.normalized)
+        grid = NORMALISED_GRID if config.normalized else COUNTS_GRID
+        for c in [config.c] if config.c else grid:
             yield fit_and_score(SVC(C=c, kernel="precomputed"), kernel, labels, train)
     else:
-        rows = scipy.sparse.csr_array(
-            read(data.x, fields_of(config, data).nodes).flatten(1).numpy()
-        )
+        # In parts, since all of D&D's fields would take a gigabyte.
+        parts = (read(data.x, part).flatten(1) for part in fields_of(config, data).nodes.split(64))
+        rows = scipy.sparse.vstack([scipy.sparse.csr_array(part.numpy()) for part in parts])
         for c in COUNTS_GRID:
             yield fit_and_score(liblinear_logistic("l2", c, 0), rows, labels, train)
 
@@ -48,7 +48,7 @@ def _step_check(config: Config) -> list[float]:
     data.x, split = data.x.double(), config.draw_split(data, 0)
     if config.baseline == "wl":
         # The kernel itself, since the SVM's solver stops well short of five digits.
-        return norms(wl_kernels(data, split.train.numpy(), [WL_HEIGHT], config.normalized))
+        return norms(wl_kernels(data, split.train.numpy(), [config.height], config.normalized))
     return norms(candidates(config, data, split))
 
 
@@ -57,6 +57,8 @@ PATCHY_BASELINE = PATCHY_GRAPHS.but(
         "baseline": Hyperparameter(
             "logistic", "paper", "PSLR, or the kernel", choices=("logistic", "wl")
         ),
+        "height": Hyperparameter(2, "paper", "rounds of WL", 0, 10),
+        "c": Hyperparameter(0.0, "ours", "the SVM's C; 0 chooses it on validation", 0),
         "normalized": Hyperparameter(
             True, "ours", "the kernel is the cosine of two graphs' counts"
         ),

@@ -1,12 +1,13 @@
 """The experiments of the chapter ``patchy_san``."""
 
+from itertools import product
 from typing import Any
 
 from reprolib.papers.patchy_san.baselines import PATCHY_BASELINE
-from reprolib.papers.patchy_san.protocols import PATCHY_GRAPHS, SOCIAL
+from reprolib.papers.patchy_san.protocols import PATCHY_GRAPHS
 from reprolib.study.experiment import Experiment
 
-DATASETS = ("mutag", "ptc", "ptc-mr", "nci1", "proteins", *SOCIAL)
+DATASETS = ("mutag", "ptc", "ptc-mr", "nci1", "proteins", "imdb-binary", "imdb-multi")
 VARIANTS: list[dict[str, Any]] = [{"size": 5}, {}, {"edges": True}]
 # Each ten runs are one cross-validation.
 RUNS = dict.fromkeys(DATASETS, 50) | {"nci1": 30}
@@ -52,7 +53,36 @@ RAW_KERNEL = Experiment(
     "The WL kernel on raw counts",
     {PATCHY_BASELINE(name, baseline="wl", normalized=False): 50 for name in ("mutag", "ptc")},
 )
+KERNELS = Experiment(
+    "patchy_san_kernels",
+    "Eight readings of the WL kernel: its height, its normalisation and the SVM's C",
+    {
+        PATCHY_BASELINE(name, baseline="wl", height=height, normalized=normalized, c=c): 50
+        for name in ("mutag", "ptc")
+        for height, normalized, c in product((1, 2), (True, False), (0.0, 1.0))
+    },
+)
+LEARNING_RATES = Experiment(
+    "patchy_san_learning_rates",
+    "10E on NCI1 with a third of our learning rate, and with three times as much",
+    {PATCHY_GRAPHS("nci1", edges=True, learning_rate=rate): 10 for rate in (0.0003, 0.003)},
+)
+LARGE = Experiment(
+    "patchy_san_large",
+    "PATCHY-SAN on D&D, COLLAB and REDDIT-BINARY (Tables 1 and 2)",
+    {PATCHY_GRAPHS(name): 30 for name in ("collab", "reddit-binary")}
+    # A fold of D&D costs three of theirs, and there are three networks to train.
+    | {PATCHY_GRAPHS("dd", **variant): 10 for variant in VARIANTS},
+)
+LARGE_BASELINES = Experiment(
+    "patchy_san_dd_baselines",
+    "Logistic regression on the fields, and the WL kernel, on D&D (Table 1)",
+    {PATCHY_BASELINE("dd"): 10, PATCHY_BASELINE("dd", baseline="wl"): 30},
+)
 
 CHAPTERS = {
-    "patchy_san": [TABLE, BASELINES, VARIATIONS, FOLLOW_UPS, RAW_KERNEL],
+    "patchy_san": [
+        *(TABLE, BASELINES, LARGE, LARGE_BASELINES),
+        *(VARIATIONS, FOLLOW_UPS, LEARNING_RATES, RAW_KERNEL, KERNELS),
+    ],
 }

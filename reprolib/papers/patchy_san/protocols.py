@@ -40,7 +40,7 @@ from reprolib.training.learner import percent_correct
 from reprolib.training.protocol import draw_named_split, split_by
 from reprolib.training.trainer import BLOWN_UP
 
-SOCIAL = ("imdb-binary", "imdb-multi")
+SOCIAL = ("imdb-binary", "imdb-multi", "collab", "reddit-binary")
 FIELDS = {
     "size": Hyperparameter(10, "paper", "k, the nodes in a field", 1, 100, (5, 10)),
     "roots": Hyperparameter(0, "paper", "w, the fields; 0 for the mean number of nodes", 0),
@@ -120,7 +120,15 @@ def network(config: Config, data: Data, outputs: int, random: Generator) -> nn.M
 def collate_fields(config: Config, data: Data, seed: int) -> Collate:
     built, random = fields_of(config, data), generator(seed, "dropout")
     edge_attr = data.edge_attr if config.edges else None
-    return lambda graphs: (data.x, built.take(graphs), edge_attr, None, random)
+    x = data.x.argmax(dim=1) if _is_wide_one_hot(data.x) else data.x
+    return lambda graphs: (x, built.take(graphs), edge_attr, None, random)
+
+
+def _is_wide_one_hot(x: Tensor) -> bool:
+    """With few labels, the product is quicker than looking them up."""
+    return x.size(1) > 30 and bool(
+        (x.count_nonzero(dim=1) == 1).all() and (x.sum(dim=1) == 1).all()
+    )
 
 
 def _trainer(config: Config, problem: Problem) -> TrainerConfig:
