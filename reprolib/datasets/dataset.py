@@ -41,7 +41,7 @@ class Dataset:
     """Validated data with its task. It equals only itself, also in a worker process.
 
     Attributes:
-        examples: What has the targets: ``nodes``, ``graphs``, ``edges``, ``images`` or ``documents``.
+        examples: What has the targets, such as ``nodes`` or ``graphs``.
         ids: The user's, of which ``data`` has those that are ``kept``.
         notes: What was understood, changed or left out.
         is_named: Whether ``name`` is enough to load it again.

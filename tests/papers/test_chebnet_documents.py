@@ -33,6 +33,8 @@ def test_gc32_is_chebnets_layer_and_a_dense_one(graph, shortcut):
 
 @pytest.mark.parametrize("graph", ["word2vec", "bag-of-words"])
 def test_a_word_graph_ignores_the_test_documents(graph):
+    if graph == "word2vec":
+        pytest.importorskip("gensim")
     data = load("sample-documents")
     before = GRAPHS[graph](data, 0).to_dense()
     data.x = data.x.to_dense().masked_fill(data.test_mask[:, None], 1).to_sparse()

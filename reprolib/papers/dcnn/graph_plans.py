@@ -134,6 +134,15 @@ STOPPING = Experiment(
         for change in ({"validation_step": True}, {"window": DCNN_GRAPHS.defaults["epochs"]})
     },
 )
+BUDGETS = Experiment(
+    "dcnn_graphs_epochs",
+    "The authors' protocol on NCI1 and NCI109, for fixed numbers of epochs",
+    {
+        DCNN_GRAPHS(name, epochs=epochs, window=epochs): 10
+        for name in ("nci1", "nci109")
+        for epochs in (10, 25, 50, 100)
+    },
+)
 REPAIRED = Experiment(
     "dcnn_graphs_repair",
     "The repaired DCNN with and without edges, on thirds and on Errica's folds, with its errors",
@@ -182,4 +191,4 @@ EDGES = Experiment(
     [DCNN_EDGES(BONDS, model="converged")],
 )
 
-EXPERIMENTS = [TABLE, BASELINES, FACTORIAL, STRUCTURE, STOPPING, REPAIRED, GIN, EDGES]
+EXPERIMENTS = [TABLE, BASELINES, FACTORIAL, STRUCTURE, STOPPING, BUDGETS, REPAIRED, GIN, EDGES]
