@@ -315,7 +315,7 @@ tables.table(
 # gets {glue:text}`short_steps` steps of 128 pairs by Algorithm 2, at a hundred times the learning rate, which we declared not comparable beforehand. Walks
 # have up to four steps, and a batch shares $m = 20$ negatives. Then a logistic regression is fitted to each label by five passes of SGD, as scikit-learn did by default at the time.
 #
-# So short a fit depends on the order of the nodes, and each label must get its own, as the authors' script allows. With one order for all, the 121 errors add up. In a check outside the record, the choice of that one order moved the score of the same embeddings by over four points.
+# So short a fit depends on the order of the nodes, and each label must get its own, as the authors' script allows. With one order for all, the 121 errors add up.
 
 # %% tags=["hide-input"]
 tables.claims_table(without_labels, "Micro-F1 (%) of embeddings learned without labels.")

@@ -326,7 +326,7 @@ peeked = {dataset: select(watching, dataset=dataset).best_test for dataset in DA
 quote(".0f", watching_runs=watching.seed.nunique())
 quote(
     first_rule=span([(runs.authors_rule - runs.accuracy).mean() for runs in ours.values()]),
-    second_rule=span([(peeked[d] - ours[d].accuracy).mean() for d in DATA]),
+    second_rule=span([peeked[d].mean() - ours[d].accuracy.mean() for d in DATA]),
     left=span([published[d] - peeked[d].mean() for d in DATA]),
 )
 

@@ -28,7 +28,7 @@
 #
 # `data/claims.csv` lists the results that the book tests, each with a tolerance that was committed
 # before its runs. The tolerance is 1 point, or a quarter of the published error rate if that is
-# less. It is 10% for a mean squared error, and 0.05 for a correlation. Where a paper gives its
+# less. It is 10% for a mean squared error, and so 5% for its root, and 0.05 for a correlation. Where a paper gives its
 # result's standard error, or a spread over folds that implies one, it is twice that if that is more.
 #
 # Our interval is the 95% t interval over **replicates**, which are independent repeats of the whole protocol.
@@ -37,7 +37,7 @@
 #
 # (more-replicates)=
 # Most claims that were inconclusive after their first runs got more replicates. We fixed how many before the added runs, but after seeing the first.
-# Those planned for PATCHY-SAN, LGCN and the Spectral Network were not recorded, for their cost. All recorded runs count, and a paired difference uses the seeds that both sides have.
+# All recorded runs count, and a paired difference uses the seeds that both sides have.
 #
 # A verdict on fewer than three replicates is marked *provisional*. Its interval is then over the folds, or for a single run
 # the exact binomial interval of its test set, which says nothing of seeds. For micro-F1 that counts the test nodes, and not their many labels.
@@ -133,17 +133,17 @@ table(totals(Chapter="chapter"), "What each chapter's record cost.")
 # | Paper | Left out | Why |
 # |---|---|---|
 # | Spectral Network | MNIST on the sphere | The data would have to be generated anew, and its graph has ten times the nodes. |
-# | ChebNet | 20NEWS | Its graph comes from a word embedding that would have to be trained again. |
+# | ChebNet | on 20NEWS, the graphs from Google's embedding and from approximate neighbours | We had no copy of the first, and scikit-learn has withdrawn the method of the second. |
 # | ChebNet | the one-layer GC32 of Table 5 | Cost. |
-# | GCN | NELL; the study of depth on Pubmed; times on a GPU | We had no copy of NELL, and no GPU. Pubmed was left out for its cost. |
-# | AGCN | ToxCast and NCI; its spectral baseline; a verdict on any result | Cost, and we could confirm neither the protocol nor the regression results. |
+# | GCN | early stopping on NELL; the study of depth on Pubmed; times on a GPU | We had neither NELL's validation labels nor a GPU. Pubmed was left out for its cost. |
+# | AGCN | NCI and the point clouds; the bilateral filter; its spectral baseline | We had no copy of those sets. The paper gives no equation for the filter, and does not say how that baseline ran on molecules. |
 # | Neural FP | the search over 50 hyperparameter configurations on each fold | It would multiply the cost by fifty. |
-# | PATCHY-SAN | D&D, COLLAB and the Reddit sets; the kernels other than WL | We had no copy of those sets. The kernels are other authors' methods. |
+# | PATCHY-SAN | the two Reddit sets with many classes; the kernels other than WL | We had no copy of those sets. The kernels are other authors' methods. |
 # | DCNN | the CRF and the deep graph kernel | They are other authors' methods. We quote the first, and a WL kernel stands in for the second. |
-# | DGCN | NELL | We had no copy. |
+# | DGCN | simplified NELL; the shifts and the four variants on NELL | The paper does not give the threshold that makes that graph. The rest is cost. |
 # | LGCN | the full training schedule on PPI | No code was released for it, and a step takes many seconds. |
 # | MoNet | meshes; MNIST on grids and on 150 or 300 superpixels | Meshes need geodesic coordinates, which we do not compute. The rest is cost. |
 # | GraphSAGE | Reddit; Web of Science; DeepWalk; a full unsupervised epoch with the LSTM | Reddit is too large for our machines, and Web of Science is not public. The rest is cost. |
 #
-# Two more limits hold throughout. We ran the authors' code only for DGCN and LGCN, and what we say of the others' comes from reading it.
-# Those runs are in `data/authors_runs.csv`, outside the record. And we could not read the AGCN and DGCN papers in full, so their results are marked as second hand.
+# We ran the authors' code only for DGCN and LGCN, and what we say of the others' comes from reading it.
+# Those runs are in `data/authors_runs.csv`, outside the record.

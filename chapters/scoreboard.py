@@ -97,7 +97,7 @@ tables.table(
 #
 # The table has each score that one of the eleven papers prints in a table, for an experiment that we run. It
 # also has one correlation from a figure. It leaves out points read off plots, timings, results that a paper
-# copies from another, and the F1 columns of DCNN's Table 2, which contradict its accuracies. Scores are in percent, except for squared errors and the correlation.
+# copies from another, and the F1 columns of DCNN's Table 2, which contradict its accuracies. Scores are in percent, except for the errors of regression and the correlation.
 #
 # Cite the original paper for a method, and this book for our result. *Cite* in a row gives the sentence and the BibTeX, as `reprolib cite` does once the package is {doc}`installed <manual/install>`. A claim's id never changes, and it is a link to its row.
 # The page's address keeps your filters and your order.

@@ -213,12 +213,10 @@ assert mines.max() < reprolib.runs("comparison_luo").auc.mean()
 # **On Minesweeper the edges are everything, and GCN needs a residual to use them well.** The MLP's AUC is {glue:text}`mines_mlp`. On the first split GCN's defaults score {glue:text}`mines_defaults`, and its best trial without a residual {glue:text}`mines_without`.
 # With a residual, its trials score {glue:text}`mines_residual`.
 #
-# **ChebNet and DCNN beat GCN there significantly,** by {glue:text}`mines_leads` points. Their winners reach three and four hops in a layer, with separate weights for each hop. That seems to be most of the reason.
-# On three splits outside the record, ChebNet's validation AUC fell from 94.6 to 93.0 with one hop, against GCN's 92.2. Depth alone did not help GCN: with 15 layers it had 91.6.
+# **ChebNet and DCNN beat GCN there significantly,** by {glue:text}`mines_leads` points. Their winners reach three and four hops in a layer, with separate weights for each hop.
 # But our runs stop at 200 steps. With 12 layers and 2,000 steps, GCN {ref}`beats every score here <outside-check>`.
 #
-# The Spectral Network's AUC of {glue:text}`mines_spectral` is mostly the price of its cut-off, which the search does not vary. The lowest 300 frequencies of this grid are too smooth to mark a single cell.
-# With 3,000, on two splits outside the record, its validation AUC rose from 63 to 90.
+# The Spectral Network's AUC is {glue:text}`mines_spectral`. It keeps only the lowest 300 of this grid's 10,000 frequencies, which are too smooth to mark a single cell, and the search does not vary that cut-off.
 #
 # ### What tuning changed
 #
@@ -294,7 +292,6 @@ assert set(winners["actor"].weight_decay[FRAGILE]) == {5e-3}
 # So the untuned GCN's failure there lies in its backbone more than in its layer. The edges still add little: the best lead over the MLP is {glue:text}`actor_lead` points, which just misses significance after correction. SGC, which has no residual to choose, scores {glue:text}`actor_sgc`%.
 #
 # The wide intervals of the Spectral Network and LGCN on Actor come from {glue:text}`collapsed` of the ten splits, on which they do about as well as guessing the commonest class. Both chose the strongest weight decay, on a split where it did no harm.
-# On one of LGCN's failed splits we tried a tenth of it, outside the record, and validation rose from 25.5% to 36.9%.
 
 # %% tags=["hide-input", "side"]
 chosen = pd.concat(map(searches.best_runs, tuned.DESIGNS)).query("seed == 0")
@@ -413,7 +410,7 @@ assert set(over_forest.query("verdict != 'supported'").index) == {
 # **On solubility, the atoms say most of it.** Neural FP has the lowest error, {glue:text}`esol_best`, but no network is significantly better than the {glue:text}`esol_none` of the one without edges. That one is not blind to structure: an atom's features include its degree and
 # whether it is aromatic. All networks but PATCHY-SAN, the repaired DCNN and GIN beat the forest significantly.
 #
-# GIN's error surprised us. It has its paper's linear readout, where the shared backbone has a hidden layer. In a check outside the record, on three folds, such a layer cut GIN's validation error from 0.95 to 0.80.
+# GIN has its paper's linear readout, where the shared backbone has a hidden layer. So its error is not that of its layer alone.
 #
 # ## How many trials are worth it?
 #
@@ -498,7 +495,7 @@ assert [list(gaps.index[gaps.abs() > 3]) for gaps in drift.values()] == [["Graph
 # %% [markdown]
 # - The search space is small, and training is short. Citeseer and Minesweeper show that a good configuration can lie outside it, and Pubmed and Actor that one split can choose a poor one.
 # - The data sets were recorded on different processors, and Minesweeper on two. So compare times only within a data set, and there only roughly. A processor's rounding also sends training down another path, as a new seed would. GraphSAGE's first trial on PROTEINS and ChebNet's on NCI1
-#   differ by {glue:text}`drift` points from the same runs in the previous chapter, and no other on those sets by as much as three. Rerun on one processor, outside the record, each pair agreed.
+#   differ by {glue:text}`drift` points from the same runs in the previous chapter, and no other on those sets by as much as three.
 #
 # ## Cite a cell, or add your own row
 #

@@ -18,7 +18,7 @@ RESULTS = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- end of results -->)", re
 def results(board: pd.DataFrame) -> str:
     rows = [["Paper", "Its main result", "Theirs", "Ours", "Verdict", "In a line"], ["---"] * 6]
     for row in headlines(board).to_dict("records"):
-        both = f"{row['published']:.2f}", f"{row['mean']:.2f}"
+        both = (format(row[name], row["spec"]) for name in ("published", "mean"))
         rows.append([row["name"], row["what"], *both, row["verdict"], row["reason"]])
     return "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows)
 

@@ -106,8 +106,7 @@ def test_a_citation_has_the_figure_its_source_and_a_command_that_works(board, co
 
 
 def test_a_citation_carries_its_caveats():
-    assert "second hand" in cite("dgcn-cora")
-    assert "could not confirm" in cite("agcn-tox21")
+    assert "does not state its split" in cite("agcn-tox21")
     assert "binomial" in cite("monet-superpixels-75")
     with pytest.raises(reprolib.ReprolibError, match="Near it are: gcn-cora"):
         cite("gcn-corra")

@@ -41,7 +41,7 @@ table(
 # ## Fetched
 #
 # The others are downloaded on first use, from URLs in
-# `reprolib/datasets/files.csv`. All but PPI's are pinned to a commit, and several are third parties' copies. Every file is checked by
+# `reprolib/datasets/files.csv`. All but PPI's and 20NEWS's are pinned to a commit, and several are third parties' copies. Every file is checked by
 # its sha256 before it is parsed, so half a download or an error page is never read as data.
 #
 # | Variable | Effect |
@@ -58,6 +58,11 @@ table(
 #   The last two have a rare class, and are usually scored with `--metric auc`.
 # - Citeseer has 15 nodes without features or a label. They keep their edges, and are in no random
 #   split.
+# - `nell` has Planetoid's 105 training labels and 969 test labels, but not its validation labels. Each of its 55,864 relation nodes gets a feature of its own,
+#   so the features are a sparse tensor, and only `gcn` and `dgcn` take it, by their papers' protocols.
+# - `20news` counts the 10,000 commonest words of each message, cleaned as for {doc}`ChebNet <../chebnet>`. Our runs used a repacked copy of its archive,
+#   which is read from `newsgroups/20news-bydate-repacked.tar.gz` if the original is absent. We have not run on the original.
+# - `dd`, `collab` and `reddit-binary` are a third party's copies, in the text format of DGCNN. `collab` has 12 million edges, and needs several gigabytes.
 # - In a set of graphs, the features are the one-hot node labels, or a constant if there are none.
 #   The continuous attributes of ENZYMES and PROTEINS are not used. Isolated nodes are kept, and
 #   IMDB's doubled edges count once.

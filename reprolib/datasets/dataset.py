@@ -148,6 +148,8 @@ def named_dataset(name: str, task: str | None = None) -> Dataset:
 @lru_cache(maxsize=2)
 def _named(name: str, precision: torch.dtype) -> Dataset:
     source = SOURCES[SAMPLES[name][0] if name in SAMPLES else name]
-    dataset = Dataset.of(read_named(name), examples=source.examples)
+    raw = read_named(name)
+    # The sample of documents is cut from a graph.
+    dataset = Dataset.of(raw, examples="documents" if "words" in raw.data else source.examples)
     metric = None if name in SAMPLES else source.metric
     return replace(dataset, task=dataset.task.scored_by(metric), is_named=True)

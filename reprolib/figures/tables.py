@@ -60,7 +60,7 @@ def paragraph(text: str) -> HTML:
 
 def claims_table(judged: pd.DataFrame, caption: str, **extra: pd.Series) -> HTML:
     """Published scores beside ours. Each links to its row of the scoreboard."""
-    ours = [f"{Interval(*ends):.2f}" for ends in judged[["mean", "ci_low", "ci_high"]].to_numpy()]
+    ours = map(Interval, judged["mean"], judged.ci_low, judged.ci_high)
     verdicts = (
         judged.verdict
         + judged.provisional.map({True: ", provisional", False: ""})
@@ -68,8 +68,8 @@ def claims_table(judged: pd.DataFrame, caption: str, **extra: pd.Series) -> HTML
     )
     columns = {
         "Method": judged.method,
-        "Paper": judged.published.map("{:.2f}".format),
-        "Ours [95% interval]": ours,
+        "Paper": list(map(format, judged.published, judged.spec)),
+        "Ours [95% interval]": list(map(format, ours, judged.spec)),
         "Runs": list(map(runs_text, judged.runs, judged.replicates)),
         "Verdict": list(map(Link, verdicts, "scoreboard.html#" + judged.claim)),
     }

@@ -19,8 +19,6 @@ from reprolib.study.experiment import Experiment, to_frame
 from reprolib.study.statistics import Interval, t_interval
 from reprolib.study.store import RunStore
 
-DECIMALS = {"percent": 2, "squared units": 2, "r": 3}
-
 
 class Citation(NamedTuple):
     sentence: str
@@ -91,12 +89,11 @@ def _cite_cell(cell: str, dataset: str, method: str) -> str:
 
 
 def _sentence(claim: pd.Series, runs: pd.DataFrame, experiment: Experiment, book: str) -> str:
-    spec, unit = f".{DECIMALS[claim.unit]}f", "%" if claim.unit == "percent" else ""
+    spec, unit = claim.spec, "%" if claim.unit == "percent" else ""
     ours = Interval(claim["mean"], claim.ci_low, claim.ci_high)
     split = f" on the split {runs.split.iloc[0]}" if "split" in runs else ""
-    source = "reports" if claim.evidence == "primary" else "is quoted at second hand as reporting"
     return (
-        f"For {claim.method} on {claim.data}, the {claim['name']} paper ({claim.table}) {source} "
+        f"For {claim.method} on {claim.data}, the {claim['name']} paper ({claim.table}) reports "
         f"{claim.measure} {claim.published:{spec}}{unit}; {book} obtains {ours.mean:{spec}}{unit} "
         f"(95% {_basis(claim)}: {ours.low:{spec}} to {ours.high:{spec}}){split}, with the "
         f'{"provisional " * claim.provisional}verdict "{claim.verdict}" at a tolerance of '

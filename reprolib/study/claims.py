@@ -29,7 +29,9 @@ def read_explanations() -> dict[str, str]:
 
 def read_claims() -> pd.DataFrame:
     claims = pd.read_csv(paths.DATA / "claims.csv", keep_default_na=False)
-    return claims.assign(headline=claims.id.isin(read_headlines().index))
+    # How its scores are printed. Correlations and root errors are small.
+    spec = claims.unit.isin(["percent", "squared units"]).map({True: ".2f", False: ".3f"})
+    return claims.assign(headline=claims.id.isin(read_headlines().index), spec=spec)
 
 
 def read_headlines() -> pd.DataFrame:

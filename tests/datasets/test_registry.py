@@ -1,4 +1,5 @@
 import shutil
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from helpers import require
 from torch_geometric.io import read_planetoid_data
 from torch_geometric.utils import coalesce, is_undirected, remove_self_loops
 
+import reprolib
 from reprolib import ReprolibError, paths
 from reprolib.datasets import graph_sets, load
 from reprolib.datasets.dataset import named_dataset
@@ -59,6 +61,8 @@ def test_bundled_cora_has_the_published_citations_and_subjects():
         ("proteins", 39.06, 72.82, 3, [663, 450]),
         ("imdb-binary", 19.77, 96.53, 1, [500, 500]),
         ("imdb-multi", 13.0, 65.94, 1, [500] * 3),
+        ("dd", 284.32, 715.66, 82, [691, 487]),
+        ("reddit-binary", 429.63, 497.75, 1, [1000, 1000]),
     ],
 )
 def test_graph_sets_have_the_published_counts(name, mean_nodes, mean_edges, features, class_sizes):
@@ -78,6 +82,48 @@ def test_graph_sets_have_the_published_counts(name, mean_nodes, mean_edges, feat
 def test_signed_networks_have_the_published_counts(name, users, signs):
     require(name)
     assert (load(name).num_nodes, load(name).y.bincount().tolist()) == (users, signs)
+
+
+def test_nell_has_the_published_counts_and_a_feature_for_each_relation():
+    require("nell")
+    data = load("nell")
+    assert (data.x.shape, data.num_edges) == ((65755, 5414 + 55864), 2 * 125_775)
+    assert (data.y[data.train_mask].bincount().tolist(), data.test_mask.sum()) == ([1] * 105, 969)
+    rows, columns = data.x.indices()
+    relations = rows[columns >= 5414]
+    assert len(relations.unique()) == len(relations) == 55864
+    assert (data.y[relations] == -1).all() and not torch.isin(rows[columns < 5414], relations).any()
+
+
+def test_nell_trains_and_predicts_by_a_papers_protocol_and_refuses_the_others(tmp_path):
+    require("nell")
+    result = reprolib.train("gcn", "nell", seeds=1, epochs=2, hidden=4, device="cpu")
+    result.save(tmp_path / "nell.model")
+    data = load("nell")
+    right = result.predictions[data.test_mask] == data.y[data.test_mask]
+    assert 100 * right.double().mean().item() == pytest.approx(result.mean, abs=0.11)
+    for method, protocol in [("gcn", "common"), ("lgcn", "paper")]:
+        with pytest.raises(ReprolibError, match="too many features"):
+            reprolib.train(method, "nell", protocol=protocol)
+    with pytest.raises(ReprolibError, match="no validation set"):
+        reprolib.train("gcn", "nell", window=10, hidden=4)
+
+
+def test_20news_gives_naive_bayes_its_published_score():
+    require("20news")
+    result = reprolib.train("chebnet", "20news", network="naive-bayes", seeds=1)
+    assert [len(part) for part in result.splits[0]] == [10168, 0, 7071]
+    assert result.mean == pytest.approx(68.51, abs=0.1)
+    assert result.report()["dataset"]["nodes"] == 10_000
+
+
+def test_dgcnns_format_by_hand(tmp_path):
+    with ZipFile(tmp_path / "toy.zip", "w") as archive:
+        archive.writestr("toy/toy.txt", "2\n3 2\n7 1 1\n7 1 0\n4 0\n2 0\n4 1 1\n7 1 0\n")
+    data = graph_sets.dgcnn(tmp_path / "toy.zip")
+    assert data.edge_index.tolist() == [[0, 1, 3, 4], [1, 0, 4, 3]]
+    assert (data.batch.tolist(), data.y.tolist()) == ([0, 0, 0, 1, 1], [1, 0])
+    assert data.x.argmax(dim=1).tolist() == [1, 1, 0, 0, 1]
 
 
 def test_mnist_has_the_published_digits():

@@ -1,3 +1,5 @@
+from random import Random
+
 import networkx as nx
 import pytest
 import torch
@@ -6,9 +8,17 @@ from helpers import dense_adjacency, random_graph
 from reprolib import ReprolibError
 from reprolib.datasets import load
 from reprolib.figures.graphs import undirected
+from reprolib.graph import fields
 from reprolib.graph.batching import GraphSet
 from reprolib.graph.fields import DUMMY, assemble, coloured_graphs, field_edges, field_nodes
-from reprolib.graph.labelling import betweenness_ranks, wl_attribute_ranks, wl_ranks
+from reprolib.graph.labelling import (
+    CROWD,
+    betweenness_ranks,
+    canonical_order,
+    ranking,
+    wl_attribute_ranks,
+    wl_ranks,
+)
 from reprolib.graph.neighbours import pixel_grid
 from reprolib.methods.patchy_san import read
 
@@ -45,8 +55,8 @@ def test_assembly_takes_whole_rings_and_ends_in_a_small_component():
 
 def test_fields_by_hand():
     x = torch.tensor([[1.0], [2], [0], [0], [0]])
-    fields = field_nodes(x, TAILED_TRIANGLE, None, None, width=4, size=3, stride=2)
-    assert fields.tolist() == [[[2, 1, 0], [0, 1, 2], [4, 3, 2], [DUMMY] * 3]]
+    nodes = field_nodes(x, TAILED_TRIANGLE, None, None, width=4, size=3, stride=2)
+    assert nodes.tolist() == [[[2, 1, 0], [0, 1, 2], [4, 3, 2], [DUMMY] * 3]]
 
 
 @pytest.mark.parametrize("labelling", ["wl", "betweenness"])
@@ -61,6 +71,46 @@ def test_fields_hold_the_same_whatever_the_numbering(graph, attributes, labellin
         order, listing = torch.randperm(count), torch.randperm(edge_index.size(1))
         edges = order.argsort()[edge_index][:, listing], None if kinds is None else kinds[listing]
         assert torch.equal(contents(x[order], *edges, labelling=labelling), expected)
+
+
+def with_twins(seed, crowd):
+    """A random graph, some of whose nodes are copied, with or without a link to the copy."""
+    graph, random = nx.gnp_random_graph(9, 0.3, seed=seed), Random(seed)
+    for copy in range(9, 9 + crowd):
+        node = random.randrange(4)
+        graph.add_node(copy)
+        graph.add_edges_from((copy, other) for other in [*graph[node], *[node] * (node == 0)])
+    return undirected(list(graph.edges)), len(graph)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_shortcuts_for_twins_give_the_fields_of_a_full_ranking(seed, monkeypatch):
+    edge_index, count = with_twins(seed, 8)
+    x = torch.randint(1, 2 + seed % 2, (count, 1)).float()
+    kinds = (edge_index.min(dim=0).values[:, None] == 5) + 1.0 if seed > 3 else None
+    quick = contents(x, edge_index, kinds, size=4)
+
+    def ranked(graph, hops, size, labelling):
+        order = ranking(graph.induced(hops), labelling, list(hops.values()))
+        return [list(hops)[i] for i in order[:size]]
+
+    monkeypatch.setattr(fields, "best", ranked)
+    monkeypatch.setattr(
+        fields, "twin_classes", lambda _, ranks: {i: [i] for i in range(len(ranks))}
+    )
+    assert torch.equal(quick, contents(x, edge_index, kinds, size=4))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_crowd_of_twins_is_merged_and_the_order_stays_canonical(seed):
+    edge_index, count = with_twins(seed, CROWD + 30)
+    forms = []
+    for _ in range(3):
+        renamed = torch.randperm(count)[edge_index]
+        order = canonical_order(coloured(renamed, count), [0] * count)
+        assert sorted(order) == list(range(count))
+        forms.append(dense_adjacency(renamed, count)[order][:, order])
+    assert forms[0].equal(forms[1]) and forms[0].equal(forms[2])
 
 
 def test_real_molecules_hold_the_same_whatever_the_numbering():

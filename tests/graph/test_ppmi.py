@@ -9,6 +9,7 @@ from torch.testing import assert_close
 from reprolib import ReprolibError
 from reprolib.graph import SparseMatrix, adjacency, ppmi_operator
 from reprolib.graph.ppmi import cooccurrences, ppmi
+from reprolib.graph.sampling import weighted_walks
 
 
 def test_counts_agree_with_a_loop_over_pairs():
@@ -18,6 +19,21 @@ def test_counts_agree_with_a_loop_over_pairs():
             expected[i, j] += 1
             expected[j, i] += i != j
     assert_close(cooccurrences(walks, 6).to_dense(), expected)
+
+
+def test_the_papers_counts_keep_to_the_window_and_add_two_for_a_return():
+    counts = cooccurrences(torch.tensor([[0, 1, 0, 2]]), 3, window=2, own=2)
+    assert counts.to_dense().tolist() == [[2, 2, 1], [2, 0, 1], [1, 1, 0]]
+
+
+def test_the_papers_walks_follow_the_weights_and_never_stay():
+    a = torch.tensor([[0, 1, 3, 0], [1, 0, 0.5, 0], [3, 0.5, 0, 0], [0, 0, 0, 0]])
+    starts, random = torch.arange(3).repeat(20_000), torch.Generator().manual_seed(0)
+    walks = weighted_walks(SparseMatrix.from_dense(a), starts, 1, random)
+    shares = (4 * walks[:, 0] + walks[:, 1]).bincount(minlength=12).view(3, 4) / 20_000
+    assert_close(shares, a[:3] / a[:3].sum(dim=1, keepdim=True), atol=0.01, rtol=0)
+    operator = ppmi_operator(SparseMatrix.from_dense(a), as_released=False).to_dense()
+    assert operator.isfinite().all() and not operator.diagonal().any()
 
 
 def test_ppmi_by_hand():

@@ -41,6 +41,12 @@ def test_without_the_residual_it_is_torch_geometrics_chebnet():
     assert_close(ours(*random_graph(0)), theirs(*random_graph(0), lambda_max=2.0))
 
 
+def test_the_papers_layer_is_ours_with_one_matrix_for_all_orders():
+    tied, free = lively(AGCNConv(3, 2, tied=True)), AGCNConv(3, 2).double()
+    free.load_state_dict(tied.state_dict() | {"linear.weight": tied.linear.weight.repeat(1, 3)})
+    assert_close(tied(*random_graph(0)), free(*random_graph(0)))
+
+
 def test_the_identity_only_reparametrises_chebnet():
     x, edge_index = random_graph(0, nodes=30, features=1)
     plain, released = (AGCNConv(1, 3, alpha=a, residual="identity").double() for a in (0, 1))

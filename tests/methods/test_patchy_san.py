@@ -45,3 +45,10 @@ def test_rounding_in_an_attribute_can_reorder_a_field():
 def test_bad_options_are_refused(options):
     with pytest.raises(ReprolibError):
         PatchyConv(3, 2, 4, **options).double()(*random_graph(0))
+
+
+def test_labels_stand_for_their_one_hot_rows():
+    labels, conv = torch.randint(3, (9,)), lively(PatchyConv(3, 2, width=10, size=4))
+    x = torch.eye(3).double()[labels]
+    fields = conv.fields(x, random_graph(0)[1])
+    assert_close(conv(labels, fields), conv(x, fields))

@@ -81,6 +81,7 @@ def test_claims_have_distinct_ids_and_the_tolerance_of_the_rule():
     twice_the_error = 2 * pd.to_numeric(claims.standard_error).fillna(0)
     expected = ((100 - claims.published) / 4).clip(upper=1)
     expected[claims.metric == "mse"] = claims.published / 10
+    expected[claims.metric.str.endswith("rmse")] = claims.published / 20
     expected[claims.metric == "correlation"] = 0.05
     expected = expected.clip(lower=twice_the_error)
     assert claims.tolerance.tolist() == pytest.approx(expected.tolist())
