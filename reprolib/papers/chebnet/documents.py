@@ -1,12 +1,13 @@
 """ChebNet on 20NEWS, where a document is a signal on a graph of words, and its baselines."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import torch
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 from torch import Tensor, nn
+from torch.optim.lr_scheduler import ExponentialLR
 
 from reprolib.graph import SparseMatrix, scaled_laplacian
 from reprolib.graph.features import as_sparse
@@ -42,7 +43,10 @@ HYPERPARAMETERS = {
     ),
     "graph": Hyperparameter("word2vec", "paper", "what joins two words", choices=tuple(GRAPHS)),
     "degree": Hyperparameter(4, "paper", "K", 1, 200),
-    "learning_rate": Hyperparameter(0.001, "paper", "for Adam", 1e-8),
+    "optimiser": Hyperparameter(
+        "adam", "paper", "or the notebook's SGD, with momentum and decay", choices=("adam", "sgd")
+    ),
+    "learning_rate": Hyperparameter(0.001, "paper", "the optimiser's first", 1e-8),
     "weight_decay": Hyperparameter(1e-3, "authors' code", "L2 penalty on GC32's dense layer", 0),
     "batch_size": Hyperparameter(100, "authors' code", "documents in a minibatch", 1),
     "epochs": Hyperparameter(20, "paper", "epochs; the last weights are tested", 1),
@@ -77,15 +81,18 @@ def _build(config: Config, problem: Problem, seed: int) -> Learner:
 
 
 def _trainer(config: Config, problem: Problem) -> TrainerConfig:
-    def optimiser(model: nn.Module) -> torch.optim.Adam:
+    def optimiser(model: nn.Module) -> torch.optim.Optimizer:
         weight_decay = config.weight_decay if config.network == "gc32" else 0
         groups: list[dict[str, Any]] = [
             {"params": [weight], "weight_decay": 0 if "filters" in name else weight_decay}
             for name, weight in model.named_parameters()
         ]
+        if config.optimiser == "sgd":
+            return torch.optim.SGD(groups, config.learning_rate, momentum=0.9, fused=True)
         return torch.optim.Adam(groups, config.learning_rate, fused=True)
 
-    return TrainerConfig(optimiser, config.epochs)
+    rates = partial(ExponentialLR, gamma=0.95) if config.optimiser == "sgd" else None
+    return TrainerConfig(optimiser, config.epochs, rates)
 
 
 def _solve(config: Config, problem: Problem, seed: int) -> Outcome | None:

@@ -74,10 +74,19 @@ TEXT_BASELINES = Experiment(
         for name in ("linear-svm", "naive-bayes", "softmax", "fc2500", "fc2500-fc500")
     },
 )
+TEXT_NOTEBOOK = Experiment(
+    "chebnet_text_notebook",
+    "Two dense baselines of 20NEWS with the optimiser of the authors' notebook",
+    {
+        CHEBNET_DOCUMENTS("20news", network="softmax", optimiser="sgd", learning_rate=1000.0): 3,
+        CHEBNET_DOCUMENTS("20news", network="fc2500", optimiser="sgd", learning_rate=0.1): 1,
+    },
+    small=lambda config: config.override(dataset="sample-documents", learning_rate=0.1),
+)
 
 CHAPTERS = {
     "chebnet": [
         *(SHALLOW, AS_PRINTED, HEADLINE, FOURIER, SHUFFLED, SHORTENED, GENTLER, DEGREES),
-        *(WORD_GRAPHS, TEXT_BASELINES),
+        *(WORD_GRAPHS, TEXT_BASELINES, TEXT_NOTEBOOK),
     ],
 }
