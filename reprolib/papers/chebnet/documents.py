@@ -47,7 +47,7 @@ HYPERPARAMETERS = {
         "adam", "paper", "or the notebook's SGD, with momentum and decay", choices=("adam", "sgd")
     ),
     "learning_rate": Hyperparameter(0.001, "paper", "the optimiser's first", 1e-8),
-    "weight_decay": Hyperparameter(1e-3, "authors' code", "L2 penalty on GC32's dense layer", 0),
+    "weight_decay": Hyperparameter(0.0, "paper", "L2 penalty on the dense layers", 0),
     "batch_size": Hyperparameter(100, "authors' code", "documents in a minibatch", 1),
     "epochs": Hyperparameter(20, "paper", "epochs; the last weights are tested", 1),
 }
@@ -82,9 +82,8 @@ def _build(config: Config, problem: Problem, seed: int) -> Learner:
 
 def _trainer(config: Config, problem: Problem) -> TrainerConfig:
     def optimiser(model: nn.Module) -> torch.optim.Optimizer:
-        weight_decay = config.weight_decay if config.network == "gc32" else 0
         groups: list[dict[str, Any]] = [
-            {"params": [weight], "weight_decay": 0 if "filters" in name else weight_decay}
+            {"params": [weight], "weight_decay": 0 if "filters" in name else config.weight_decay}
             for name, weight in model.named_parameters()
         ]
         if config.optimiser == "sgd":

@@ -63,8 +63,15 @@ WORD_GRAPHS = Experiment(
     "chebnet_word_graphs",
     "GC32 on 20NEWS, on three graphs of words and on none (Tables 2 and 6)",
     # A run with edges takes as long as five without.
-    {CHEBNET_DOCUMENTS("20news", graph=name): 2 for name in ("word2vec", "bag-of-words", "random")}
-    | {CHEBNET_DOCUMENTS("20news", graph="none"): 3},
+    {
+        CHEBNET_DOCUMENTS("20news", graph=name): runs
+        for name, runs in {"none": 3, "word2vec": 2, "bag-of-words": 1, "random": 1}.items()
+    },
+)
+PENALISED = Experiment(
+    "chebnet_word_penalty",
+    "GC32 under the paper's Adam, with the weight decay that the notebook pairs with SGD",
+    {CHEBNET_DOCUMENTS("20news", weight_decay=1e-3): 1},
 )
 TEXT_BASELINES = Experiment(
     "chebnet_text_baselines",
@@ -87,6 +94,6 @@ TEXT_NOTEBOOK = Experiment(
 CHAPTERS = {
     "chebnet": [
         *(SHALLOW, AS_PRINTED, HEADLINE, FOURIER, SHUFFLED, SHORTENED, GENTLER, DEGREES),
-        *(WORD_GRAPHS, TEXT_BASELINES, TEXT_NOTEBOOK),
+        *(WORD_GRAPHS, PENALISED, TEXT_BASELINES, TEXT_NOTEBOOK),
     ],
 }
