@@ -44,7 +44,7 @@ ABLATION = Experiment(
 TIED = Experiment(
     "agcn_tied",
     "The paper's layer, with one matrix for all orders",
-    {AGCN_GRAPHS(name, tied=True): CONTROLLED[name] for name in ("esol", "freesolv")},
+    {AGCN_GRAPHS(name, tied=True): 5 for name in ("esol", "freesolv")},
 )
 
 CHAPTERS = {

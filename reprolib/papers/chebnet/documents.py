@@ -48,6 +48,7 @@ HYPERPARAMETERS = {
     ),
     "learning_rate": Hyperparameter(0.001, "paper", "the optimiser's first", 1e-8),
     "weight_decay": Hyperparameter(0.0, "paper", "L2 penalty on the dense layers", 0),
+    "bias": Hyperparameter(0.1, "authors' code", "where every bias starts", 0),
     "batch_size": Hyperparameter(100, "authors' code", "documents in a minibatch", 1),
     "epochs": Hyperparameter(20, "paper", "epochs; the last weights are tested", 1),
 }
@@ -71,7 +72,7 @@ def _build(config: Config, problem: Problem, seed: int) -> Learner:
     else:
         model = DenseNetwork([problem.num_features, *DENSE[config.network], problem.outputs])
         operators = []
-    initialise(model, seed)
+    initialise(model, seed, config.bias)
 
     def collate(rows: Tensor) -> tuple[SparseMatrix | None, ...]:
         return problem.prepared.take_rows(rows), *operators

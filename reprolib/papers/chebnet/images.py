@@ -60,12 +60,12 @@ def classifier(config: Config, seed: int) -> Classifier:
     return made
 
 
-def initialise(model: nn.Module, seed: int) -> None:
+def initialise(model: nn.Module, seed: int, bias: float = 0.1) -> None:
     """As in the authors' code."""
     random = generator(seed, "weights")
     for name, weight in model.named_parameters():
         if "bias" in name:
-            nn.init.constant_(weight, 0.1)
+            nn.init.constant_(weight, bias)
         else:
             nn.init.trunc_normal_(weight, std=0.1, a=-0.2, b=0.2, generator=random)
 

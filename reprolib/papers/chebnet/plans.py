@@ -65,13 +65,21 @@ WORD_GRAPHS = Experiment(
     # A run with edges takes as long as five without.
     {
         CHEBNET_DOCUMENTS("20news", graph=name): runs
-        for name, runs in {"none": 3, "word2vec": 2, "bag-of-words": 1, "random": 1}.items()
+        for name, runs in {"none": 3, "word2vec": 1, "bag-of-words": 1, "random": 1}.items()
     },
 )
 PENALISED = Experiment(
     "chebnet_word_penalty",
     "GC32 under the paper's Adam, with the weight decay that the notebook pairs with SGD",
     {CHEBNET_DOCUMENTS("20news", weight_decay=1e-3): 1},
+)
+UNBIASED = Experiment(
+    "chebnet_word_zero_bias",
+    "GC32 with biases that start at zero, on word2vec's graph, a random one and none",
+    {
+        CHEBNET_DOCUMENTS("20news", graph=name, bias=0.0): runs
+        for name, runs in {"none": 3, "word2vec": 1, "random": 1}.items()
+    },
 )
 TEXT_BASELINES = Experiment(
     "chebnet_text_baselines",
@@ -94,6 +102,6 @@ TEXT_NOTEBOOK = Experiment(
 CHAPTERS = {
     "chebnet": [
         *(SHALLOW, AS_PRINTED, HEADLINE, FOURIER, SHUFFLED, SHORTENED, GENTLER, DEGREES),
-        *(WORD_GRAPHS, PENALISED, TEXT_BASELINES, TEXT_NOTEBOOK),
+        *(WORD_GRAPHS, PENALISED, UNBIASED, TEXT_BASELINES, TEXT_NOTEBOOK),
     ],
 }
