@@ -7,7 +7,8 @@ REGRESSION = ("esol", "freesolv", "lipophilicity")
 MULTI_LABEL = ("tox21", "clintox", "sider", "toxcast")
 # Five runs are one cross-validation, and a verdict needs three of those.
 RUNS = dict.fromkeys(REGRESSION, 15) | dict.fromkeys(MULTI_LABEL, 5)
-CONTROLLED = {"esol": 10, "freesolv": 10, "tox21": 5}
+# The controls are run on the two sets that cost least.
+SMALL = REGRESSION[:2]
 
 TABLE = Experiment(
     "agcn_table",
@@ -35,8 +36,8 @@ ABLATION = Experiment(
     "agcn_ablation",
     "A frozen random metric, and the identity for the residual Laplacian",
     {
-        AGCN_GRAPHS(name, residual=residual): runs
-        for name, runs in CONTROLLED.items()
+        AGCN_GRAPHS(name, residual=residual): 10
+        for name in SMALL
         for residual in ("frozen", "identity")
     },
     revision=2,
@@ -44,7 +45,7 @@ ABLATION = Experiment(
 TIED = Experiment(
     "agcn_tied",
     "The paper's layer, with one matrix for all orders",
-    {AGCN_GRAPHS(name, tied=True): 5 for name in ("esol", "freesolv")},
+    {AGCN_GRAPHS(name, tied=True): 5 for name in SMALL},
 )
 
 CHAPTERS = {
