@@ -2,7 +2,7 @@
 
 import torch
 from torch import Generator, Tensor, nn
-from torch.nn.functional import embedding_bag, pad
+from torch.nn.functional import conv2d, embedding_bag, pad
 
 from reprolib.errors import ReprolibError
 from reprolib.graph.dropout import dropout
@@ -119,7 +119,9 @@ class PatchySan(nn.Module):
         generator: Generator | None = None,
     ) -> Tensor:
         z = self.conv(x, edge_index, edge_attr, batch).relu()
-        z = self.along(z.unfold(1, self.span, 1).flatten(2)).relu()
+        # An image one pixel high with its channels last has the fastest kernel.
+        filters = self.along.weight.view(8, -1, 1, self.span)
+        z = conv2d(z.mT[:, :, None], filters, self.along.bias)[:, :, 0].mT.relu()
         z = self.dense(z.flatten(1)).relu()
         return self.output(dropout(z, self.dropout * self.training, generator))
 

@@ -67,11 +67,14 @@ LEARNING_RATES = Experiment(
     "10E on NCI1 with a third of our learning rate, and with three times as much",
     {PATCHY_GRAPHS("nci1", edges=True, learning_rate=rate): 10 for rate in (0.0003, 0.003)},
 )
+COLLAB = Experiment(
+    "patchy_san_collab", "PATCHY-SAN on COLLAB (Table 2)", {PATCHY_GRAPHS("collab"): 30}
+)
 LARGE = Experiment(
     "patchy_san_large",
-    "PATCHY-SAN on D&D, COLLAB and REDDIT-BINARY (Tables 1 and 2)",
-    {PATCHY_GRAPHS(name): 30 for name in ("collab", "reddit-binary")}
-    # A fold of D&D costs three of theirs, and there are three networks to train.
+    "PATCHY-SAN on D&D and REDDIT-BINARY (Tables 1 and 2)",
+    {PATCHY_GRAPHS("reddit-binary"): 30}
+    # One cross-validation each, for their cost.
     | {PATCHY_GRAPHS("dd", **variant): 10 for variant in VARIANTS},
 )
 LARGE_BASELINES = Experiment(
@@ -82,7 +85,7 @@ LARGE_BASELINES = Experiment(
 
 CHAPTERS = {
     "patchy_san": [
-        *(TABLE, BASELINES, LARGE, LARGE_BASELINES),
+        *(TABLE, BASELINES, COLLAB, LARGE, LARGE_BASELINES),
         *(VARIATIONS, FOLLOW_UPS, LEARNING_RATES, RAW_KERNEL, KERNELS),
     ],
 }
