@@ -15,8 +15,9 @@
 # The adaptive graph convolution of {cite:t}`li2018` does. It learns which nodes are alike, joins them, and filters on both graphs at
 # once. In short:
 #
-# - **AGCN may be a little ahead of ChebNet.** Its mean is better on {glue:text}`ahead` of the 6 sets of molecules, on Tox21 by {glue:text}`tox21` points of AUC. But no lead is significant, and it does not beat Neural FP.
-# - **We cannot show that *learning* the graph is what helps.** On the two sets where we test it, a frozen random metric does nearly as well.
+# - **Its published lead on regression comes from weak baselines.** The paper's ChebNet does about as well as a linear model that only counts atoms. Ours has {glue:text}`baseline_cut`% less error, and comes close to AGCN.
+# - **A small gain over ChebNet is possible.** AGCN's mean is better on {glue:text}`ahead` of the 7 sets of molecules, by about two points of AUC on Tox21 and ToxCast. It is not shown to beat Neural FP anywhere.
+# - **We cannot show that *learning* the graph helps.** A frozen random metric is not significantly worse. The authors' released code learns no graph at all.
 # - **The rule can only join like with like.** Equal atoms get the strongest link under every metric.
 
 # %% tags=["parameters"]
@@ -29,22 +30,23 @@ scheduler = ""  # the address of a Dask cluster to run them on
 retrain = False  # also rerun the recorded experiments of this chapter
 
 # %% tags=["hide-input"]
+import pandas as pd
 import torch
 from matplotlib.collections import LineCollection
 from matplotlib.patches import FancyArrowPatch
 from torch.testing import assert_close
 
 import reprolib
-from reprolib.book.page import live_data, quote, show, show_retrained, start
+from reprolib.book.page import listed, live_data, quote, show, show_retrained, span, start
 from reprolib.datasets.molecules import from_smiles
 from reprolib.datasets.registry import SOURCES
 from reprolib.figures import graphs, ideas, tables
 from reprolib.figures.graphs import draw_smiles
-from reprolib.figures.style import look, panels
+from reprolib.figures.style import BLACK, GREY, look, panels, shared_legend
 from reprolib.graph import PaddedGraphs, adjacency, normalized_laplacian
 from reprolib.methods import AGCNConv
 from reprolib.methods.agcn import neighbourhood_max
-from reprolib.papers.agcn.plans import ASSAYS, REGRESSION, RUNS, SMALL
+from reprolib.papers.agcn.plans import MULTI_LABEL, RUNS, SMALL
 from reprolib.papers.agcn.protocols import AGCN_GRAPHS
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare, compare_effects
@@ -114,8 +116,17 @@ show("idea", ideas.agcn())
 # $$ e^{-r/2} = \int_0^\infty \frac{e^{-1/(16t)}}{4 \sqrt{\pi t^3}}\; e^{-t r^2}\, dt . $$
 # ```
 #
-# The layer is ChebNet's, {eq}`eq-chebnet`, with this $\tilde L$ and a bias. At $\alpha = 0$ it is ChebNet. Otherwise it differs in two ways. $\tilde L$
-# depends on $X$, so the layer is not linear. And $\tilde L$ is dense, so one step reaches every node.
+# The layer is then ChebNet's, {eq}`eq-chebnet`, on this operator and with a bias:
+#
+# $$ Z = \sum_{k=0}^{K} T_k(\tilde L)\, X W_k + b . $$ (eq-agcn-layer)
+#
+# At $\alpha = 0$ it is ChebNet. Otherwise it differs in two ways. $\tilde L$ depends on $X$, so the layer is not linear. And $\tilde L$ is dense, so one step reaches every node.
+#
+# A matrix $W_k$ for each order is what the authors' code has. Their paper learns the graph *in place of* the filter's coefficients, so that one matrix serves all orders:
+#
+# $$ Z = \Bigl( \sum_{k=0}^{K} T_k(\tilde L)\, X \Bigr) W + b . $$ (eq-agcn-tied)
+#
+# We call that the *tied* layer, and run both. The scaling {eq}`eq-agcn-scaled` is ours, since neither the paper nor the code has one.
 #
 # ### The network
 #
@@ -227,14 +238,12 @@ tables.table(
 #
 # ### Protocol
 #
-# We had only the opening of this paper. Its equations and its classification results come to us second hand, and we could confirm neither its protocol nor
-# its regression errors, so we do not quote those. Its results are *not comparable* with ours, and the chapter rests on comparisons among our own runs.
+# The paper scores regression by the root mean squared error (RMSE) over five folds. It gives no width, depth, $K$, $\alpha$, optimiser or atom features, so those are our choices.
+# We leave out its "bilateral filter", for which it gives no equation. And we pool over the bonds, since a maximum over the complete learned graph would give every atom the same vector.
 #
-# Three networks get the same atoms' features, the same five random folds and the same training. The two smallest sets get a second round of folds.
-# *ChebNet* is AGCN with $\alpha = 0$.
+# Three networks get the same features, the same folds and the same training. *ChebNet*, which the paper calls GCN, is AGCN with $\alpha = 0$.
 # *Neural FP* is {doc}`the next chapter's <neural_fp>` network at the same width. It alone sees the kinds of bond, and its four layers reach four bonds, where ChebNet's two blocks reach six.
-# Validation picks the epoch.
-# Nothing else is tuned, and the training schedule is short, so these are not the best scores that the methods can reach.
+# Validation picks the epoch. Nothing else is tuned, and training is short, so these are not the best scores that the methods can reach.
 #
 # Labels that were not measured count in neither the loss nor the score. A few rows that RDKit cannot read are left out.
 
@@ -244,15 +253,86 @@ tables.hyperparameters_table(
 )
 
 # %% [markdown]
-# ### Six sets of molecules
+# ### Regression: the paper's Table 1
 #
-# These runs are recorded. The first three sets have a regression target: solubility, the free energy of hydration, and how a molecule divides
-# between oil and water.
+# The three targets are solubility (Delaney), the free energy of hydration (FreeSolv), and how a molecule divides between oil and water (Lipophilicity, the paper's Az-logD). The paper gives no units, so we infer them.
+#
+# - **Delaney is in standard deviations of the target.** The paper's learning curves start near 1 and end at the table's value. In log units an untrained network would start above 2. We use the 1,128 molecules of the authors' code, where the paper has 1,144.
+# - **FreeSolv is in kcal/mol.** In standard deviations, all the published errors would be worse than always predicting the mean.
+# - **Lipophilicity is in log units.** This is the least certain. In standard deviations, the paper's ChebNet would be worse than the mean.
+#
+# These runs are recorded, and {doc}`methods` explains the verdicts. We had seen our first folds when we inferred the units and fixed the number of replicates.
 
 # %% tags=["hide-input"]
 neural_fp = reprolib.runs("agcn_neural_fp")
+judged = judge(
+    read_claims().query("paper == 'agcn'"), {"agcn_table": ours, "agcn_neural_fp": neural_fp}
+).set_index("id")
+judged["data"] = judged.dataset.map(lambda name: SOURCES[name].title)
+table_1, table_2 = (judged[judged.table == name] for name in ("Table 1", "Table 2"))
+tables.claims_table(table_1, "Test RMSE. Lower is better.", Data=table_1.data)
+
+# %% [markdown]
+# Our AGCN is worse than the paper's on Delaney, and has the lower mean on the other two. But all six of our baselines are far better than the paper's. How weak are those?
+# As a yardstick we fit a ridge regression to the sum of each molecule's atom features. It counts kinds of atom, and never passes a message.
+
+# %% tags=["hide-input", "remove-output"]
+counted, ridge = reprolib.runs("agcn_atom_counts"), {}
+figure, axes = panels(3, 1, height=4.2)
+for panel, (name, rows) in zip(axes, table_1.groupby("dataset", sort=False), strict=True):
+    ridge[name] = select(counted, dataset=name)[rows.metric.iloc[0]].mean()
+    reach = rows.ci_high - rows["mean"]
+    style = {"fmt": "D", "color": look("AGCN")["color"], "label": "ours"}
+    panel.errorbar(rows["mean"], rows.method, xerr=reach, **style)
+    panel.plot(rows.published, rows.method, "x", color=BLACK, markersize=7, label="paper")
+    panel.axvline(ridge[name], color=GREY, linestyle="--", label="counting atoms")
+    panel.set(xlabel=f"RMSE on {rows.data.iloc[0]} ({rows.unit.iloc[0]})", ylim=(2.6, -0.6))
+    panel.set_xlim(left=0)
+shared_legend(figure)
+show("baselines", figure)
+
+# %% tags=["remove-input"]
+theirs, mine = (
+    table_1.pivot(index="dataset", columns="method", values=name) for name in ("published", "mean")
+)
+quote(
+    baseline_cut=span(100 * (1 - mine.ChebNet / theirs.ChebNet), ".0f"),
+    their_lead=span(100 * (1 - theirs.AGCN / theirs.ChebNet), ".0f"),
+    our_lead=span(100 * (1 - mine.AGCN / mine.ChebNet), ".0f"),
+)
+to_ridge = theirs[["ChebNet", "Neural FP"]].div(pd.Series(ridge), axis=0)
+assert (to_ridge > 0.92).all(axis=None) and (abs(to_ridge.ChebNet - 1) < 0.08).all()
+assert set(table_1.query("method != 'AGCN'").verdict) == {"better"}
+assert table_1.verdict["agcn-esol"] == "worse"
+assert list(mine.index[mine.AGCN > theirs.AGCN]) == ["esol"]
+assert mine["Neural FP"]["esol"] < 1.05 * theirs.AGCN["esol"]
+
+# %% [markdown]
+# ```{glue:figure} baselines
+# :name: fig-agcn-baselines
+# :alt: Errors of three networks on three data sets. The paper's ChebNet and Neural FP lie at or beyond the line of a model that only counts atoms. Our three networks lie close together, well to its left.
+#
+# The published errors beside ours, which have 95% intervals over three cross-validations. The dashed line is the ridge regression.
+# ```
+#
+# **The paper's baselines do about as well as counting atoms, or worse.** Against them, its AGCN cuts ChebNet's error by {glue:text}`their_lead`%. With both trained alike, ours cuts it by {glue:text}`our_lead`%.
+# We do not know why theirs are so weak. Only on Delaney does the published AGCN stay ahead of our ChebNet, and there our Neural FP comes within 5% of it.
+#
+# ### Classification: the paper's Table 2
+#
+# The other four sets are multi-label: each has several yes-or-no tasks, on toxicity and side effects. The score is the mean of their areas under the ROC curve (AUC).
+# The paper does not say how it split them, so these rows get no verdict. We run one cross-validation.
+
+# %% tags=["hide-input"]
+tables.claims_table(table_2, "Test AUC (%).", Data=table_2.data)
+
+# %% [markdown]
+# ### Does AGCN beat its baselines?
+#
+# The folds are shared, so we can pair them.
 
 
+# %% tags=["hide-input"]
 def methods(name):
     return {
         "Neural FP": select(neural_fp, dataset=name),
@@ -261,40 +341,15 @@ def methods(name):
     }
 
 
-UNITS = {"esol": "log mol/l", "freesolv": "kcal/mol", "lipophilicity": "log D"}
-rows = {
-    f"{SOURCES[name].title}, {unit}": {
-        method: runs[score] for method, runs in methods(name).items()
-    }
-    for name in REGRESSION
-    for unit, score in [(UNITS[name], "rmse"), ("standardised", "standardised_rmse")]
-}
-tables.scores_table(rows, "Test RMSE. Lower is better.", test_share=1 / 5, decimals=2)
-
-# %% [markdown]
-# The other three are multi-label: each has several binary tasks, on toxicity and side effects. The score is the mean of their areas under the ROC curve.
-
-# %% tags=["hide-input"]
-judged = judge(
-    read_claims().query("paper == 'agcn'"), {"agcn_table": ours, "agcn_neural_fp": neural_fp}
-)
-caption = "Test AUC (%). The paper's results are from a secondary source, and its split is unknown."
-tables.claims_table(judged, caption, Data=judged.dataset.map(lambda name: SOURCES[name].title))
-
-# %% [markdown]
-# The folds are shared, so we can pair them.
-
-
-# %% tags=["hide-input"]
 def gain(name, a, b):
     """How much better a is than b: points of AUC, or percent of b's RMSE."""
-    return a.auc - b.auc if name in ASSAYS else 100 * (1 - a.rmse / b.rmse)
+    return a.auc - b.auc if name in MULTI_LABEL else 100 * (1 - a.rmse / b.rmse)
 
 
 gains = {
     f"AGCN over {other}": {
         SOURCES[name].title: gain(name, methods(name)["AGCN"], methods(name)[other])
-        for name in (*REGRESSION, *ASSAYS)
+        for name in RUNS
     }
     for other in ("ChebNet", "Neural FP")
 }
@@ -303,7 +358,7 @@ tables.effects_table(gains, caption, test_share=1 / 5, unit="Means")
 
 # %% tags=["remove-input"]
 over_chebnet = {name: gains["AGCN over ChebNet"][SOURCES[name].title].mean() for name in RUNS}
-published = judged.set_index("id").published
+published = judged.published
 quote(
     tox21=over_chebnet["tox21"],
     tox21_paper=published["agcn-tox21"] - published["agcn-tox21-chebnet"],
@@ -317,17 +372,20 @@ quote(
 tests = compare_effects(gains, test_share=1 / 5)
 assert (tests.p > 0.05).all()
 assert [case for case, gap in tests.difference.items() if gap.low > 0] == [
-    ("AGCN over ChebNet", "Tox21")
+    ("AGCN over ChebNet", "Tox21"),
+    ("AGCN over ChebNet", "ToxCast"),
 ]
 assert sum(lead > 0 for lead in over_chebnet.values()) > len(RUNS) / 2
-assert methods("tox21")["AGCN"].eval("best_epoch == epochs").mean() > 0.5
-assert gains["AGCN over Neural FP"]["Tox21"].mean() < 0
+for name in ("tox21", "toxcast"):
+    assert methods(name)["AGCN"].eval("best_epoch >= epochs - 1").mean() > 0.5
+    assert gains["AGCN over Neural FP"][SOURCES[name].title].mean() < 0
+    assert 1.5 < over_chebnet[name] < 2.5
 
 # %% [markdown]
-# No difference is significant after the correction for twelve tests. AGCN's lead over ChebNet is clearest on Tox21, where its interval leaves out zero. It is {glue:text}`tox21` points there, where the paper has {glue:text}`tox21_paper`. That set gets only {glue:text}`tox21_epochs` epochs of our training schedule, and
-# validation mostly picks the last, so the lead may be in speed of learning. Elsewhere the intervals allow both a useful gain and none.
+# No difference is significant after the correction for fourteen tests. AGCN's lead over ChebNet is clearest on Tox21 and ToxCast, where its intervals leave out zero. On Tox21 it is {glue:text}`tox21` points, where the paper has {glue:text}`tox21_paper`.
+# These two large sets get only about {glue:text}`tox21_epochs` epochs, and validation mostly picks one of the last two, so the lead may be in speed of learning.
 #
-# Neural FP has a better mean than AGCN on {glue:text}`behind` sets, Tox21 among them. So we do not see the clear lead that the paper reports over both.
+# Neural FP has a better mean than AGCN on {glue:text}`behind` sets, those two among them. So we do not see the clear lead that the paper reports over both.
 #
 # ### A shortcut in ClinTox
 #
@@ -339,7 +397,7 @@ charges = reprolib.runs("agcn_charges")
 rows = {
     SOURCES[name].title: {"Charges alone": select(charges, dataset=name).auc}
     | {method: runs.auc.mean() for method, runs in methods(name).items()}
-    for name in ASSAYS
+    for name in charges.dataset.unique()
 }
 caption = "Test AUC (%) on the same folds. Chance is 50. The networks' intervals are given above."
 tables.scores_table(rows, caption, test_share=1 / 5)
@@ -350,14 +408,29 @@ quote(charges=select(charges, dataset="clintox").auc.mean())
 # %% [markdown]
 # On Tox21 and SIDER it is at chance. On ClinTox it gets {glue:text}`charges`%, with no knowledge of toxicity. Our networks see the charges too, so much of their score there may rest on this.
 #
+# ### The released code learns no graph
+#
+# The authors' `graphconv.py` makes its kernel with a zero diagonal. It then scales it by diagonal matrices as in {eq}`eq-residual-laplacian`, but with `*`, which multiplies NumPy's arrays entry by entry.
+# Every entry of that product has a zero among its factors. Here is the effect on our five nodes.
+
+# %%
+off_diagonal = G - torch.eye(5)
+scaling = off_diagonal.sum(dim=1).rsqrt().diag()
+intended, computed = scaling @ off_diagonal @ scaling, scaling * off_diagonal * scaling
+print(f"Nonzero entries: {intended.count_nonzero()} intended, {computed.count_nonzero()} computed")
+
+# %% [markdown]
+# So $S_G = 0$, and $L_\text{res}$ is exactly the identity for every molecule. The kernel is also made in a NumPy callback, through which no gradient passes, so the metric keeps its random start.
+# We read that code and did not run it. It may not be the code behind the paper's tables.
+#
 # ### Does learning the graph help?
 #
-# A gain over ChebNet would not show that it does, since AGCN also adds a link between every two atoms. Two more controls separate these.
+# The paper has no ablation, and a gain over ChebNet would not settle it, since AGCN also adds a link between every two atoms. So we run four variants.
 #
-# - **Frozen.** The metric keeps its random initialisation. The graph is still complete, but it is not learned.
-# - **Identity.** $L_\text{res} = I$. As we read it, this is what the authors' released `graphconv.py` computes. It multiplies the kernel by diagonal matrices
-#   entry by entry, and its kernel's diagonal is zero, so $S_G$ vanishes. The kernel is also made in a NumPy callback, through which no gradient passes.
-#   We did not run that code, and it may not be the one behind the paper's tables.
+# - **No residual.** $\alpha = 0$, which is ChebNet.
+# - **Identity.** $L_\text{res} = I$, as in the released code.
+# - **Frozen.** The metric keeps its random initialisation. The graph is complete, but it is not learned.
+# - **Learned.** The method as its paper describes it.
 #
 # With $S_G = 0$, {eq}`eq-agcn-scaled` is a shifted and scaled $S$. Polynomials in it are polynomials in $S$, so the identity only reparametrises
 # ChebNet. It shows how much a score moves when nothing of substance has changed. A seed gives all four variants the same initialisation and the same batches.
@@ -367,11 +440,12 @@ controls = reprolib.runs("agcn_ablation")
 
 
 def variants(name):
+    folds = controls.seed.unique()
     return {
-        "α = 0": methods(name)["ChebNet"],
+        "α = 0": methods(name)["ChebNet"].loc[folds],
         "Identity": select(controls, dataset=name, residual="identity"),
         "Frozen": select(controls, dataset=name, residual="frozen"),
-        "Learned": methods(name)["AGCN"],
+        "Learned": methods(name)["AGCN"].loc[folds],
     }
 
 
@@ -380,7 +454,12 @@ rows = {
     title: {kind: runs.rmse for kind, runs in variants(name).items()}
     for name, title in TITLES.items()
 }
-tables.scores_table(rows, "Test RMSE in the original units.", test_share=1 / 5, decimals=2)
+tables.scores_table(
+    rows,
+    "Test RMSE of the four variants on ten folds, in log mol/l and kcal/mol.",
+    test_share=1 / 5,
+    decimals=2,
+)
 
 # %% tags=["hide-input"]
 differences = {
@@ -394,7 +473,7 @@ tables.comparison_table(compared, "Claim", "The fall in RMSE, in percent. The to
 # %% tags=["remove-input"]
 quote(
     over_frozen=differences["Delaney: Learned beats Frozen"].mean(),
-    by_identity=abs(differences["Delaney: Identity beats α = 0"].mean()),
+    frozen_freesolv=compared.difference["FreeSolv: Learned beats Frozen"],
 )
 assert "supported" not in set(compared.verdict)
 assert compared.difference["Delaney: Learned beats Frozen"].high < 10
@@ -402,17 +481,36 @@ assert [min(row, key=lambda kind: row[kind].mean()) for row in rows.values()] ==
     "Learned",
     "Identity",
 ]
-assert (
-    -differences["Delaney: Identity beats α = 0"].mean()
-    > differences["Delaney: Learned beats Frozen"].mean()
-    > 0
-)
 
 # %% [markdown]
 # No variant is shown to beat another. On Delaney the learned metric has the lowest error, but the frozen one comes within {glue:text}`over_frozen`% of it, and the interval rules out a gain of 10%. On FreeSolv
-# the best mean is the identity's, which changes nothing of substance. It also moves Delaney's error by {glue:text}`by_identity`%. That is more than learning the metric does.
+# learning the metric lowers the error by {glue:text}`frozen_freesolv`%, which is too uncertain to say. The best mean there is the identity's, which changes nothing of substance.
 #
-# So on these small sets we find no evidence that learning the graph helps. A gain of a few percent is still possible, and we did not run the controls on Tox21, where AGCN's lead is clearest.
+# So on these small sets we find no evidence that learning the graph helps. A gain is still possible, and we did not run the controls on Tox21 or ToxCast, where AGCN's lead is clearest.
+#
+# ### The paper's own layer
+#
+# Does it matter that the paper ties the orders' matrices, {eq}`eq-agcn-tied`, and its code does not?
+
+# %% tags=["hide-input"]
+tied = reprolib.runs("agcn_tied")
+both = {
+    title: {"Tied": select(tied, dataset=name).rmse}
+    | {"A matrix for each order": methods(name)["AGCN"].rmse[tied.seed.unique()]}
+    for name, title in TITLES.items()
+}
+caption = "Test RMSE on the same five folds, in log mol/l and kcal/mol."
+tables.scores_table(both, caption, test_share=1 / 5, decimals=2)
+
+# %% tags=["remove-input"]
+rises = {title: 100 * (a / b - 1) for title, (a, b) in ((k, v.values()) for k, v in both.items())}
+tied_tests = compare(rises, test_share=1 / 5)
+quote(tied_rises=listed(tied_tests.difference, "+.0f"))
+assert (tied_tests.p > 0.05).all()
+assert select(tied, dataset="esol").standardised_rmse.mean() > 1.05 * published["agcn-esol"]
+
+# %% [markdown]
+# Tying changes the two errors by {glue:text}`tied_rises`%. Neither change is significant, and the paper's own layer does not close our gap on Delaney.
 #
 # ## Where it breaks
 #

@@ -20,7 +20,7 @@
 # - **The published accuracies hold.** We get {glue:text}`cora`% on Cora, {glue:text}`citeseer`% on
 #   Citeseer and {glue:text}`pubmed`% on Pubmed, against the paper's {glue:text}`papers`. Of the
 #   {glue:text}`figures` results in its comparison of propagation rules, {glue:text}`reproduced` are
-#   reproduced. The only clear miss is the baseline without a graph, on Citeseer.
+#   reproduced. Among those, the only clear miss is the baseline without a graph, on Citeseer.
 # - **Renormalisation's lead survives random splits.** It is supported in {glue:text}`supported` of
 #   {glue:text}`lead_tests` comparisons, and reversed in none. Over the next best rule it is about a point or less.
 # - **Depth does not help.** Two layers do best. Ten drift down on Cora, but they do not collapse
@@ -340,7 +340,7 @@ tables.hyperparameters_table(
 # Where the paper and its code, `tkipf/gcn`, differ, we follow the code. The loss is a mean over the
 # labelled nodes, where the paper writes a sum. Training stops once the validation loss exceeds its
 # mean over the previous ten epochs, where the paper waits for ten epochs without a fall. The last
-# weights are tested. We leave out the paper's fourth data set, NELL.
+# weights are tested.
 #
 # ### The paper's Tables 2 and 3
 #
@@ -350,7 +350,9 @@ tables.hyperparameters_table(
 DATA = {"cora": "Cora", "citeseer": "Citeseer", "pubmed": "Pubmed"}
 fixed, shuffled = reprolib.runs("gcn_propagation"), reprolib.runs("gcn_random_splits")
 claims = read_claims().query("paper == 'gcn'")
-judged = judge(claims, {"gcn_propagation": fixed, "gcn_random_splits": shuffled}).set_index("id")
+nell = reprolib.runs("gcn_nell")
+results = {"gcn_propagation": fixed, "gcn_random_splits": shuffled, "gcn_nell": nell}
+judged = judge(claims, results).set_index("id")
 judged["rule"] = judged.settings.str.removeprefix("propagation=")
 table_3 = judged.query("experiment == 'gcn_propagation'")
 ordered = table_3.sort_values("rule", key=lambda rules: rules.map(list(NAMES).index), kind="stable")
@@ -486,6 +488,45 @@ assert judged.verdict["gcn-pubmed-random"] == "inconclusive"
 # say whether its own do. Drawing them regardless of class gives {glue:text}`unbalanced`, which
 # closes little of the gap. The published result has a standard error of {glue:text}`pubmed_error`, so chance may explain a part.
 # Our interval still reaches into the tolerance, and the verdict stays inconclusive.
+#
+# (gcn-nell)=
+# ### A knowledge graph: NELL
+#
+# The paper's fourth data set joins 9,891 entities through 55,864 nodes that stand for their relations. Training has one label for each of 105 classes. We use the paper's hyperparameters for it.
+# But our copy lacks the validation labels, so we cannot stop early, and {ref}`give no verdict <nell-verdicts>`. We can ask whether *any* rule for stopping would reach the paper's score.
+
+# %% tags=["hide-input", "remove-output"]
+on_nell = select(nell, split="standard")
+curves = pd.DataFrame(on_nell.curve.tolist(), columns=range(1, 201))
+figure, panel = panels(height=2.7)
+plot_curve(panel, curves.melt(var_name="epoch", value_name="accuracy"), "epoch", color=BLUE)
+panel.axhline(judged.published["gcn-nell"], color=BLACK, linestyle=":", label="paper")
+panel.set(xlabel="epoch", ylabel="test accuracy (%)")
+panel.legend(loc="lower right")
+show("nell", figure)
+
+# %% tags=["remove-input"]
+peaks = curves.max(axis=1)
+quote("d", nell_runs=len(curves))
+quote(
+    nell=t_interval(on_nell.accuracy),
+    nell_paper=judged.published["gcn-nell"],
+    nell_peak=t_interval(peaks),
+    nell_highest=peaks.max(),
+)
+assert peaks.max() < judged.published["gcn-nell"] and t_interval(peaks).high < 65
+assert curves[20].mean() < curves[5].mean() - 5
+
+# %% [markdown]
+# ```{glue:figure} nell
+# :name: fig-gcn-nell
+# :alt: Test accuracy on NELL against the epoch. It rises, dips sharply near epoch 20, peaks a little above 60 near epoch 70, and ends near 58. It never reaches the paper's 66.
+#
+# GCN on NELL, with a 95% interval over {glue:text}`nell_runs` seeds.
+# ```
+#
+# **No rule would.** After the paper's 200 epochs we have {glue:text}`nell`%, against its {glue:text}`nell_paper`. Even each run's best test epoch, which is no honest estimate, gives only {glue:text}`nell_peak`%, and at most {glue:text}`nell_highest`.
+# The curve dips early on, so the rule matters a great deal. Others fall short too. With the authors' code and its early stopping, [two](https://github.com/tkipf/gcn/issues/14) [users](https://github.com/tkipf/gcn/issues/115) report about 45%, and one of them 60% with ten times the labels.
 #
 # ### The karate club
 #

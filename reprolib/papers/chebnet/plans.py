@@ -57,7 +57,7 @@ DEGREES = Experiment(
 AS_PRINTED = Experiment(
     "chebnet_gc10_printed",
     "GC10 with the learning rate and the weight decay that the paper prints for all its networks",
-    {GC10.override(learning_rate=0.03, weight_decay=5e-4): 3},
+    {GC10.override(learning_rate=0.03, weight_decay=5e-4): 2},
 )
 WORD_GRAPHS = Experiment(
     "chebnet_word_graphs",

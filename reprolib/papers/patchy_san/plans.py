@@ -73,7 +73,7 @@ COLLAB = Experiment(
 LARGE = Experiment(
     "patchy_san_large",
     "PATCHY-SAN on D&D and REDDIT-BINARY (Tables 1 and 2)",
-    {PATCHY_GRAPHS("reddit-binary"): 30}
+    {PATCHY_GRAPHS("reddit-binary"): 10}
     # One cross-validation each, for their cost.
     | {PATCHY_GRAPHS("dd", **variant): 10 for variant in VARIANTS},
 )
