@@ -21,6 +21,7 @@
 #   {glue:text}`deep_paper`. A classical network of the same shape gets {glue:text}`cnn`%.
 # - **It scores above the Fourier filters on every seed.** With one layer we get {glue:text}`gc10`%, against
 #   {glue:text}`gc10_spline`% for splines and {glue:text}`gc10_free`% for free multipliers. With three seeds, only one of the five leads that we test is significant: the deep network's over free multipliers.
+# - **On text, the graph hardly matters.** Once the network trains well, it scores {glue:text}`news_word2vec`% on 20NEWS with a graph of words, and {glue:text}`news_none`% with no edges at all.
 # - **With few labels, a high degree hurts.** On Cora, going from $K = 2$ to 10 costs {glue:text}`degree_loss` points.
 
 # %% tags=["parameters"]
@@ -375,7 +376,7 @@ tables.table(by_seed.reset_index(), f"Trained in this build: test accuracy (%) o
 #
 # We follow the authors' code where the paper is silent. 55,000 images train, and the last weights are tested. Weights
 # start from a truncated normal with deviation 0.1, and biases at 0.1. As in their notebook, GC10 has a learning rate of 0.02,
-# and no dropout or weight decay. Each seed draws its own coarsening. We leave out the paper's experiment on newsgroups.
+# and no dropout or weight decay. Each seed draws its own coarsening.
 
 # %% tags=["hide-input", "side"]
 tables.hyperparameters_table(
@@ -391,7 +392,8 @@ tables.hyperparameters_table(
 # %% tags=["hide-input"]
 IN_FULL = ("chebnet_headline", "chebnet_gc10", "chebnet_fourier", "chebnet_shuffled")
 results = {name: reprolib.runs(name) for name in IN_FULL}
-judged = judge(read_claims().query("paper == 'chebnet'"), results).set_index("id")
+claims = read_claims().query("paper == 'chebnet'")
+judged = judge(claims.query("dataset == 'mnist'"), results).set_index("id")
 tables.claims_table(judged, "Test accuracy (%) on MNIST.")
 
 # %% tags=["remove-input"]
@@ -417,7 +419,7 @@ assert ours["chebnet-mnist"] < ours["chebnet-mnist-cnn"]
 # %% [markdown]
 # The deep network's mean is within the tolerance of the published result, though three seeds cannot pin it there. It trails
 # the classical network by {glue:text}`behind` points, and in the paper by {glue:text}`behind_paper`. GC10's two Fourier filters land near
-# their published results. Its Chebyshev filter is {glue:text}`gc10_above` points *above* the paper's. We test one suspect
+# their published results. Its Chebyshev filter is {glue:text}`gc10_above` points *above* the paper's. We test two suspects
 # {ref}`below <chebnet-lambda>`.
 #
 # ### Deep Fourier filters, and a random graph
@@ -524,6 +526,70 @@ quote(
 # The scale hardly matters here. The true value gains {glue:text}`true_gain` points over 2, which is within the noise. The early
 # scale loses {glue:text}`early_loss`, far too little to explain the published result. The layer agrees with torch-geometric's, and
 # validation agrees with the test. So we have found no fault of ours, and cannot say why our GC10 does better.
+#
+# ### Documents on a graph of words: Tables 2 and 6
+#
+# Pixels come with a graph, and words do not. The paper makes one, by joining each of the 10,000 commonest words of the 20NEWS messages to its 16 nearest in meaning. A message is then a signal on that graph:
+# each word's share of it. *GC32* is one layer of 32 filters of degree 4, and a softmax over the 20 newsgroups. Does the graph help?
+#
+# "Near" is the cosine between two words' vectors. Those come from *word2vec*, an embedding that we train on the training messages, or from the *bags of words*, which say in which messages a word occurs.
+# We clean the text as the authors' notebook does, which leaves 10,168 messages to train on and 7,071 to test. As the paper says, every network gets 20 epochs of Adam at a learning rate of 0.001. *FC* names dense layers by their widths.
+# A run of GC32 takes over six minutes, so it and the FC networks get one each. Their intervals are binomial, and say nothing of seeds.
+
+# %% tags=["hide-input"]
+TEXT = ("chebnet_text_baselines", "chebnet_word_graphs")
+on_text = {name: reprolib.runs(name) for name in TEXT}
+news = judge(claims.query("dataset == '20news'"), on_text).set_index("id")
+tables.claims_table(news, "Test accuracy (%) on 20NEWS.")
+
+# %% tags=["remove-input"]
+news.index = news.index.str.removeprefix("chebnet-20news").str.lstrip("-")
+notebook = reprolib.runs("chebnet_text_notebook").groupby("network").accuracy.mean()
+quote(sgd_softmax=notebook["softmax"], sgd_dense=notebook["fc2500"])
+quote(dense=news["mean"]["fc2500"], penalised=reprolib.runs("chebnet_word_penalty").accuracy.item())
+assert (news.difference[["linear-svm", "naive-bayes"]].abs() < 0.01).all()
+assert set(news.verdict[["softmax", "", "bag-of-words", "random"]]) == {"worse"}
+assert set(news.verdict[["fc2500", "fc2500-fc500"]]) == {"better"}
+assert news["mean"]["fc2500"] > news.published.max()
+
+# %% [markdown]
+# The SVM and naive Bayes agree with the paper to the last digit, so the data is the same. None of the networks does.
+#
+# NOTEBOOK
+#
+# GC32 does not even fit its training set. We first suspected the notebook's weight decay, which our first run had. It scored {glue:text}`penalised`%, and we then dropped the penalty, which the paper does not mention. That changed little.
+# The fault is in the authors' initialisation, where every bias starts at 0.1. A message's own words add about a hundredth of that to a map, so the 320,000 inputs of the softmax are at first nearly the same for all messages.
+# We found this after seeing the scores, so the last two columns feed no verdict.
+
+# %% tags=["hide-input"]
+GRAPHS = {"word2vec": "word2vec", "bag-of-words": "bags of words", "random": "random", "none": "no edges"}
+starts = {"0.1": on_text["chebnet_word_graphs"], "0": reprolib.runs("chebnet_word_zero_bias")}
+by_graph = pd.DataFrame(
+    {
+        f"{part}, bias {bias}": runs.groupby("graph")[score].mean()
+        for bias, runs in starts.items()
+        for part, score in [("Training", "training"), ("Test", "accuracy")]
+    }
+).loc[list(GRAPHS)]
+tables.table(
+    by_graph.astype(object).fillna("–").rename(GRAPHS).reset_index(names="Graph"),
+    "GC32's accuracy (%) by its graph, and by where its biases start. The last row has three runs, and the others one.",
+)
+
+# %% tags=["remove-input"]
+trained_well = by_graph["Test, bias 0"]
+quote(news_word2vec=trained_well["word2vec"], news_none=trained_well["none"])
+quote(
+    news_gain=trained_well["word2vec"] - trained_well["none"],
+    news_paper=news.published[""],
+    news_paper_gain=news.published[""] - news.published["random"],
+)
+assert (abs(trained_well.dropna() - news.published[""]) < 1).all()
+assert by_graph["Test, bias 0.1"].idxmax() == "none" and trained_well.max() < news["mean"]["fc2500"]
+
+# %% [markdown]
+# With biases that start at zero we come within a point of the paper's {glue:text}`news_paper`%, **and we do so without any graph.** word2vec's edges add {glue:text}`news_gain` points, on one seed.
+# The paper's own Table 6 has them only {glue:text}`news_paper_gain` ahead of random ones. So the graph may be worth a few tenths of a point. FC2500, which has none, is ahead of every GC32 here and in the paper.
 #
 # ### Time against nodes
 #

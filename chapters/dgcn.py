@@ -19,6 +19,7 @@
 # - **We fall short of the published accuracies.** The released protocol gives {glue:text}`cora`% on Cora,
 #   {glue:text}`citeseer`% on Citeseer and {glue:text}`pubmed`% on Pubmed, against {glue:text}`papers`. The authors' own code lands where ours does.
 #   From its fixed initialisation, and at the best test epoch, which it prints, we come within a point of the paper on Cora and Pubmed.
+# - **Its lead on NELL seems to come from more labels.** The authors' script trains on 500, where the paper says 105. That takes our DGCN from {glue:text}`nell_105`% to {glue:text}`nell_500`%, and a plain GCN to {glue:text}`gcn_500`%, above the published {glue:text}`nell_paper`.
 # - **Asking for agreement helps on Cora,** by {glue:text}`gain` points. On the other two sets it does little or nothing.
 # - **The gain is not global.** The released walks take one step. The adjacency matrix does as well in their place,
 #   and we find no clear gain from longer walks.
@@ -62,8 +63,9 @@ from reprolib.graph.operators import identity_like
 from reprolib.graph.ppmi import cooccurrences, ppmi
 from reprolib.graph.sampling import Sampler
 from reprolib.papers.dgcn.protocols import DGCN_NODES, RAMPS, weight_at
-from reprolib.study.claims import judge, read_authors_runs, read_claims, select
-from reprolib.study.statistics import compare, t_interval
+from reprolib.papers.dgcn.plans import READINGS as AS_DESCRIBED
+from reprolib.study.claims import judge, read_authors_runs, read_claims, read_quoted, select
+from reprolib.study.statistics import compare, compare_effects, t_interval
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -89,9 +91,11 @@ show("idea", ideas.dgcn())
 #
 # ### Step 1: count which nodes occur together
 #
-# Two nodes have similar surroundings if random walks often pass through both. So give every node a self-loop, and start $n$ random walks of $H$ steps from each. Whenever nodes $i$ and $j$ are on one walk, add
-# 1 to $O_{ij}$ and to $O_{ji}$. A node that meets itself adds 1 to $O_{ii}$. The *co-occurrence matrix* $O$ is symmetric, and zero
-# for nodes more than $H$ hops apart.
+# Two nodes have similar surroundings if random walks often pass through both. So start $n$ random walks of $H$ steps from each node. Whenever nodes $i$ and $j$ are on one walk, add
+# 1 to $O_{ij}$ and to $O_{ji}$. The *co-occurrence matrix* $O$ is symmetric, and zero for nodes more than $H$ hops apart.
+#
+# Two details here are those of the authors' code. Every node has a self-loop, so a walk may stay where it is, and a node that meets itself adds 1 to $O_{ii}$.
+# In the paper a walk always moves, such a meeting adds 2, and only pairs within a *window* of the walk count. We run both.
 #
 # ### Step 2: discount the popular
 #
@@ -156,8 +160,8 @@ show("matrices", figure)
 # $$ (eq-dgcn-loss)
 #
 # The second term needs no labels. It favours weights whose answer does not depend on which view of the neighbourhood they are
-# given. It is also zero for a network that gives every node the same answer, and an untrained one nearly does. So its weight
-# starts small, and rises over the first $t_0$ epochs:
+# given. It is also zero for a network that gives every node the same answer, and an untrained one nearly does. So its weight $\lambda$
+# starts small, and over the first $t_0$ epochs it rises to its full value $\bar\lambda$:
 #
 # $$ \lambda(t) = \bar\lambda \exp\bigl( -5\, (1 - t / t_0)^2 \bigr) \quad \text{for } t < t_0 . $$ (eq-dgcn-ramp)
 #
@@ -279,9 +283,10 @@ tables.table(by_seed, f"Trained in this build on {LIVE_TITLE}, for 150 epochs: t
 #
 # ### Protocol
 #
-# We could not read the paper's full text. The method above and the published results are **secondary**: they come from surveys that
-# quote it. We did read the authors' code, `ZhuangCY/DGCN`, and we follow that. The data and the split are those of {doc}`the GCN chapter <gcn>`, but the
-# features are not scaled.
+# The paper gives the width, the dropout and the learning rate. It does not give the length or the number of the walks, the epochs, the number of runs, or how an epoch is chosen. So we follow the authors' code, `ZhuangCY/DGCN`.
+# The data and the split are those of {doc}`the GCN chapter <gcn>`, but the features are not scaled.
+#
+# The paper's Table 3 calls its scores validation accuracies. But its baselines' scores are the *test* scores of GCN's paper, so we take DGCN's for test scores too.
 
 # %% tags=["hide-input", "side"]
 tables.hyperparameters_table(
@@ -289,10 +294,11 @@ tables.hyperparameters_table(
 )
 
 # %% [markdown]
-# The code departs from the method as it is described in four ways.
+# The code departs from the paper in five ways.
 #
 # - **The walks take one step** (`Test.py`).
 # - **The first loss is the squared error** of the probabilities, and not the cross-entropy (`Model.py`).
+# - **Both losses are sums**, where the paper has means. The paper's learning rate belongs to the sums.
 # - **The logits pass through a ReLU**, and dropout is neither rescaled nor switched off for testing (`layers.py`).
 # - **It prints the best test accuracy of all epochs**, as well as the last. We do not know which of them the paper reports.
 #
@@ -305,10 +311,11 @@ tables.hyperparameters_table(
 # %% tags=["hide-input"]
 DATA = {"cora": "Cora", "citeseer": "Citeseer", "pubmed": "Pubmed"}
 fixed = reprolib.runs("dgcn_table")
-judged = judge(read_claims().query("paper == 'dgcn'"), {"dgcn_table": fixed}).set_index("dataset")
+claims = read_claims().query("paper == 'dgcn'")
+judged = judge(claims.query("dataset != 'nell'"), {"dgcn_table": fixed}).set_index("dataset")
 tables.claims_table(
     judged,
-    "Test accuracy (%) on the Planetoid split. The paper's results are as surveys quote them.",
+    "Test accuracy (%) on the Planetoid split.",
     Data=judged.index.to_series().map(DATA),
 )
 
@@ -349,8 +356,8 @@ quote(peeking=span(peeking), citeseer_rest=counted.query("classes == 6").accurac
 assert set(judged.verdict) == {"worse"}
 
 # %% [markdown]
-# Looking at the test set adds {glue:text}`peeking` points. Cora's interval is wide for another reason: {glue:text}`lost_runs` of its {glue:text}`cora_runs` runs lose a class, as
-# {ref}`the last section <dgcn-lost-class>` shows. On Citeseer we counted the classes in {glue:text}`counted` of the runs. There {glue:text}`citeseer_lost` lose one or more, and the others average {glue:text}`citeseer_rest`.
+# Looking at the test set adds {glue:text}`peeking` points. Cora's interval is wide for another reason: {glue:text}`lost_runs` of its {glue:text}`cora_runs` runs *lose a class*, which means that they never predict it.
+# {ref}`The last section <dgcn-lost-class>` says why. On Citeseer we counted the classes in {glue:text}`counted` of the runs. There {glue:text}`citeseer_lost` lose one or more, and the others average {glue:text}`citeseer_rest`.
 #
 # ### Is the fault ours?
 #
@@ -387,8 +394,8 @@ apart = pd.concat(
     by_code.loc[f"ours, {start}"] - by_code.loc[f"theirs, {start}"]
     for start in ("fixed initialisation", "other initialisations")
 )
-left = judged.published - started.groupby("dataset").noisy_best_test.mean()
-their_left = judged.published - authors.query("seed == 1234").groupby("dataset").printed.mean()
+left = judged.published - started.groupby("dataset").noisy_best_test.median()
+their_left = judged.published - authors.query("seed == 1234").groupby("dataset").printed.median()
 quote(apart=span(apart.stack().dropna(), "+.1f"), their_worst=authors.printed["cora"].min())
 quote(left=listed(left[list(DATA)]), their_left=listed(their_left[list(DATA)]))
 assert apart.min().min() > -1
@@ -397,7 +404,106 @@ assert (started.classes["cora"] == 7).all() and (started.classes["citeseer"] < 6
 
 # %% [markdown]
 # **Their code lands where ours does.** Our medians differ from theirs by {glue:text}`apart` points. Theirs can fail too: from one of the other initialisations it scores {glue:text}`their_worst` on Cora. From the fixed initialisation none of our runs on Cora loses a class, though one on Citeseer does.
-# With that initialisation and the best test epoch, our means are {glue:text}`left` points below the paper on the three sets, and theirs {glue:text}`their_left`. So those two choices would explain most of the gap. That does not tell us how the paper's table was made.
+# With that initialisation and the best test epoch, our medians are {glue:text}`left` points below the paper on the three sets, and theirs {glue:text}`their_left`. So those two choices would explain most of the gap. That does not tell us how the paper's table was made.
+#
+# ### The method as the paper describes it
+#
+# Would the paper's own loss and walks reach its scores? It gives a window of 2 but no length, so we take three steps, and count the pairs that are at most two steps apart.
+# The last reading also drops the code's ReLU on the logits. All keep the code's learning rate, and we tuned nothing.
+
+# %% tags=["hide-input"]
+described = reprolib.runs("dgcn_as_described")
+by_reading = {
+    reading: {name: variant(described, dataset, **changes) for dataset, name in DATA.items()}
+    for reading, changes in AS_DESCRIBED.items()
+}
+rows = {
+    "as released": {
+        name: as_released[dataset].accuracy[by_reading["both"][name].index]
+        for dataset, name in DATA.items()
+    }
+} | {
+    reading: {name: runs.accuracy for name, runs in row.items()}
+    for reading, row in by_reading.items()
+}
+caption = "Test accuracy (%) on the Planetoid split, over the same ten seeds, or three on Pubmed."
+tables.scores_table(rows | {"the paper": readings["the paper"]}, caption, heading="Reading")
+
+# %% tags=["remove-input"]
+means = pd.DataFrame(rows).map(pd.Series.mean)
+shortfalls = means.drop(columns="as released").rsub(pd.Series(readings["the paper"]), axis=0)
+quote(described_short=span(shortfalls.stack()))
+assert shortfalls.min(axis=None) > 1
+
+# %% [markdown]
+# **No.** Every reading's mean is {glue:text}`described_short` points short of the paper. So the miss does not come from our following the code.
+#
+# ### Shifted PPMI: the paper's Table 5
+#
+# Subtracting $\log k$ inside the maximum of {eq}`eq-ppmi` keeps only the pairs that meet $k$ times as often as by chance. The paper finds that such a *shift* helps on Citeseer, by 0.6 points at $k = 10$.
+
+# %% tags=["hide-input"]
+shifted, table_5 = reprolib.runs("dgcn_shifts"), read_quoted().query("paper == 'dgcn'")
+shifts = {
+    name: {
+        f"k = {k:g}": (variant(shifted, dataset, shift=k).accuracy - as_released[dataset].accuracy).dropna()
+        for k in shifted["shift"].unique()
+    }
+    for dataset, name in DATA.items()
+}
+tables.effects_table(shifts, "What a shift adds to the released protocol.", 0, heading="Shift")
+
+# %% tags=["remove-input"]
+shift_tests = compare_effects(shifts, 0)
+published_gains = table_5.published - table_5.dataset.map(judged.published)
+quote("+.1f", shift_10=shift_tests.difference["Citeseer", "k = 10"])
+quote(paper_shifts=span(published_gains, "+.1f"))
+assert (shift_tests.p > 0.05).all()
+
+# %% [markdown]
+# No shift changes the score significantly. On Citeseer, $k = 10$ gives {glue:text}`shift_10` points. The paper's changes run from {glue:text}`paper_shifts`, with no spread and no test.
+#
+# ### NELL: 105 labels, or 500?
+#
+# The paper's largest lead is on {ref}`the knowledge graph NELL <gcn-nell>`, where it has 74.2% against GCN's 66.0. It says that both have one label a class, which makes 105.
+# But the only script that runs NELL, `Test.py` at commit `cd45d6fa`, unpacks the loader's training and validation labels in exchanged order. As we read it, it trains on the 500 validation labels.
+# We have not seen the cached files that it loads, so we cannot be sure.
+#
+# We follow the paper, and test the last of the script's 600 epochs. A run takes six minutes, so each row has one.
+
+# %% tags=["hide-input"]
+nell = reprolib.runs("dgcn_nell")
+on_nell = judge(claims.query("dataset == 'nell'"), {"dgcn_nell": nell})
+tables.claims_table(on_nell, "Test accuracy (%) on NELL, with 105 labels.")
+
+# %% [markdown]
+# Do the labels explain that? We lack the validation labels, so we train on 500 of the test nodes, and test on the other 469. The authors' loss is a sum, so more labels also mean larger steps. A control has those steps with the 105 labels.
+
+# %% tags=["hide-input"]
+by_labels = reprolib.runs("gcn_nell").groupby("split").accuracy.mean()
+few, many, bolder = (
+    select(nell, split=split, learning_rate=rate).accuracy.item()
+    for split, rate in [("standard", 0.002), ("nell-500", 0.002), ("standard", 0.0095)]
+)
+rows = [
+    ("DGCN", few, many, on_nell.published.item()),
+    ("DGCN, larger steps", bolder, "–", "–"),
+    ("GCN", by_labels["standard"], by_labels["nell-500"], read_claims().set_index("id").published["gcn-nell"]),
+]
+tables.table(
+    pd.DataFrame(rows, columns=["Method", "105 labels", "500 labels", "Paper"]),
+    "Test accuracy (%) on NELL. GCN has its own paper's hyperparameters, and ten or five runs.",
+)
+
+# %% tags=["remove-input"]
+quote(nell_105=few, nell_500=many, nell_bolder=bolder, nell_paper=on_nell.published.item())
+quote(gcn_500=by_labels["nell-500"], gcn_gain=by_labels["nell-500"] - by_labels["standard"])
+assert few < bolder < many < on_nell.published.item() < by_labels["nell-500"]
+assert bolder < by_labels["standard"] + 2
+
+# %% [markdown]
+# With 105 labels, the paper's learning rate is far too small. Larger steps lift DGCN to {glue:text}`nell_bolder`%, and 500 labels to {glue:text}`nell_500`%, which is still short of the paper.
+# The same labels give GCN {glue:text}`gcn_gain` points, far more than DGCN's published lead. **So 74.2 should not be set beside 66.0.** Our 500 labels are not the script's, so this is evidence and not proof.
 #
 # ### Is the gain global?
 #
@@ -496,7 +602,9 @@ show("ramps", figure)
 # Gaussian. The three that rise are hard to tell apart. A constant weight is erratic.
 # ```
 #
-# The table has three more readings of the method. In the last, the two branches are equal and the second loss is zero. Each of them changes which runs lose a
+# The paper compares five other shapes on Citeseer, and also finds that the rising ones do alike.
+#
+# The folded table has three more readings of the method, on random splits. In the last, the two branches are equal and the second loss is zero. Each of them changes which runs lose a
 # class, and that swamps the comparison.
 
 # %% tags=["hide-input", "side"]
@@ -563,7 +671,7 @@ assert (without.classes == 7).all() and (with_relu.classes < 7).any()
 #
 # ## Exercises
 #
-# **1.** A *shifted* PPMI subtracts $\log k$ inside the maximum in {eq}`eq-ppmi`. On the ring of six, which $k$ remove the self-loops but keep the edges? What is $\hat Q$ then?
+# **1.** On the ring of six, which shifts $k$ remove the self-loops but keep the edges? What is $\hat Q$ then?
 #
 # ```{dropdown} Answer
 # By {eq}`eq-ppmi-regular`, $\frac65 \le k < \frac{12}{5}$. All that is left is a multiple of $A$, so $\hat Q = S$.

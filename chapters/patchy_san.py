@@ -49,7 +49,7 @@ from reprolib.graph.neighbours import pixel_grid
 from reprolib.methods import PatchyConv
 from reprolib.methods.patchy_san import read
 from reprolib.papers.patchy_san.plans import DATASETS
-from reprolib.papers.patchy_san.protocols import PATCHY_GRAPHS, SOCIAL
+from reprolib.papers.patchy_san.protocols import PATCHY_GRAPHS
 from reprolib.study.claims import judge, read_claims, select
 from reprolib.study.statistics import compare_effects
 
@@ -238,11 +238,11 @@ tables.table(shown, f"Trained in this build on {LIVE_TITLE}, with k = 10E.")
 #
 # ### Protocol
 #
-# The network is the paper's: 16 filters on the fields, 8 more along ten fields at a time, and a dense layer of 128. The number of roots, $w$, is the mean number of nodes. The film
-# networks of IMDB have no attributes, so as in the paper a node gets its normalised degree, and there is no dropout. Where edges have no labels, the edge channel reads the adjacency matrix.
+# The network is the paper's: 16 filters on the fields, 8 more along ten fields at a time, and a dense layer of 128. The number of roots, $w$, is the mean number of nodes. The social
+# networks (IMDB, COLLAB and REDDIT) have no attributes, so as in the paper a node gets its normalised degree, and there is no dropout. Where edges have no labels, the edge channel reads the adjacency matrix.
 #
 # We found no code by the authors. The paper says that it tuned the epochs and the batch size, gives neither, and describes no validation set. We use ten stratified folds, hold another tenth of the
-# graphs out of training, and let those choose the epoch. We repeat that cross-validation five times on new folds, or three times on NCI1. *PSLR* is logistic regression on the fields of $k = 10$. The WL kernel has the paper's height of 2, and we normalise it. Validation chooses the
+# graphs out of training, and let those choose the epoch. We repeat that cross-validation five times on new folds, or three times on NCI1 and COLLAB. On D&D and REDDIT-BINARY, whose graphs have hundreds of nodes, one takes up to ten minutes, and the networks get only one. *PSLR* is logistic regression on the fields of $k = 10$. The WL kernel has the paper's height of 2, and we normalise it. Validation chooses the
 # regularisation strength of both.
 
 # %% tags=["hide-input", "side"]
@@ -256,9 +256,11 @@ tables.hyperparameters_table(
 # These runs are recorded. The paper's spreads are wide, so most tolerances here are more than a point. {doc}`methods` explains the verdicts.
 
 # %% tags=["hide-input"]
-results = {name: reprolib.runs(name) for name in ("patchy_san_table", "patchy_san_baselines")}
-judged = judge(read_claims().query("paper == 'patchy-san'"), results).set_index("id")
-TITLES = {name: SOURCES[name].title for name in DATASETS}
+claims = read_claims().query("paper == 'patchy-san'")
+results = {name: reprolib.runs(name) for name in claims.experiment.unique()}
+every_claim = judge(claims, results).set_index("id")
+judged = every_claim[every_claim.dataset.isin(DATASETS)]
+TITLES = {name: source.title for name, source in SOURCES.items()}
 tables.claims_table(
     judged,
     "Test accuracy (%), with the epoch chosen on validation.",
@@ -282,12 +284,12 @@ assert agreeing.isin(["reproduced", "consistent"]).all()
 # The baselines agree with the paper, except that our WL kernel does better on PTC. The networks agree on PTC. Elsewhere six are *worse*: all three on PROTEINS, two on MUTAG, and 10E on NCI1.
 #
 # We looked for a fault of ours and found none. The fields equal those of a separate, plain implementation. PSLR reads the same fields and gets the paper's results, and on NCI1 $k = 5$ scores above its own.
-# The networks are not short of training: on NCI1 they fit {glue:text}`nci1_training`% of their training graphs. The next two sections try what the paper leaves open.
+# The networks are not short of training: on NCI1 they fit {glue:text}`nci1_training`% of their training graphs. Two later sections try what the paper leaves open.
 
 
 # %% tags=["hide-input", "side"]
 def variants(name):
-    networks, baselines = results.values()
+    networks, baselines = results["patchy_san_table"], results["patchy_san_baselines"]
     return {
         "k = 5": select(networks, dataset=name, size=5),
         "k = 10": select(networks, dataset=name, size=10, edges=False),
@@ -298,7 +300,7 @@ def variants(name):
 
 
 rows = {
-    TITLES[name]: {kind: runs.accuracy for kind, runs in variants(name).items()} for name in SOCIAL
+    TITLES[name]: {kind: runs.accuracy for kind, runs in variants(name).items()} for name in ("imdb-binary", "imdb-multi")
 }
 for row in rows.values():
     row["k = 10"] = row["k = 10"].mean()
@@ -348,6 +350,17 @@ tables.scores_table(
 )
 
 # %% [markdown]
+# ### Large graphs
+#
+# The paper's other sets are D&D's proteins, COLLAB's networks of co-authors and REDDIT-BINARY's discussions. Their largest graphs have from 500 to nearly 6,000 nodes.
+
+# %% tags=["hide-input"]
+large = every_claim.drop(judged.index)
+tables.claims_table(large, "Test accuracy (%) on the large graphs.", Data=large.dataset.map(TITLES))
+
+# %% [markdown]
+# LARGE
+#
 # ### Other readings of the paper
 #
 # The paper does not say whether its WL colours start from the atoms' kinds, or what batch size it settled on. And with no validation set it may have trained on nine tenths of the graphs, where we use eight.

@@ -16,7 +16,7 @@ TABLE = Experiment(
     "patchy_san_table",
     "PATCHY-SAN with k = 5, 10 and 10E on seven sets of graphs (Tables 1 and 2)",
     {PATCHY_GRAPHS(name, **variant): RUNS[name] for name in DATASETS for variant in VARIANTS}
-    | {PATCHY_GRAPHS(name): runs for name, runs in [("nci1", 80), ("imdb-binary", 500)]},
+    | {PATCHY_GRAPHS(name): runs for name, runs in [("nci1", 80), ("imdb-binary", 250)]},
 )
 VARIATIONS = Experiment(
     "patchy_san_variations",
