@@ -15,8 +15,8 @@
 # The adaptive graph convolution of {cite:t}`li2018` does. It learns which nodes are alike, joins them, and filters on both graphs at
 # once. In short:
 #
-# - **Its published lead on regression comes from weak baselines.** The paper's ChebNet does about as well as a linear model that only counts atoms. Ours has {glue:text}`baseline_cut`% less error, and comes close to AGCN.
-# - **A small gain over ChebNet is possible.** AGCN's mean is better on {glue:text}`ahead` of the 7 sets of molecules, by about two points of AUC on Tox21 and ToxCast. It is not shown to beat Neural FP anywhere.
+# - **Its published lead on regression comes mostly from weak baselines.** The paper's ChebNet does about as well as a linear model that only counts atoms. Ours has {glue:text}`baseline_cut`% less error, and comes close to AGCN.
+# - **It is a little ahead of ChebNet on toxicity,** by about two points of AUC on Tox21 and ToxCast, and significantly so on the second. Its mean is better on {glue:text}`ahead` of the 7 sets of molecules. It is not shown to beat Neural FP anywhere.
 # - **We cannot show that *learning* the graph helps.** A frozen random metric is not significantly worse. The authors' released code learns no graph at all.
 # - **The rule can only join like with like.** Equal atoms get the strongest link under every metric.
 
@@ -310,12 +310,12 @@ assert mine["Neural FP"]["esol"] < 1.05 * theirs.AGCN["esol"]
 # %% [markdown]
 # ```{glue:figure} baselines
 # :name: fig-agcn-baselines
-# :alt: Errors of three networks on three data sets. The paper's ChebNet and Neural FP lie at or beyond the line of a model that only counts atoms. Our three networks lie close together, well to its left.
+# :alt: Errors of three networks on three data sets. The paper's ChebNet and Neural FP lie near or beyond the line of a model that only counts atoms. Our three networks lie close together, well to its left.
 #
 # The published errors beside ours, which have 95% intervals over three cross-validations. The dashed line is the ridge regression.
 # ```
 #
-# **The paper's baselines do about as well as counting atoms, or worse.** Against them, its AGCN cuts ChebNet's error by {glue:text}`their_lead`%. With both trained alike, ours cuts it by {glue:text}`our_lead`%.
+# **The paper's baselines do about as well as counting atoms, or worse.** Against them, its AGCN cuts ChebNet's error by {glue:text}`their_lead`%. With both trained alike, our cut is {glue:text}`our_lead`%.
 # We do not know why theirs are so weak. Only on Delaney does the published AGCN stay ahead of our ChebNet, and there our Neural FP comes within 5% of it.
 #
 # ### Classification: the paper's Table 2
@@ -370,7 +370,7 @@ quote(
     tox21_epochs=methods("tox21")["AGCN"].epochs.mean(),
 )
 tests = compare_effects(gains, test_share=1 / 5)
-assert (tests.p > 0.05).all()
+assert list(tests.query("p < 0.05").index) == [("AGCN over ChebNet", "ToxCast")]
 assert [case for case, gap in tests.difference.items() if gap.low > 0] == [
     ("AGCN over ChebNet", "Tox21"),
     ("AGCN over ChebNet", "ToxCast"),
@@ -382,7 +382,7 @@ for name in ("tox21", "toxcast"):
     assert 1.5 < over_chebnet[name] < 2.5
 
 # %% [markdown]
-# No difference is significant after the correction for fourteen tests. AGCN's lead over ChebNet is clearest on Tox21 and ToxCast, where its intervals leave out zero. On Tox21 it is {glue:text}`tox21` points, where the paper has {glue:text}`tox21_paper`.
+# **AGCN beats ChebNet on ToxCast,** and that is the one difference that survives the correction for fourteen tests. On Tox21 too its interval leaves out zero. The lead there is {glue:text}`tox21` points, where the paper has {glue:text}`tox21_paper`.
 # These two large sets get only about {glue:text}`tox21_epochs` epochs, and validation mostly picks one of the last two, so the lead may be in speed of learning.
 #
 # Neural FP has a better mean than AGCN on {glue:text}`behind` sets, those two among them. So we do not see the clear lead that the paper reports over both.
@@ -510,7 +510,7 @@ assert (tied_tests.p > 0.05).all()
 assert select(tied, dataset="esol").standardised_rmse.mean() > 1.05 * published["agcn-esol"]
 
 # %% [markdown]
-# Tying changes the two errors by {glue:text}`tied_rises`%. Neither change is significant, and the paper's own layer does not close our gap on Delaney.
+# Tying raises the two errors by {glue:text}`tied_rises` percent, though five folds make neither rise significant. So the paper's own layer does not close our gap on Delaney.
 #
 # ## Where it breaks
 #

@@ -519,13 +519,17 @@ tables.scores_table(rows, "GC10 with Chebyshev filters: accuracy (%).", "Largest
 quote(
     ".2f",
     true_gain=(scaled[0].accuracy - scaled[2].accuracy).mean(),
+    printed=reprolib.runs("chebnet_gc10_printed").accuracy.mean(),
+    gc10_paper=theirs["chebnet-mnist-gc10-chebyshev"],
     early_loss=(scaled[2].accuracy - scaled[EARLY_LAMBDA].accuracy).mean(),
 )
 
 # %% [markdown]
 # The scale hardly matters here. The true value gains {glue:text}`true_gain` points over 2, which is within the noise. The early
 # scale loses {glue:text}`early_loss`, far too little to explain the published result. The layer agrees with torch-geometric's, and
-# validation agrees with the test. So we have found no fault of ours, and cannot say why our GC10 does better.
+# validation agrees with the test.
+#
+# PRINTED
 #
 # ### Documents on a graph of words: Tables 2 and 6
 #
@@ -555,14 +559,19 @@ assert news["mean"]["fc2500"] > news.published.max()
 # %% [markdown]
 # The SVM and naive Bayes agree with the paper to the last digit, so the data is the same. None of the networks does.
 #
-# NOTEBOOK
+# The dense ones depend on the optimiser. The authors' notebook trains them by SGD, for 80 epochs. Twenty epochs of that give the softmax {glue:text}`sgd_softmax`%, and FC2500 {glue:text}`sgd_dense`% where Adam gives {glue:text}`dense`. We did not run all 80.
 #
 # GC32 does not even fit its training set. We first suspected the notebook's weight decay, which our first run had. It scored {glue:text}`penalised`%, and we then dropped the penalty, which the paper does not mention. That changed little.
-# The fault is in the authors' initialisation, where every bias starts at 0.1. A message's own words add about a hundredth of that to a map, so the 320,000 inputs of the softmax are at first nearly the same for all messages.
+# The cause is the authors' initialisation, where every bias starts at 0.1. A message's own words add about a hundredth of that to a map, so the 320,000 inputs of the softmax are at first nearly the same for all messages.
 # We found this after seeing the scores, so the last two columns feed no verdict.
 
 # %% tags=["hide-input"]
-GRAPHS = {"word2vec": "word2vec", "bag-of-words": "bags of words", "random": "random", "none": "no edges"}
+GRAPHS = {
+    "word2vec": "word2vec",
+    "bag-of-words": "bags of words",
+    "random": "random",
+    "none": "no edges",
+}
 starts = {"0.1": on_text["chebnet_word_graphs"], "0": reprolib.runs("chebnet_word_zero_bias")}
 by_graph = pd.DataFrame(
     {

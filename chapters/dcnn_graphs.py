@@ -269,6 +269,13 @@ part_of_table_2(judged[~ours], "The baselines' test accuracy (%).")
 # %% tags=["remove-input"]
 stopping = reprolib.runs("dcnn_graphs_stopping")
 stalled = dcnn("NCI109") < 55
+budgets = reprolib.runs("dcnn_graphs_epochs").groupby(["dataset", "epochs"]).accuracy.mean()
+quote(nci1_short=budgets["nci1", 25], nci109_short=budgets["nci109", 25])
+quote(".0f", nci1_epochs=select(table_2, dataset="nci1", readout="padded", hops=2).epochs.median())
+near = [
+    abs(budgets[name] - judged.published[f"dcnn-{name}-2hop"]) <= 1 for name in ("nci1", "nci109")
+]
+assert near[0][25] and not (near[0] & near[1]).any()
 quote(
     mean_nci1=dcnn("NCI1", "mean").mean(),
     nci1_gap=dcnn("NCI1").mean() - judged.published["dcnn-nci1-2hop"],
@@ -310,7 +317,8 @@ for task in ("MUTAG", "PTC", "ENZYMES"):
 #
 # - **NCI1** is {glue:text}`nci1_gap` points higher. The baselines reproduce there, so the data and
 #   the splits agree. The authors' {ref}`update on validation data <validation-update>` does not
-#   explain it: with that we get {glue:text}`step_nci1`%. The cause is unknown.
+#   explain it: with that we get {glue:text}`step_nci1`%. Shorter training would. Our runs stop after a median of {glue:text}`nci1_epochs` epochs, and cut to 25 they score {glue:text}`nci1_short`%.
+#   But NCI109 then has only {glue:text}`nci109_short`%, and none of the four lengths that we tried gives both of the paper's results.
 # - **NCI109** is lower, at both depths. With two hops, {glue:text}`stalled` of our {glue:text}`nci109_runs` runs stop near chance, all by epoch {glue:text}`stalled_epochs`.
 #   That takes the mean from {glue:text}`nci109_rest` to {glue:text}`nci109_all`. Without such runs both rows would be within the tolerance, but we count them all.
 #   We do not know how many the paper met.

@@ -62,8 +62,8 @@ from reprolib.graph import adjacency, ppmi_operator, renormalized_adjacency
 from reprolib.graph.operators import identity_like
 from reprolib.graph.ppmi import cooccurrences, ppmi
 from reprolib.graph.sampling import Sampler
-from reprolib.papers.dgcn.protocols import DGCN_NODES, RAMPS, weight_at
 from reprolib.papers.dgcn.plans import READINGS as AS_DESCRIBED
+from reprolib.papers.dgcn.protocols import DGCN_NODES, RAMPS, weight_at
 from reprolib.study.claims import judge, read_authors_runs, read_claims, read_quoted, select
 from reprolib.study.statistics import compare, compare_effects, t_interval
 
@@ -446,7 +446,9 @@ assert shortfalls.min(axis=None) > 1
 shifted, table_5 = reprolib.runs("dgcn_shifts"), read_quoted().query("paper == 'dgcn'")
 shifts = {
     name: {
-        f"k = {k:g}": (variant(shifted, dataset, shift=k).accuracy - as_released[dataset].accuracy).dropna()
+        f"k = {k:g}": (
+            variant(shifted, dataset, shift=k).accuracy - as_released[dataset].accuracy
+        ).dropna()
         for k in shifted["shift"].unique()
     }
     for dataset, name in DATA.items()
@@ -488,7 +490,12 @@ few, many, bolder = (
 rows = [
     ("DGCN", few, many, on_nell.published.item()),
     ("DGCN, larger steps", bolder, "–", "–"),
-    ("GCN", by_labels["standard"], by_labels["nell-500"], read_claims().set_index("id").published["gcn-nell"]),
+    (
+        "GCN",
+        by_labels["standard"],
+        by_labels["nell-500"],
+        read_claims().set_index("id").published["gcn-nell"],
+    ),
 ]
 tables.table(
     pd.DataFrame(rows, columns=["Method", "105 labels", "500 labels", "Paper"]),
@@ -496,13 +503,12 @@ tables.table(
 )
 
 # %% tags=["remove-input"]
-quote(nell_105=few, nell_500=many, nell_bolder=bolder, nell_paper=on_nell.published.item())
+quote(nell_105=few, nell_500=many, nell_paper=on_nell.published.item())
 quote(gcn_500=by_labels["nell-500"], gcn_gain=by_labels["nell-500"] - by_labels["standard"])
-assert few < bolder < many < on_nell.published.item() < by_labels["nell-500"]
-assert bolder < by_labels["standard"] + 2
+assert bolder < few < many < on_nell.published.item() < by_labels["nell-500"]
 
 # %% [markdown]
-# With 105 labels, the paper's learning rate is far too small. Larger steps lift DGCN to {glue:text}`nell_bolder`%, and 500 labels to {glue:text}`nell_500`%, which is still short of the paper.
+# The labels close most of the gap, and the size of the steps none of it. With 500, DGCN scores {glue:text}`nell_500`%, which is still short of the paper.
 # The same labels give GCN {glue:text}`gcn_gain` points, far more than DGCN's published lead. **So 74.2 should not be set beside 66.0.** Our 500 labels are not the script's, so this is evidence and not proof.
 #
 # ### Is the gain global?

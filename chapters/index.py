@@ -65,14 +65,14 @@ draw_lineage(papers, "The eleven methods by year, with arrows to those that buil
 # | Chapter | The idea | What we find |
 # |---|---|---|
 # | {doc}`The Spectral Network <spectral_network>` | Learn a multiplier for each of the graph's frequencies. | It works, but its filters are global, costly and tied to one basis. |
-# | {doc}`ChebNet <chebnet>` | Make the multipliers a polynomial. | That fixes all three faults, and comes near a classical network on MNIST. |
+# | {doc}`ChebNet <chebnet>` | Make the multipliers a polynomial. | That fixes all three faults, and comes near a classical network on MNIST. On text, its graph of words hardly matters. |
 # | {doc}`GCN <gcn>` | Keep one hop, and renormalise. | Its lead is small, and survives random splits. |
-# | {doc}`AGCN <agcn>` | Learn which nodes to join. | Perhaps a small gain over ChebNet. We cannot show that learning the graph helps. |
+# | {doc}`AGCN <agcn>` | Learn which nodes to join. | Its lead on regression comes mostly from weak baselines. We cannot show that learning the graph helps. |
 # | {doc}`Neural FP <neural_fp>` | Make a chemist's fingerprint smooth. | It more than halves the error on solubility. It gains on solar cells too, and nearly ties on drug efficacy. |
 # | {doc}`PATCHY-SAN <patchy_san>` | Put each neighbourhood in order. | We mostly land below the paper. On MUTAG, a separate best test epoch for each fold would nearly close the gap. |
 # | {doc}`DCNN <dcnn>` | Weigh what a random walk sees at each step. | Two hops are enough to classify nodes. |
 # | {doc}`DCNN on whole graphs <dcnn_graphs>` | Average that over the nodes. | It fails. We separate the causes, and repair what can be repaired. |
-# | {doc}`DGCN <dgcn>` | Make two views of the graph agree. | Agreement can help. The "global" view is nearly the adjacency matrix. |
+# | {doc}`DGCN <dgcn>` | Make two views of the graph agree. | Agreement can help. The "global" view is nearly the adjacency matrix, and the lead on NELL seems to come from more labels. |
 # | {doc}`LGCN <lgcn>` | Sort each feature among the neighbours. | No better than GCN layers. The authors' code picks its score on the test set. |
 # | {doc}`MoNet <monet>` | Give each neighbour a position. | It wins where positions are real, and does not beat GCN on citations. |
 # | {doc}`GraphSAGE <graphsage>` | Sample the neighbourhood. | The cost of a step is bounded, and the sampler matters more than the choice among its three best aggregators. Without labels, an epoch on PPI adds little, except perhaps to the pool aggregator. |

@@ -66,6 +66,7 @@ from reprolib.figures.style import (
 from reprolib.figures.tables import plot_grid
 from reprolib.graph import NeighbourLists, adjacency
 from reprolib.methods import LGCNConv
+from reprolib.papers.lgcn.plans import READINGS
 from reprolib.papers.lgcn.ppi import LGCN_PPI
 from reprolib.papers.lgcn.protocols import LGCN_NODES
 from reprolib.study.claims import judge, read_authors_runs, read_claims, read_quoted, select
@@ -360,7 +361,7 @@ quote(
 )
 assert authors.printed.max() < min(published["cora"] - 1, ours["cora"].authors_rule.mean())
 assert all(abs(change.mean()) < 0.5 for change in switched.values())
-assert judged.verdict["lgcn-pubmed-whole"] == "reproduced"
+assert list(judged.verdict.filter(like="whole")) == ["worse", "worse", "reproduced"]
 
 # %% [markdown]
 # **Their code falls short of their paper too.** It prints {glue:text}`their_printed`, where ours gives {glue:text}`our_printed` by the same rule. At the best validation epoch it has {glue:text}`their_chosen`, and ours {glue:text}`cora`.
@@ -368,7 +369,37 @@ assert judged.verdict["lgcn-pubmed-whole"] == "reproduced"
 # The optimisers are not quite the same. Both are Adam with Nesterov momentum, but TensorFlow corrects the momentum and the gradient for their bias by one factor, and PyTorch by two. So the first step is 1.9 times the learning rate in one, and 1.47 times in the other.
 # With TensorFlow's formula our scores change by {glue:text}`switched` points, over ten seeds each, which closes no gap.
 #
-# On Pubmed the loss comes from the sub-graphs: on the whole graph we get {glue:text}`pubmed_whole`, as published. On Citeseer, where the gap is widest and no code was released, the cause is unknown.
+# On Pubmed the loss comes from the sub-graphs: on the whole graph we get {glue:text}`pubmed_whole`, as published.
+#
+# No code was released for Citeseer or Pubmed, so we tried other readings of the paper there, with five seeds each. We did so after seeing the misses, and these runs feed no verdict.
+
+# %% tags=["hide-input"]
+tried = pd.concat([reprolib.runs("lgcn_unreleased"), subgraphs.query("subgraph == 'whole'")])
+NETWORKS = {
+    "Citeseer, LGCN": ("citeseer", "lgcl", "lgcn-citeseer"),
+    "Citeseer, GCN layers": ("citeseer", "gcn", "lgcn-citeseer-gcn-layers"),
+    "Pubmed, GCN layers": ("pubmed", "gcn", "lgcn-pubmed-gcn-layers"),
+}
+readings = {
+    reading: {
+        name: select(tried, dataset=dataset, layer=layer, **changes).accuracy[:5]
+        for name, (dataset, layer, _) in NETWORKS.items()
+    }
+    for reading, changes in (READINGS | {"the whole graph": {"subgraph": "whole"}}).items()
+}
+targets = {name: judged.published[claim] for name, (*_, claim) in NETWORKS.items()}
+tables.scores_table(readings | {"the paper": targets}, "Test accuracy (%).", "Reading")
+
+# %% tags=["remove-input"]
+short = pd.DataFrame(readings).map(pd.Series.mean).rsub(pd.Series(targets), axis=0)
+quote(citeseer_short=short.loc["Citeseer, LGCN"].min())
+assert list(short.stack().index[short.stack() < 1]) == [
+    ("Citeseer, GCN layers", "dropout 0.5"),
+    ("Pubmed, GCN layers", "the whole graph"),
+]
+
+# %% [markdown]
+# With GCN layers, the whole graph closes the gap on Pubmed too, and on Citeseer a dropout of 0.5 comes just within a point. LGCN itself stays at least {glue:text}`citeseer_short` points short on Citeseer. So its dropout, its depth and its sub-graphs are ruled out, and the cause is unknown.
 #
 # ### Is the LGCL better than a GCN layer?
 
@@ -484,7 +515,7 @@ for way in ("whole", "algorithm-1"):
 
 # %% [markdown]
 # **One-hop sub-graphs are faster, but not free.** A step on them is {glue:text}`faster` times as fast as on the whole graph. The paper's factors are {glue:text}`paper_faster`, and larger because its dense selection grows with $N^2$.
-# The whole graph scores higher on all three sets, by {glue:text}`cropping` points, though with so few runs only the direction is worth noting. Algorithm 1 as written also scores above one hop on all three. At 2,000 nodes, it saves time
+# The whole graph scores higher on all three sets, by {glue:text}`cropping` points. On Cora and Citeseer that still leaves it clearly short of the paper. Algorithm 1 as written also scores above one hop on all three. At 2,000 nodes, it saves time
 # only on Pubmed. The times come from the recorded runs, on a busy machine. {doc}`cost` has controlled ones.
 #
 # ### Unseen graphs: PPI

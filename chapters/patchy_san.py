@@ -300,7 +300,8 @@ def variants(name):
 
 
 rows = {
-    TITLES[name]: {kind: runs.accuracy for kind, runs in variants(name).items()} for name in ("imdb-binary", "imdb-multi")
+    TITLES[name]: {kind: runs.accuracy for kind, runs in variants(name).items()}
+    for name in ("imdb-binary", "imdb-multi")
 }
 for row in rows.values():
     row["k = 10"] = row["k = 10"].mean()
@@ -358,8 +359,18 @@ tables.scores_table(
 large = every_claim.drop(judged.index)
 tables.claims_table(large, "Test accuracy (%) on the large graphs.", Data=large.dataset.map(TITLES))
 
+# %% tags=["remove-input"]
+on_dd = large.query("dataset == 'dd'").set_index("method")
+assert not on_dd.verdict.drop("PSLR").isin(["better", "worse"]).any()
+assert (
+    on_dd.verdict["PSLR"] == "better"
+    and on_dd["mean"].filter(like="k =").max() < on_dd["mean"]["PSLR"] + 0.5
+)
+assert list(large.query("dataset != 'dd'").difference.round()) == [3, -2]
+
 # %% [markdown]
-# LARGE
+# On D&D the WL kernel agrees with the paper, and no network's verdict is a clear miss. There the best network is only level with logistic regression on their fields, which scores far above the paper's.
+# On COLLAB we are about three points above the paper, and on REDDIT-BINARY about two below. The counts of graphs, nodes and edges are the published ones, and we do not know the cause of any of these differences.
 #
 # ### Other readings of the paper
 #
@@ -394,27 +405,39 @@ assert changes["NCI1"]["The same, with 10E"].mean() < 0
 # %% [markdown]
 # No change is significant, and none reaches the paper's result. The largest gain is from the atoms' colours on NCI1, and it does not recur with edge channels.
 #
-# Nor does the paper say whether its WL kernel is normalised. Here is ours on raw counts, on the same folds.
+# RATES
+#
+# Nor does the paper say whether its WL kernel is normalised, or how it chose the SVM's $C$. And "height 2" may count the nodes' own labels as one level. We crossed the three, on the same folds.
 
 # %% tags=["hide-input"]
-raw_kernel, wl_claims = (
-    reprolib.runs("patchy_san_raw_kernel"),
-    judged.query("method == 'WL kernel'"),
+kernels = reprolib.runs("patchy_san_kernels").pivot_table(
+    "accuracy", ["height", "normalized", "c"], "dataset"
 )
-kernels = wl_claims.set_index("dataset").loc[["ptc", "mutag"]]
-kernels["raw"] = raw_kernel.groupby("dataset").accuracy.mean()
-columns = {"Paper": kernels.published, "Normalised": kernels["mean"], "Raw counts": kernels.raw}
+wl_claims = judged.query("method == 'WL kernel'").set_index("dataset").loc[["ptc", "mutag"]]
+rows = [
+    (
+        str(height),
+        "normalised" if normalized else "raw",
+        "1" if c else "by validation",
+        row.ptc,
+        row.mutag,
+    )
+    for (height, normalized, c), row in kernels.iterrows()
+]
 tables.table(
-    pd.DataFrame(columns).rename(TITLES).reset_index(names="Data"),
+    pd.DataFrame(
+        [*rows, ("", "", "the paper", *wl_claims.published)],
+        columns=["Rounds", "Counts", "C", "PTC", "MUTAG"],
+    ),
     "The WL kernel's mean test accuracy (%), over five cross-validations.",
 )
 
 # %% tags=["remove-input"]
-assert (kernels.raw - kernels.published > kernels.tolerance).all()
-assert kernels.raw["ptc"] < kernels["mean"]["ptc"]
+near = (kernels[wl_claims.index] - wl_claims.published).abs() < wl_claims.tolerance
+assert list(near.ptc) == [c == 1 for *_, c in near.index] and not near.all(axis=1).any()
 
 # %% [markdown]
-# That narrows our surplus on PTC, but not to the tolerance, and it spoils the agreement on MUTAG. So it is not the explanation.
+# Our surplus on PTC comes with choosing $C$. Left at LIBSVM's default of 1, all four kernels are within the tolerance there. But none of the eight readings fits both sets, so this is not the whole of what the paper did.
 #
 # ### How much can selection explain?
 #

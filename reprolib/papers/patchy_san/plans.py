@@ -15,8 +15,7 @@ RUNS = dict.fromkeys(DATASETS, 50) | {"nci1": 30}
 TABLE = Experiment(
     "patchy_san_table",
     "PATCHY-SAN with k = 5, 10 and 10E on seven sets of graphs (Tables 1 and 2)",
-    {PATCHY_GRAPHS(name, **variant): RUNS[name] for name in DATASETS for variant in VARIANTS}
-    | {PATCHY_GRAPHS(name): runs for name, runs in [("nci1", 80), ("imdb-binary", 250)]},
+    {PATCHY_GRAPHS(name, **variant): RUNS[name] for name in DATASETS for variant in VARIANTS},
 )
 VARIATIONS = Experiment(
     "patchy_san_variations",
@@ -48,6 +47,7 @@ BASELINES = Experiment(
     },
     [PATCHY_BASELINE("mutag"), PATCHY_BASELINE("mutag", baseline="wl")],
 )
+
 RAW_KERNEL = Experiment(
     "patchy_san_raw_kernel",
     "The WL kernel on raw counts",
