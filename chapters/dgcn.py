@@ -18,7 +18,7 @@
 #
 # - **We fall short of the published accuracies.** The released protocol gives {glue:text}`cora`% on Cora,
 #   {glue:text}`citeseer`% on Citeseer and {glue:text}`pubmed`% on Pubmed, against {glue:text}`papers`. The authors' own code lands where ours does.
-#   From its fixed initialisation, and at the best test epoch, which it prints, we come within a point of the paper on Cora and Pubmed.
+#   From its fixed initialisation, and at the best test epoch, which it prints, our medians come within a point of the paper.
 # - **Its lead on NELL seems to come from more labels.** The authors' script trains on 500, where the paper says 105. That takes our DGCN from {glue:text}`nell_105`% to {glue:text}`nell_500`%, and a plain GCN to {glue:text}`gcn_500`%, above the published {glue:text}`nell_paper`.
 # - **Asking for agreement helps on Cora,** by {glue:text}`gain` points. On the other two sets it does little or nothing.
 # - **The gain is not global.** The released walks take one step. The adjacency matrix does as well in their place,
@@ -399,7 +399,7 @@ their_left = judged.published - authors.query("seed == 1234").groupby("dataset")
 quote(apart=span(apart.stack().dropna(), "+.1f"), their_worst=authors.printed["cora"].min())
 quote(left=listed(left[list(DATA)]), their_left=listed(their_left[list(DATA)]))
 assert apart.min().min() > -1
-assert (left[["cora", "pubmed"]] < 1).all()
+assert (left < 1).all()
 assert (started.classes["cora"] == 7).all() and (started.classes["citeseer"] < 6).sum() == 1
 
 # %% [markdown]
@@ -471,7 +471,7 @@ assert (shift_tests.p > 0.05).all()
 # But the only script that runs NELL, `Test.py` at commit `cd45d6fa`, unpacks the loader's training and validation labels in exchanged order. As we read it, it trains on the 500 validation labels.
 # We have not seen the cached files that it loads, so we cannot be sure.
 #
-# We follow the paper, and test the last of the script's 600 epochs. A run takes six minutes, so each row has one.
+# We follow the paper, and test the last of the script's 600 epochs. A run takes six minutes, so the verdict rests on two, and each control below on one.
 
 # %% tags=["hide-input"]
 nell = reprolib.runs("dgcn_nell")
@@ -484,7 +484,7 @@ tables.claims_table(on_nell, "Test accuracy (%) on NELL, with 105 labels.")
 # %% tags=["hide-input"]
 by_labels = reprolib.runs("gcn_nell").groupby("split").accuracy.mean()
 few, many, bolder = (
-    select(nell, split=split, learning_rate=rate).accuracy.item()
+    select(nell, split=split, learning_rate=rate).accuracy.mean()
     for split, rate in [("standard", 0.002), ("nell-500", 0.002), ("standard", 0.0095)]
 )
 rows = [
@@ -505,7 +505,7 @@ tables.table(
 # %% tags=["remove-input"]
 quote(nell_105=few, nell_500=many, nell_paper=on_nell.published.item())
 quote(gcn_500=by_labels["nell-500"], gcn_gain=by_labels["nell-500"] - by_labels["standard"])
-assert bolder < few < many < on_nell.published.item() < by_labels["nell-500"]
+assert on_nell.verdict.item() == "worse" and bolder < few < many < on_nell.published.item() < by_labels["nell-500"]
 
 # %% [markdown]
 # The labels close most of the gap, and the size of the steps none of it. With 500, DGCN scores {glue:text}`nell_500`%, which is still short of the paper.

@@ -17,6 +17,7 @@ OF_DECISIONS = {
 }
 OF_NUMBERS = {
     "rmse": metrics.root_mean_squared_error,
+    "standardised_rmse": metrics.root_mean_squared_error,
     "mae": metrics.mean_absolute_error,
     "mse": metrics.mean_squared_error,
     "correlation": lambda y, predicted: r_regression(predicted[:, None], y).item(),

@@ -104,8 +104,8 @@ def coloured_graphs(
     x: Tensor, edge_index: Tensor, edge_attr: Tensor | None, batch: Tensor | None
 ) -> Iterator[tuple[np.ndarray, Coloured]]:
     """Each graph's nodes, and the graph with its attributes as colours in their sorted order."""
-    group = torch.zeros(len(x), dtype=torch.long) if batch is None else batch.cpu()
-    edge_index, order, graphs = edge_index.cpu(), group.argsort(stable=True), Groups(group, 0)
+    group = torch.zeros(len(x), dtype=torch.long, device="cpu") if batch is None else batch.cpu()
+    edge_index, order, graphs = edge_index.cpu(), group.argsort(stable=True), Groups(group, 1)
     place, colours = order.argsort() - graphs.starts[group], _colours(x)
     kinds = torch.zeros_like(edge_index[0]) if edge_attr is None else _colours(edge_attr)
     owner = group[edge_index[1]]
@@ -126,4 +126,4 @@ def coloured_graphs(
 def _colours(attributes: Tensor) -> Tensor:
     rows = list(map(tuple, attributes.tolist()))
     colour = {row: i for i, row in enumerate(sorted(set(rows), reverse=True))}
-    return torch.tensor([colour[row] for row in rows], dtype=torch.long)
+    return torch.tensor([colour[row] for row in rows], dtype=torch.long, device="cpu")

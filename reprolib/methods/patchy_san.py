@@ -74,7 +74,8 @@ class PatchyConv(nn.Module):
         if not isinstance(edge_index, Fields):
             edge_index = self.fields(x, edge_index, edge_attr, batch)
         nodes, edges = edge_index
-        z = self.nodes(read(x.to_dense(), nodes)) if x.dim() == 2 else self._look_up(x, nodes)
+        x = x.to_dense()
+        z = self.nodes(read(x, nodes)) if x.dim() == 2 else self._look_up(x, nodes)
         if self.edges is None:
             return z
         assert edges is not None, "These fields were built by a layer without edge channels."

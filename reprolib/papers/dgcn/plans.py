@@ -73,14 +73,11 @@ SHIFTS = Experiment(
 NELL = Experiment(
     "dgcn_nell",
     "DGCN on NELL with 105 labels, with 500, and with 105 and the larger steps that 500 give",
-    dict.fromkeys(
-        [
-            DGCN_NODES("nell"),
-            DGCN_NODES("nell", "nell-500"),
-            DGCN_NODES("nell", learning_rate=0.0095),
-        ],
-        1,
-    ),
+    {
+        DGCN_NODES("nell"): 2,
+        DGCN_NODES("nell", "nell-500"): 1,
+        DGCN_NODES("nell", learning_rate=0.0095): 1,
+    },
 )
 
 CHAPTERS = {
