@@ -529,7 +529,8 @@ quote(
 # scale loses {glue:text}`early_loss`, far too little to explain the published result. The layer agrees with torch-geometric's, and
 # validation agrees with the test.
 #
-# PRINTED
+# The second suspect is the notebook's training of GC10, since the paper prints a learning rate of 0.03 and a weight decay for all its networks. With those, two seeds score {glue:text}`printed`%, still far above the paper's {glue:text}`gc10_paper`.
+# So both are ruled out. We have found no fault of ours, and cannot say why our GC10 does better.
 #
 # ### Documents on a graph of words: Tables 2 and 6
 #

@@ -505,7 +505,10 @@ tables.table(
 # %% tags=["remove-input"]
 quote(nell_105=few, nell_500=many, nell_paper=on_nell.published.item())
 quote(gcn_500=by_labels["nell-500"], gcn_gain=by_labels["nell-500"] - by_labels["standard"])
-assert on_nell.verdict.item() == "worse" and bolder < few < many < on_nell.published.item() < by_labels["nell-500"]
+assert (
+    on_nell.verdict.item() == "worse"
+    and bolder < few < many < on_nell.published.item() < by_labels["nell-500"]
+)
 
 # %% [markdown]
 # The labels close most of the gap, and the size of the steps none of it. With 500, DGCN scores {glue:text}`nell_500`%, which is still short of the paper.

@@ -51,7 +51,7 @@ from reprolib.methods.patchy_san import read
 from reprolib.papers.patchy_san.plans import DATASETS
 from reprolib.papers.patchy_san.protocols import PATCHY_GRAPHS
 from reprolib.study.claims import judge, read_claims, select
-from reprolib.study.statistics import compare_effects
+from reprolib.study.statistics import compare, compare_effects
 
 compute = start(
     seeds=seeds, dataset=dataset, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain
@@ -405,7 +405,24 @@ assert changes["NCI1"]["The same, with 10E"].mean() < 0
 # %% [markdown]
 # No change is significant, and none reaches the paper's result. The largest gain is from the atoms' colours on NCI1, and it does not recur with edge channels.
 #
-# RATES
+# The learning rate is our own choice too. Here is 10E on NCI1, where the gap is not explained, with a third of it and with three times as much.
+
+# %% tags=["hide-input"]
+by_rate = pd.concat([reprolib.runs("patchy_san_learning_rates").set_index("seed"), nci1_runs[:10]])
+rows = {
+    f"{rate:g}": {"Test": runs.accuracy, "Training": runs.training}
+    for rate, runs in by_rate.groupby("learning_rate")
+}
+tables.scores_table(rows, "Accuracy (%) on ten folds of NCI1.", "Learning rate", test_share=1 / 10)
+
+# %% tags=["remove-input"]
+usual = rows["0.001"]["Test"]
+others = {rate: row["Test"] - usual for rate, row in rows.items() if rate != "0.001"}
+assert (compare(others, test_share=1 / 10).p > 0.05).all()
+assert max(row["Test"].mean() for row in rows.values()) < on_nci1.published - 2
+
+# %% [markdown]
+# All three stay over two points short of the paper's {glue:text}`nci1_paper`%, so that is ruled out too.
 #
 # Nor does the paper say whether its WL kernel is normalised, or how it chose the SVM's $C$. And "height 2" may count the nodes' own labels as one level. We crossed the three, on the same folds.
 

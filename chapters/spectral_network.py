@@ -276,6 +276,7 @@ quote(
     baseline_gap=gaps.drop(spectral).abs().max(),
     spectral_gap=f"{gaps[spectral].min():.1f} to {gaps[spectral].max():.1f}",
 )
+assert table_1.verdict["wide"] == "worse"
 assert (gaps[spectral] > 0).all() and table_1["mean"][spectral].is_monotonic_increasing
 assert (
     table_1["mean"]["dense"] > table_1["mean"]["wide"] and gaps["wide"] > table_1.tolerance["wide"]
@@ -283,8 +284,7 @@ assert (
 
 # %% [markdown]
 # The four baselines land within {glue:text}`baseline_gap` points of the paper. The three spectral networks
-# come in its order, but all fall short, by {glue:text}`spectral_gap` points. For SP4800 the mean is outside the
-# tolerance.
+# come in its order, but all fall short, by {glue:text}`spectral_gap` points. SP4800 got {ref}`more seeds <more-replicates>`, eight in all, and is a clear miss.
 #
 # We looked for a fault of ours. The layer agrees with the dense formula in outputs and gradients, and the
 # baselines share its data and its training loop. So we varied the choices that the paper leaves open, and its

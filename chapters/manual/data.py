@@ -62,7 +62,7 @@ table(
 #   so the features are a sparse tensor, and only `gcn` and `dgcn` take it, by their papers' protocols.
 # - `20news` counts the 10,000 commonest words of each message, cleaned as for {doc}`ChebNet <../chebnet>`. Our runs used a repacked copy of its archive,
 #   which is read from `newsgroups/20news-bydate-repacked.tar.gz` if the original is absent. We have not run on the original.
-# - `dd`, `collab` and `reddit-binary` are a third party's copies, in the text format of DGCNN. `collab` has 12 million edges, and needs several gigabytes.
+# - `dd`, `collab` and `reddit-binary` are a third party's copies, in the text format of DGCNN. `collab` has 12 million edges, and its first run takes 7 GB and nine minutes.
 # - In a set of graphs, the features are the one-hot node labels, or a constant if there are none.
 #   The continuous attributes of ENZYMES and PROTEINS are not used. Isolated nodes are kept, and
 #   IMDB's doubled edges count once.

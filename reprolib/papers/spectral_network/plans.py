@@ -14,7 +14,8 @@ VARIANTS: list[dict[str, Any]] = [
 TABLE = Experiment(
     "spectral_mnist",
     "Spectral, locally connected and dense networks on 400 pixels of MNIST (Table 1)",
-    {SPECTRAL_IMAGES("mnist", **variant): 3 for variant in VARIANTS},
+    {SPECTRAL_IMAGES("mnist", **variant): 3 for variant in VARIANTS}
+    | {SPECTRAL_IMAGES("mnist", maps=12, splines=20): 8},
 )
 NOISE = Experiment(
     "spectral_mnist_noise",
