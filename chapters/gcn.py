@@ -503,7 +503,7 @@ plot_curve(panel, curves.melt(var_name="epoch", value_name="accuracy"), "epoch",
 panel.axhline(judged.published["gcn-nell"], color=BLACK, linestyle=":", label="paper")
 panel.set(xlabel="epoch", ylabel="test accuracy (%)")
 panel.legend(loc="lower right")
-show("nell", figure)
+show("nell-curve", figure)
 
 # %% tags=["remove-input"]
 peaks = curves.max(axis=1)
@@ -518,7 +518,7 @@ assert peaks.max() < judged.published["gcn-nell"] and t_interval(peaks).high < 6
 assert curves[20].mean() < curves[5].mean() - 5
 
 # %% [markdown]
-# ```{glue:figure} nell
+# ```{glue:figure} nell-curve
 # :name: fig-gcn-nell
 # :alt: Test accuracy on NELL against the epoch. It rises, dips sharply near epoch 20, peaks a little above 60 near epoch 70, and ends near 58. It never reaches the paper's 66.
 #
