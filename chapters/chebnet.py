@@ -564,7 +564,7 @@ assert news["mean"]["fc2500"] > news.published.max()
 #
 # GC32 does not even fit its training set. We first suspected the notebook's weight decay, which our first run had. It scored {glue:text}`penalised`%, and we then dropped the penalty, which the paper does not mention. That changed little.
 # The cause is the authors' initialisation, where every bias starts at 0.1. A message's own words add about a hundredth of that to a map, so the 320,000 inputs of the softmax are at first nearly the same for all messages.
-# We found this after seeing the scores, so the last two columns feed no verdict.
+# We did not run the authors' code, and its 80 epochs may outlast that. We found this after seeing the scores, so the last two columns feed no verdict.
 
 # %% tags=["hide-input"]
 GRAPHS = {

@@ -525,7 +525,7 @@ assert curves[20].mean() < curves[5].mean() - 5
 # GCN on NELL, with a 95% interval over {glue:text}`nell_runs` seeds.
 # ```
 #
-# **No rule would.** After the paper's 200 epochs we have {glue:text}`nell`%, against its {glue:text}`nell_paper`. Even each run's best test epoch, which is no honest estimate, gives only {glue:text}`nell_peak`%, and at most {glue:text}`nell_highest`.
+# **No rule would.** After the paper's 200 epochs the accuracy is {glue:text}`nell`, against its {glue:text}`nell_paper`. Even each run's best test epoch, which is no honest estimate, gives only {glue:text}`nell_peak`, and at most {glue:text}`nell_highest`.
 # The curve dips early on, so the rule matters a great deal. Others fall short too. With the authors' code and its early stopping, [two](https://github.com/tkipf/gcn/issues/14) [users](https://github.com/tkipf/gcn/issues/115) report about 45%, and one of them 60% with ten times the labels.
 #
 # ### The karate club

@@ -93,7 +93,7 @@ def test_the_methods_for_whole_graphs_learn(command, line, split, metric, low, h
         ("train dcnn --dataset cora-linqs --split planetoid", "Planetoid split"),
         ("train patchy-san --dataset cora-linqs", "does not train on the nodes of one graph"),
         ("train agcn --dataset cora-linqs", "agcn is limited to 2,000"),
-        ("train neural-fp --dataset freesolv --split holdout", "for images"),
+        ("train neural-fp --dataset freesolv --split holdout", "no validation set"),
         ("train gcn --dataset mnist-5k", "by their paper's: spectral-network, chebnet, monet"),
         ("compare --dataset mutag-bonds", "for nodes, graphs and molecules"),
         ("train spectral-network --dataset mutag", "does not train on sets of graphs"),

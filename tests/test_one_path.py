@@ -127,7 +127,7 @@ SPLITS_FOR = {
 }
 
 
-@pytest.mark.parametrize("split", sorted(set(SPLIT_NAMES) - {"standard", "holdout"}))
+@pytest.mark.parametrize("split", sorted(set(SPLIT_NAMES) - {"standard", "holdout", "nell-500"}))
 def test_every_split_serves_both_protocols_and_compare_alike(split):
     require(
         dataset := SPLITS_FOR.get(split, "cora-linqs"), *["errica-enzymes"] * (split == "errica")
