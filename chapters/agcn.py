@@ -430,7 +430,7 @@ print(f"Nonzero entries: {intended.count_nonzero()} intended, {computed.count_no
 # - **No residual.** $\alpha = 0$, which is ChebNet.
 # - **Identity.** $L_\text{res} = I$, as in the released code.
 # - **Frozen.** The metric keeps its random initialisation. The graph is complete, but it is not learned.
-# - **Learned.** The method as its paper describes it.
+# - **Learned.** The metric is trained, as the paper intends.
 #
 # With $S_G = 0$, {eq}`eq-agcn-scaled` is a shifted and scaled $S$. Polynomials in it are polynomials in $S$, so the identity only reparametrises
 # ChebNet. It shows how much a score moves when nothing of substance has changed. A seed gives all four variants the same initialisation and the same batches.

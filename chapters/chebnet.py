@@ -539,7 +539,7 @@ quote(
 #
 # "Near" is the cosine between two words' vectors. Those come from *word2vec*, an embedding that we train on the training messages, or from the *bags of words*, which say in which messages a word occurs.
 # We clean the text as the authors' notebook does, which leaves 10,168 messages to train on and 7,071 to test. As the paper says, every network gets 20 epochs of Adam at a learning rate of 0.001. *FC* names dense layers by their widths.
-# A run of GC32 takes over six minutes, so it and the FC networks get one each. Their intervals are binomial, and say nothing of seeds.
+# A run of GC32 takes over six minutes, so it and the FC networks get one each. We had planned two for each graph, and cut that after the first runs. Their intervals are binomial, and say nothing of seeds.
 
 # %% tags=["hide-input"]
 TEXT = ("chebnet_text_baselines", "chebnet_word_graphs")
@@ -599,7 +599,7 @@ assert by_graph["Test, bias 0.1"].idxmax() == "none" and trained_well.max() < ne
 
 # %% [markdown]
 # With biases that start at zero we come within a point of the paper's {glue:text}`news_paper`%, **and we do so without any graph.** word2vec's edges add {glue:text}`news_gain` points, on one seed.
-# The paper's own Table 6 has them only {glue:text}`news_paper_gain` ahead of random ones. So the graph may be worth a few tenths of a point. FC2500, which has none, is ahead of every GC32 here and in the paper.
+# The paper's own Table 6 has them only {glue:text}`news_paper_gain` ahead of random ones. So the graph may be worth a few tenths of a point. Our FC2500, which has none, is ahead of every GC32, ours and the paper's.
 #
 # ### Time against nodes
 #

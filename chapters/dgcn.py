@@ -409,7 +409,7 @@ assert (started.classes["cora"] == 7).all() and (started.classes["citeseer"] < 6
 # ### The method as the paper describes it
 #
 # Would the paper's own loss and walks reach its scores? It gives a window of 2 but no length, so we take three steps, and count the pairs that are at most two steps apart.
-# The last reading also drops the code's ReLU on the logits. All keep the code's learning rate, and we tuned nothing.
+# The last reading also drops the code's ReLU on the logits, and rescales its dropout. All keep the code's learning rate, and we tuned nothing.
 
 # %% tags=["hide-input"]
 described = reprolib.runs("dgcn_as_described")

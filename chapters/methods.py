@@ -27,7 +27,7 @@
 # ## Verdicts on published results
 #
 # `data/claims.csv` lists the results that the book tests, each with a tolerance that was committed
-# before its runs. The tolerance is 1 point, or a quarter of the published error rate if that is
+# before its runs. Only those of AGCN's Table 1 came after its first folds, by the same rule. The tolerance is 1 point, or a quarter of the published error rate if that is
 # less. It is 10% for a mean squared error, and so 5% for its root, and 0.05 for a correlation. Where a paper gives its
 # result's standard error, or a spread over folds that implies one, it is twice that if that is more.
 #

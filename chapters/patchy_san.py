@@ -242,7 +242,7 @@ tables.table(shown, f"Trained in this build on {LIVE_TITLE}, with k = 10E.")
 # networks (IMDB, COLLAB and REDDIT) have no attributes, so as in the paper a node gets its normalised degree, and there is no dropout. Where edges have no labels, the edge channel reads the adjacency matrix.
 #
 # We found no code by the authors. The paper says that it tuned the epochs and the batch size, gives neither, and describes no validation set. We use ten stratified folds, hold another tenth of the
-# graphs out of training, and let those choose the epoch. We repeat that cross-validation five times on new folds, or three times on NCI1 and COLLAB. On D&D and REDDIT-BINARY, whose graphs have hundreds of nodes, one takes up to ten minutes, and the networks get only one. *PSLR* is logistic regression on the fields of $k = 10$. The WL kernel has the paper's height of 2, and we normalise it. Validation chooses the
+# graphs out of training, and let those choose the epoch. We repeat that cross-validation five times on new folds, or three times on NCI1 and COLLAB. On D&D and REDDIT-BINARY, whose graphs have hundreds of nodes, one takes up to ten minutes, and the networks get only one. We had planned three on REDDIT-BINARY, and cut that after seeing five folds. *PSLR* is logistic regression on the fields of $k = 10$. The WL kernel has the paper's height of 2, and we normalise it. Validation chooses the
 # regularisation strength of both.
 
 # %% tags=["hide-input", "side"]
@@ -422,7 +422,7 @@ assert (compare(others, test_share=1 / 10).p > 0.05).all()
 assert max(row["Test"].mean() for row in rows.values()) < on_nci1.published - 2
 
 # %% [markdown]
-# All three stay over two points short of the paper's {glue:text}`nci1_paper`%, so that is ruled out too.
+# All three means are over two points short of the paper's {glue:text}`nci1_paper`%, so that is ruled out too.
 #
 # Nor does the paper say whether its WL kernel is normalised, or how it chose the SVM's $C$. And "height 2" may count the nodes' own labels as one level. We crossed the three, on the same folds.
 
