@@ -5,7 +5,7 @@ from functools import cache
 
 import pandas as pd
 
-from reprolib.benchmark import designs, tuned, untuned
+from reprolib.benchmark import designs, pruning, tuned, untuned
 from reprolib.benchmark.studies import aggregation, selection, surroundings
 from reprolib.errors import unknown
 from reprolib.registry import paper_module, paper_names
@@ -28,7 +28,7 @@ def chapters() -> dict[str, list[Experiment]]:
     return found | {
         "comparison": untuned.experiments() + compared,
         "tuned_comparison": searches,
-        "leaderboard": benchmark,
+        "leaderboard": [*benchmark, *pruning.experiments()],
         "tuning": [*studies, selection.on_graphs()],
     }
 
