@@ -343,7 +343,7 @@ tables.scores_table(followed, "The two low scores, followed up. Test accuracy (%
 
 # %% tags=["hide-input"]
 luo_runs = reprolib.runs("comparison_luo")
-luo_published = read_quoted().query("paper == 'luo'").set_index("dataset").published
+luo_published = read_quoted().query("paper == 'luo' and method == 'GCN'").set_index("dataset").published
 luo_scores = {
     name: runs[runs.metric.iloc[0]] for name, runs in luo_runs.groupby("dataset", sort=False)
 }

@@ -844,7 +844,7 @@ quote(
 
 # %% tags=["hide-input"]
 gin = reprolib.runs("dcnn_graphs_gin")
-theirs = read_quoted().query("paper == 'errica'").set_index("dataset").published
+theirs = read_quoted().query("paper == 'errica' and method == 'GIN'").set_index("dataset").published
 on_folds = {
     task: {
         "Size only": baseline(task, "size", "errica"),

@@ -52,9 +52,9 @@ DESIGNS = {
     "actor": Design("actor", "given", "heterophilous", 5),
     "minesweeper": Design("minesweeper", "given", "heterophilous", 5, "auc", FOR_A_TABLE),
     "mutag": Design("mutag", "10-fold", "graphs"),
-    "proteins": Design("proteins", "errica", "graphs"),
-    "nci1": Design("nci1", "errica", "graphs"),
-    "esol": Design("esol", "10-fold", "regression", metric="rmse"),
+    "proteins": Design("proteins", "errica", "graphs", 5),
+    "nci1": Design("nci1", "errica", "graphs", 5),
+    "esol": Design("esol", "10-fold", "regression", 5, "rmse"),
 }
 # Those whose runs are all in the record. The others can be made with ``reprolib reproduce``.
 RECORDED = ("cora", "mutag")
