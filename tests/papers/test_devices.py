@@ -8,10 +8,12 @@ from helpers import brief_configs, needs_cuda
 from pretend_gpu import DEVICE, pretend_gpu
 from torch.testing import assert_close
 
+from reprolib.benchmark.search import search_from
 from reprolib.papers.graphsage.protocols import SAGE_NODES
 from reprolib.papers.lgcn.ppi import LGCN_PPI
 from reprolib.papers.spectral_network import SPECTRAL_NODES
 from reprolib.protocols.ablated_gcn import ABLATED_GCN
+from reprolib.registry import applicable
 from reprolib.study.run_checks import double_precision
 from reprolib.training import Callback, loop, stacking
 
@@ -34,6 +36,13 @@ CONFIGS["ablated"] = ABLATED_GCN.common[0](
     "sample-nodes", features="shuffled", own_features=True, rewired=True, epochs=4
 )
 STACKABLE = {name: config for name, config in CONFIGS.items() if config.stacks}
+SEARCHES = {
+    examples: search_from(applicable(examples)["gcn"](f"sample-{examples}", **fixed), 6, fixed)
+    for examples, fixed in [
+        ("nodes", {"epochs": 60, "patience": 15, "hidden": 8, "dropout": 0.0}),
+        ("graphs", {"epochs": 6, "min_steps": 0, "hidden": 8}),
+    ]
+}
 
 
 class Waits(Callback):
@@ -112,6 +121,19 @@ def test_nor_does_an_epoch_of_a_stack(config, monkeypatch):
     assert waits.values() == []
 
 
+def assert_same_search(config, device):
+    ours, theirs = (loop.run(config, 0, each) for each in (device, "cpu"))
+    assert "pruned" in theirs.extras["history"]["state"]
+    assert ours.extras["history"] == theirs.extras["history"]
+    assert_same(ours, theirs)
+
+
+@pytest.mark.parametrize("config", SEARCHES.values(), ids=SEARCHES)
+def test_a_search_prunes_and_chooses_as_on_the_cpu(config):
+    with pretend_gpu():
+        assert_same_search(config, DEVICE)
+
+
 @pytest.mark.parametrize(
     "read",
     [
@@ -158,3 +180,10 @@ def test_without_dropout_cuda_gives_the_cpus_run(config):
 @pytest.mark.parametrize("config", STACKABLE.values(), ids=STACKABLE)
 def test_with_dropout_a_seed_gives_one_run_on_cuda_stacked_or_not(config):
     assert_same(second_of_a_stack(config, "cuda"), loop.run(config, 1, "cuda"))
+
+
+@needs_cuda
+@pytest.mark.parametrize("config", SEARCHES.values(), ids=SEARCHES)
+def test_without_dropout_cuda_gives_the_cpus_search(config):
+    pytest.importorskip("optuna")
+    assert_same_search(config, "cuda")
