@@ -73,6 +73,8 @@ _ = torch.manual_seed(0)
 # | Other graphs with classes | the network without edges, as `reprolib train no-edges`; then GCN | On PROTEINS no tuned method is significantly better. GCN is best, by {glue:text}`proteins_lead` points. | {glue:text}`proteins_seconds` s a run of either on PROTEINS |
 # | Molecules with a regression target | Neural FP | It has the lowest error on Delaney's solubilities, though it is not significantly better than the network without edges. | {glue:text}`esol_seconds` s a run on Delaney |
 #
+# Hold the small leads in this table lightly. {doc}`leaderboard` tunes in each split and tests more strictly. It confirms APPNP's lead over GCN only on the public splits, and not DGCN's. Nor can it show that the edges help on Chameleon.
+#
 # Three more cases lie outside this comparison. For a graph too large for one pass, {doc}`GraphSAGE <graphsage>` bounds the cost of a step. Where nodes have positions,
 # {doc}`MoNet <monet>` uses the directions that the others discard. For many signals on one fixed graph, {doc}`ChebNet's <chebnet>` filters are local and cheap.
 #
@@ -343,7 +345,9 @@ tables.scores_table(followed, "The two low scores, followed up. Test accuracy (%
 
 # %% tags=["hide-input"]
 luo_runs = reprolib.runs("comparison_luo")
-luo_published = read_quoted().query("paper == 'luo' and method == 'GCN'").set_index("dataset").published
+luo_published = (
+    read_quoted().query("paper == 'luo' and method == 'GCN'").set_index("dataset").published
+)
 luo_scores = {
     name: runs[runs.metric.iloc[0]] for name, runs in luo_runs.groupby("dataset", sort=False)
 }

@@ -107,7 +107,7 @@ def test_train_makes_the_books_runs_and_gives_them_the_claims_interval():
     )
 
 
-@pytest.mark.parametrize("dataset", ["proteins", "esol", "citeseer", "minesweeper"])
+@pytest.mark.parametrize("dataset", ["proteins", "pubmed", "minesweeper"])
 def test_the_first_search_has_one_interval_in_its_chapter_and_a_citation(dataset):
     scores = searches.side_by_side([dataset]).GCN
     page = scores_table({"": {"": scores}}, "", test_share=tuned.overlap(dataset), decimals=3).data

@@ -57,7 +57,10 @@ DESIGNS = {
     "esol": Design("esol", "10-fold", "regression", 5, "rmse"),
 }
 # Those whose runs are all in the record. The others can be made with ``reprolib reproduce``.
-RECORDED = ("cora", "citeseer", "citeseer-public", "mutag", "esol")
+RECORDED = (
+    *("cora", "citeseer", "cora-public", "citeseer-public"),
+    *("chameleon-filtered", "mutag", "esol"),
+)
 
 
 def find(dataset: str, split: str | None) -> str:

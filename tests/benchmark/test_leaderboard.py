@@ -15,6 +15,7 @@ import reprolib
 from reprolib.benchmark import designs, leaderboard
 from reprolib.benchmark.result import Result
 from reprolib.datasets import load
+from reprolib.metrics import METRICS
 from reprolib.registry import books_method
 from reprolib.report.citation import cite
 from reprolib.study import execution
@@ -49,17 +50,19 @@ def test_every_split_has_the_whole_budget_and_tests_its_best_on_validation(name)
     assert list(runs.validation[best.index]) == pytest.approx(list(best), abs=1e-3)
 
 
-def test_a_cell_has_the_interval_that_compare_and_cite_give():
-    require("cora")
-    board = reprolib.leaderboard().set_index("id")
-    for name in ("cora", "mutag"):
-        (row,) = (row for row in reprolib.compare("gcn", name).rows if row["method"] == "gcn")
-        cell = board.loc[f"tuned-{name}-gcn"]
-        assert list(cell[["mean", "ci_low", "ci_high"]]) == pytest.approx(
-            [row["mean"], row["ci_low"], row["ci_high"]]
-        )
-        assert f"{cell.ci_low:.2f} to {cell.ci_high:.2f}" in cite(cell.name)
-        assert len(row["chosen"]) == cite(cell.name).count("Split ") == designs.DESIGNS[name].runs
+@pytest.mark.parametrize("name", designs.RECORDED)
+def test_a_cell_has_the_interval_that_compare_and_cite_give(name):
+    design = designs.DESIGNS[name]
+    require(design.dataset)
+    rows = reprolib.compare("gcn", design.dataset, split=design.split).rows
+    (row,) = (row for row in rows if row["method"] == "gcn")
+    cell = reprolib.leaderboard().set_index("id").loc[f"tuned-{name}-gcn"]
+    assert list(cell[["mean", "ci_low", "ci_high"]]) == pytest.approx(
+        [row["mean"], row["ci_low"], row["ci_high"]]
+    )
+    spec = METRICS[design.metric].format
+    assert f"{cell.ci_low:{spec}} to {cell.ci_high:{spec}}" in cite(cell.name)
+    assert len(row["chosen"]) == cite(cell.name).count("Split ") == design.runs
 
 
 def test_a_cell_without_a_score_says_why():
