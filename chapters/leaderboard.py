@@ -195,7 +195,9 @@ tables.table(
 
 # %% [markdown]
 # On Cora we are within {glue:text}`from_shchur` points of Shchur, and on Chameleon we lie between Platonov and Luo. On Citeseer we are {glue:text}`below_on_citeseer` points below both studies.
-# We have not isolated the cause. But their splits differ from ours, and the split matters: on the public one, the same search gives GCN {glue:text}`public_gcn`%.
+#
+# Shchur keeps only the largest component. When we did so too, in five searches outside the record, GCN's gap to that study closed. We have not isolated the cause of the gap to Luo.
+# That study has one split, and the split matters: on the public one, our search gives GCN {glue:text}`public_gcn`%.
 
 # %% tags=["remove-input"]
 cells = scored.assign(gain=scored["mean"] - scored.untuned).set_index(["dataset", "method"])
