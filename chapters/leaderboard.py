@@ -160,7 +160,7 @@ answers = {
 }
 tables.table(
     pd.DataFrame(answers).T.reset_index(names="Data"),
-    "The answers, for each group of data sets. None is “the same”.",
+    "The answers, for each group of data sets. No two methods are shown to be the same.",
 )
 
 # %% tags=["remove-input", "side"]
@@ -194,10 +194,10 @@ tables.table(
 )
 
 # %% [markdown]
-# On Cora we are within {glue:text}`from_shchur` points of Shchur, and on Chameleon we lie between Platonov and Luo. On Citeseer we are {glue:text}`below_on_citeseer` points below both studies.
+# On Cora we are within {glue:text}`from_shchur` points of Shchur, but {glue:text}`below_luo` below Luo. On Chameleon we lie between Platonov and Luo. On Citeseer we are {glue:text}`below_on_citeseer` points below both studies.
 #
-# Shchur keeps only the largest component. When we did so too, in five searches outside the record, GCN's gap to that study closed. We have not isolated the cause of the gap to Luo.
-# That study has one split, and the split matters: on the public one, our search gives GCN {glue:text}`public_gcn`%.
+# Shchur keeps only the largest component. When we did so too, in five searches outside the record, GCN's gap to that study closed. We have not isolated the cause of the gaps to Luo.
+# That study has far wider networks and one split of each citation network. The split matters: on Citeseer's public one, our search gives GCN {glue:text}`public_gcn`%.
 
 # %% tags=["remove-input"]
 cells = scored.assign(gain=scored["mean"] - scored.untuned).set_index(["dataset", "method"])
@@ -212,6 +212,7 @@ quote(
     gcn_gains=span(cited.gain.xs("gcn", level="method")),
     best_lead=(means.max(axis=1) - means.gcn).max(),
     from_shchur=ahead.shchur["cora"].abs().max(),
+    below_luo=span(ahead.luo["cora"].dropna(), ".0f"),
     below_on_citeseer=span(ahead.loc["citeseer"].stack().dropna(), ".0f"),
     public_gcn=means.gcn["citeseer-public"],
 )
@@ -226,7 +227,7 @@ quote(
 # %% [markdown]
 # ## Every cell
 #
-# Each cell has an id for `reprolib cite`, which is also a link to its row. *Time* is the processor time of one training of the winner, on machines that differ among the data sets. A split is *capped* if its winner trained to the last step, and so might still have been improving.
+# Each cell has an id for `reprolib cite`, which is also a link to its row. *Time* is the processor time of one training of the winner, on a shared machine, and is only a rough guide. A split is *capped* if its winner trained to the last step, and so might still have been improving.
 # That is rare on nodes. It is common on Delaney, and on MUTAG it holds for the repaired DCNN in {glue:text}`dcnn_capped` of the ten folds.
 #
 # In Python the table is `reprolib.leaderboard()`, and `reprolib.trials("benchmark_cora")` has every trial on Cora.

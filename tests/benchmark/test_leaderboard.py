@@ -45,7 +45,8 @@ def test_every_split_has_the_whole_budget_and_tests_its_best_on_validation(name)
     by_split = trials.groupby(["method", "seed"])
     assert set(by_split.size()) == {designs.TRIALS[designs.DESIGNS[name].examples]}
     assert "pruned" not in set(by_split.state.first())
-    best = trials.query("state != 'pruned'").groupby(["method", "seed"]).validation.max()
+    ended = trials.query("state != 'pruned'").groupby(["method", "seed"]).validation
+    best = ended.max() if METRICS[designs.DESIGNS[name].metric].sign > 0 else ended.min()
     runs = reprolib.runs(designs.experiment(name).name).set_index(["method", "seed"])
     assert list(runs.validation[best.index]) == pytest.approx(list(best), abs=1e-3)
 
