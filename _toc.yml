@@ -25,7 +25,6 @@ parts:
   - caption: Across the methods
     chapters:
       - file: chapters/comparison
-      - file: chapters/tuned_comparison
       - file: chapters/leaderboard
       - file: chapters/tuning
       - file: chapters/cost

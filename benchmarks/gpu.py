@@ -56,7 +56,7 @@ def one_of_each_protocol() -> list[tuple[Experiment, Config]]:
 def on_both_devices(device: str) -> Iterator[Row]:
     """One that fails, or lacks a package, is noted and does not cost the others' rows."""
     for experiment, config in one_of_each_protocol():
-        row: Row = {"experiment": experiment.name}
+        row: Row = {"experiment": experiment.name, "method": config.protocol.method}
         try:
             row |= _compared(config, device)
         except ModuleNotFoundError as absent:

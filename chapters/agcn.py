@@ -581,7 +581,7 @@ live.show_sweep("live-residuals", residuals, live.draw_rows(residuals, look("AGC
 # %% tags=["remove-input", "live"]
 pairs = [("learned", "frozen"), ("learned", "no residual"), ("identity", "no residual")]
 live.say(
-    f"On {live.title(data)}, each variant had {seeds} run{'s' * (seeds > 1)} of "
+    f"On {data.title}, each variant had {seeds} run{'s' * (seeds > 1)} of "
     f"{residuals.first.config.steps:,} steps, rounded up to whole epochs, on the split "
     f"{residuals.first.config.split}.",
     live.best(residuals),

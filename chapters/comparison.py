@@ -10,15 +10,13 @@
 # # One fair comparison
 #
 # Each paper beats the ones before it, and yet their scores cannot be set side by side. On Cora, DCNN trains on 902 labels and
-# GCN on 140. One paper tests its last epoch, and another its best. Later studies found that rankings change with the
-# split {cite:p}`shchur2018`, and that a model without edges often does as well as any {cite:p}`errica2020`. So which gains are left when all
-# methods get the same splits, the same brief training and almost no tuning? In short:
+# GCN on 140. One paper tests its last epoch, and another its best. So which gains are left when all methods get the same splits, the same training and the same search for hyperparameters?
 #
-# - **The large gains survive, and the small ones mostly do not.** On the citation networks GCN leads a network without edges by {glue:text}`over_mlp` points.
-#   No other method leads GCN there by as much as one point.
-# - **Edges do not always help.** On two data sets, Actor and PROTEINS, nothing clearly beats a network that ignores them. On the molecules of NCI1 they are worth up to {glue:text}`nci1_best_gain` points.
-# - **On whole graphs, no network clearly beats the Weisfeiler-Lehman (WL) kernel,** which only counts subtrees. On NCI1 the kernel has the best score, {glue:text}`nci1_kernel`%.
-# - **GCN is a good first choice.** It is among the cheapest. Its defaults fail where neighbours differ in class.
+# - **The large gains survive, and the small ones are not confirmed.** On the citation networks GCN leads a network without edges by {glue:text}`over_mlp` points. No other method of the book is significantly better than GCN on any group of data sets.
+# - **Tuning can matter more than the method.** On Squirrel it gives GCN {glue:text}`squirrel_gain` points, and the best other method then leads by {glue:text}`squirrel_lead`.
+# - **Most of these data sets are too small to rank the methods.** On MUTAG, PROTEINS and Delaney we cannot even show that the edges help.
+#
+# {doc}`leaderboard` has the data sets, the protocol and every score with its interval. **It still lacks {glue:text}`missing`,** so these findings may change.
 
 # %% tags=["parameters"]
 # Change these before you run the notebook, or let papermill set them.
@@ -30,28 +28,23 @@ scheduler = ""  # the address of a Dask cluster to run them on
 retrain = False  # also rerun every recorded experiment of this chapter
 
 # %% tags=["hide-input"]
-from dataclasses import replace
-
 import pandas as pd
 import torch
 from torch.testing import assert_close
 
 import reprolib
-from reprolib.benchmark import tuned, untuned
-from reprolib.benchmark.catalogue import experiments
-from reprolib.book import live, searches, standings
-from reprolib.book.page import quote, show, show_retrained, span, start
-from reprolib.book.searches import HETEROPHILOUS
-from reprolib.book.standings import TITLES, against, standings_table
+from reprolib.benchmark import designs
+from reprolib.benchmark.leaderboard import contrasts, gains, groups, leads, overlap, tolerance
+from reprolib.book import live
+from reprolib.book.page import listed, quote, show, show_retrained, span, start
+from reprolib.book.searches import group_title, missing, search_seconds, stand_ins, winners
+from reprolib.datasets.registry import SOURCES
 from reprolib.figures import graphs, tables
-from reprolib.figures.standings import draw_costs, draw_differences
+from reprolib.figures.leaderboard import draw_overview
 from reprolib.methods import GCNConv, LGCNConv, NeuralFPConv, SAGEConv
-from reprolib.protocols.common_graphs import LAYERS, ON_GRAPHS
-from reprolib.protocols.common_nodes import NETWORK, ON_NODES
-from reprolib.protocols.planetoid import PLANETOID
-from reprolib.registry import paper_methods
+from reprolib.registry import paper_methods, title_of
 from reprolib.study.claims import read_papers, read_quoted
-from reprolib.study.statistics import compare
+from reprolib.study.statistics import compare, t_interval
 
 where = start(seeds=seeds, out=out, device=device, jobs=jobs, scheduler=scheduler, retrain=retrain)
 _ = torch.manual_seed(0)
@@ -60,28 +53,273 @@ _ = torch.manual_seed(0)
 # (advice)=
 # ## What to use when
 #
-# This advice rests on this chapter and on {doc}`the tuned comparison <tuned_comparison>`. First train a model without edges, such as a multilayer perceptron (MLP) on the features.
-# If a graph network does not beat it on validation data, you do not need one. Otherwise start from the table. The data sets that it names are introduced below, or with the tuned comparison.
-# Its times are those of our brief recorded runs, and the commands may train for longer.
+# First train a network without edges, such as a multilayer perceptron (MLP). If a graph network does not beat it on validation data, you do not need one. Otherwise start from the table.
+# Its times are for one core, and for tuning the method on one split.
 #
-# | Your data | Start with | Because | Time on one core |
+# | Your data | Start with | Because | Time |
 # |---|---|---|---|
-# | Nodes, and neighbours tend to share a class | GCN, trying a weight decay of 0.01; then APPNP or DGCN | After tuning, APPNP (a later method) or DGCN is best on each citation network. But the best leads this chapter's GCN by only {glue:text}`tuned_leads` points. | {glue:text}`gcn_seconds` s a run of GCN on Cora |
-# | Nodes, and neighbours often differ (heterophily) | the MLP, `structure` and a tuned GCN; then a tuned ChebNet and DGCN. `reprolib compare` can tune them. If `structure` rivals the MLP, {ref}`avoid layers that take a mean <aggregation>`. | After tuning, GCN is level with the MLP on Actor, {glue:text}`wikipedia_leads` points ahead on the filtered Chameleon and Squirrel, and far ahead on Minesweeper. ChebNet or DGCN is best on each, but significantly better than GCN only on Minesweeper. | {glue:text}`search_seconds` s for our search for GCN on one split |
-# | Nodes without features | label propagation, as `reprolib train label-propagation` | It needs no training. | less than GCN's |
-# | Molecules with classes | the WL kernel, as `reprolib train wl-kernel`; then Neural FP or ChebNet | After tuning, the kernel is best on NCI1, and these two networks come next. MUTAG is too small to rank them. | {glue:text}`kernel_seconds` s a run on NCI1; {glue:text}`molecule_seconds` s for those two |
-# | Other graphs with classes | the network without edges, as `reprolib train no-edges`; then GCN | On PROTEINS no tuned method is significantly better. GCN is best, by {glue:text}`proteins_lead` points. | {glue:text}`proteins_seconds` s a run of either on PROTEINS |
-# | Molecules with a regression target | Neural FP | It has the lowest error on Delaney's solubilities, though it is not significantly better than the network without edges. | {glue:text}`esol_seconds` s a run on Delaney |
+# | Nodes whose neighbours tend to share their class | GCN; then APPNP, a later method | APPNP leads GCN on each citation network, by {glue:text}`appnp_leads` points. That is significant on the public splits. | on Cora, {glue:text}`gcn_on_cora` s and {glue:text}`appnp_on_cora` s |
+# | Nodes whose neighbours often differ (heterophily) | the MLP and a tuned GCN; then ChebNet | The MLP is best on Actor, and at chance on Minesweeper†. ChebNet is a little ahead of GCN on all four such graphs, mostly within the noise. {ref}`Avoid layers that take a mean <aggregation>` where the degrees tell the class. | on Squirrel, {glue:text}`gcn_on_squirrel` s for GCN and {glue:text}`chebnet_on_squirrel` s for ChebNet |
+# | Nodes without features | label propagation | It needs no training, and on Cora it scores {glue:text}`propagation_score`%. | under a second |
+# | Molecules or other graphs with a class | the Weisfeiler-Lehman (WL) kernel, which counts subtrees; then Neural FP or ChebNet | On NCI1† these three are best, with {glue:text}`nci1_leaders`%, against {glue:text}`nci1_edgeless`% without edges. MUTAG and PROTEINS cannot rank them. | on PROTEINS, {glue:text}`wl_on_proteins` s for the kernel and about a minute for a network |
+# | Molecules with a regression target | Neural FP or ChebNet | They have the lowest errors on Delaney, though not significantly lower than without edges. | {glue:text}`on_delaney` s |
 #
-# Hold the small leads in this table lightly. {doc}`leaderboard` tunes in each split and tests more strictly. It confirms APPNP's lead over GCN only on the public splits, and not DGCN's. Nor can it show that the edges help on Chameleon.
+# † Minesweeper and NCI1 have only {ref}`a smaller search <one-split>` so far.
 #
 # Three more cases lie outside this comparison. For a graph too large for one pass, {doc}`GraphSAGE <graphsage>` bounds the cost of a step. Where nodes have positions,
 # {doc}`MoNet <monet>` uses the directions that the others discard. For many signals on one fixed graph, {doc}`ChebNet's <chebnet>` filters are local and cheap.
 #
-# We found no task on which the Spectral Network, AGCN or PATCHY-SAN is clearly the best choice. Read them for their ideas. And do not classify whole graphs with the mean over nodes that DCNN's paper takes.
+# We found no task on which the Spectral Network, AGCN or PATCHY-SAN is clearly the best choice. Read them for their ideas.
+# All these data sets are small, and most differences on them are uncertain. {doc}`your_graph` compares the methods on your data, which is the test that counts.
 #
-# **Tuning can matter more than the method.** The rest of this chapter uses one width and at most two hyperparameter configurations a method. On Chameleon that gives GCN {glue:text}`chameleon_gcn`%,
-# and a search gives it {glue:text}`chameleon_tuned`%. So differences of a point or two may well reverse, and all these data sets are small. {doc}`your_graph` compares the methods on your data, which is the test that counts.
+# ## All methods on all data sets
+#
+# In each split a method tries 24 choices of its hyperparameters, or 8 on whole graphs. The one that is best on that split's validation examples is tested once.
+
+# %% tags=["hide-input", "remove-output"]
+board = reprolib.leaderboard()
+show("overview", draw_overview(board), board)
+
+# %% [markdown]
+# ```{glue:figure} overview
+# :name: fig-comparison
+# :alt: A grid of scores, with a row for each method and a column for each data set. On the citation networks most graph networks are near GCN, and the two baselines far below it. On the other data sets most differences are smaller than their uncertainty.
+#
+# Mean test accuracy (%), and on Delaney the root mean squared error (RMSE), where {glue:text}`esol_point` counts as a point. The book's methods come first, then four later ones, and then the baselines.
+# Blue is better than GCN. Under each column is half the width of the 95% interval of such a lead, as the median over the methods. A cell is empty where a method does not apply, or the graph is too large for it. On the last three data sets DCNN is the repaired one.
+# ```
+#
+# (answers)=
+# ### Which differences are real?
+#
+# Most colours in the figure are within the uncertainty under their column. So we fixed a few {ref}`tests <planned-tests>` before the runs, each on a method's mean lead over a group of data sets.
+# A method that is neither better nor worse than GCN is *undecided*: we could not show that it is the same either.
+
+
+# %% tags=["hide-input"]
+def answered(found, verdict):
+    """The methods with this verdict, or the fewer without it."""
+    yes, no = found.index[found.verdict == verdict], found.index[found.verdict != verdict]
+    if len(yes) > len(no):
+        return f"all but {listed(no)}" if len(no) else "all"
+    return listed(yes) if len(yes) else "none"
+
+
+tests = {
+    (group, against): contrasts(names, against)
+    for group, names in groups().items()
+    for against in ("gcn", "no edges")
+}
+answers = {
+    group_title(names): {
+        "Better than GCN": answered(tests[group, "gcn"], "better"),
+        "Worse than GCN": answered(tests[group, "gcn"], "worse"),
+        "Better than no edges": answered(tests[group, "no edges"], "better"),
+    }
+    for group, names in groups().items()
+}
+tables.table(
+    pd.DataFrame(answers).T.reset_index(names="Data"),
+    "The planned tests, with Holm's correction over the methods. No two methods are shown to be the same.",
+)
+
+# %% [markdown]
+# On the citation networks the edges plainly help, and the better layers are within a few points of each other. The public splits decide more, but only about their own test nodes.
+#
+# On the other groups almost everything is undecided. That does not make the methods equal: the intervals allow leads of several points. On Minesweeper and NCI1, which are missing here, {ref}`the smaller search <one-split>` leaves no doubt that the edges help.
+#
+# ## What tuning changed
+#
+# A search's first trial has the method's defaults, and we test that too. The difference from the winner is what tuning gave.
+
+# %% tags=["hide-input"]
+BASELINES = ["mlp", "no-edges", "label-propagation", "size-only", "wl-kernel", "forest"]
+means = board.pivot(index="dataset", columns="method", values="mean")
+gained = {name: gains(name).drop(columns=BASELINES, errors="ignore") for name in designs.RECORDED}
+rows = []
+for name, own in gained.items():
+    spec = "+z.2f" if designs.DESIGNS[name].metric == "rmse" else "+z.1f"
+    best_lead = max(leads(name, method, "gcn").mean() for method in own)
+    rows.append(
+        {
+            "Data": designs.DESIGNS[name].title,
+            "GCN's gain": format(t_interval(own.gcn, overlap(name)), spec),
+            "Median gain": format(own.mean().median(), spec).replace("-", "−"),
+            "Best lead": format(best_lead, spec),
+        }
+    )
+tables.table(
+    pd.DataFrame(rows),
+    "What tuning gives GCN, with its 95% interval, and the median graph network. Last is the best tuned network's lead over the tuned GCN. All are points, but for Delaney's RMSE.",
+)
+
+# %% [markdown]
+# GCN's defaults were made for the citation networks, and there the search adds little. On the heterophilous graphs it adds more than any other method then leads by. Of the winners on Squirrel, {glue:text}`norm_on_squirrel`% have batch normalisation, and on Cora {glue:text}`norm_on_cora`%.
+#
+# On the citation networks Neural FP gains most, {glue:text}`fp_gains` points. By default it has a matrix for each degree, and nearly every search there chose one matrix for all. On whole graphs, eight trials give GCN no clear gain.
+#
+# (outside-check)=
+# ### What a larger budget can do
+#
+# How much does our budget cost GCN? {cite:t}`luo2024` tuned it with far larger networks on Chameleon, Squirrel and Minesweeper.
+# We put our layer into their networks, with their hyperparameters and all ten splits. These have 4 to 12 layers and train for up to 2,000 steps. On Squirrel and
+# Minesweeper each layer adds a learned linear map of its input, and is batch-normalised.
+
+# %% tags=["hide-input"]
+luo_runs = reprolib.runs("comparison_luo")
+luo_published = (
+    read_quoted().query("paper == 'luo' and method == 'GCN'").set_index("dataset").published
+)
+luo_scores = {
+    name: runs[runs.metric.iloc[0]] for name, runs in luo_runs.groupby("dataset", sort=False)
+}
+rows = {
+    SOURCES[name].title: {"Theirs": luo_published[name], "Ours": runs, "Splits": len(runs)}
+    for name, runs in luo_scores.items()
+}
+tables.scores_table(
+    rows, "Tuned GCN: test accuracy (%), and on Minesweeper the area under the ROC curve, AUC (%)."
+)
+
+# %% [markdown]
+# All three means are within a point of theirs. They are {glue:text}`luo_leads` points above our search's on Chameleon and Squirrel, which is about as much as the best method leads GCN by there. So a larger budget might well change the order.
+#
+# ## Which published leads survive?
+#
+# Each row of the next table is a lead that a paper reports over another method, tested here with both methods tuned. The MLP stands in for the logistic regression in DCNN's paper.
+# ChebNet's paper compares on images, so its row says little about that paper. PATCHY-SAN and GraphSAGE were compared with methods that are not in this chapter.
+
+# %% tags=["hide-input"]
+CITED = ("cora", "citeseer", "pubmed")
+PUBLISHED = [
+    ("gcn", "mlp", CITED),
+    ("gcn", "label-propagation", CITED),
+    ("dcnn", "mlp", ("cora", "pubmed")),
+    ("chebnet", "spectral-network", ["cora"]),
+    ("gcn", "chebnet", CITED),
+    ("dgcn", "gcn", CITED),
+    ("lgcn", "gcn", CITED),
+    ("monet", "gcn", ("cora", "pubmed")),
+    ("monet", "dcnn", ("cora", "pubmed")),
+]
+cases = {
+    (column, f"{title_of(new, 'nodes')} over {title_of(old, 'nodes')}, {SOURCES[data].title}"): (
+        data + suffix,
+        new,
+        old,
+    )
+    for column, suffix in [("Random splits", ""), ("Public split", "-public")]
+    for new, old, datasets in PUBLISHED
+    for data in datasets
+    if data + suffix in designs.RECORDED
+}
+survival = compare(
+    {row: leads(*case) for row, case in cases.items()},
+    test_share={row: overlap(case[0]) for row, case in cases.items()},
+)
+tables.tested_table(survival, "The published leads, in test accuracy.", heading="Lead")
+
+# %% tags=["hide-input"]
+ON_DELANEY = [("neural-fp", "forest"), ("agcn", "chebnet"), ("agcn", "neural-fp")]
+on_molecules = compare(
+    {
+        f"{title_of(new, 'graphs')} over {title_of(old, 'graphs')}": leads("esol", new, old)
+        for new, old in ON_DELANEY
+    },
+    tolerance=tolerance("esol"),
+    test_share=overlap("esol"),
+)
+tables.comparison_table(
+    on_molecules, "Lead", "The published leads on Delaney. A positive one is a lower RMSE."
+)
+
+# %% [markdown]
+# Only the leads over a baseline survive, and with so few splits not all of those pass the correction. None of the published leads over GCN is significant. Most intervals still include a lead of a point or two, so this does not refute them.
+#
+# On Delaney the learned fingerprint beats the fixed one, as its paper says. AGCN is behind the two networks that its paper puts it ahead of.
+#
+# ## What it costs
+
+# %% tags=["hide-input"]
+seconds = search_seconds()
+relative = seconds.div(seconds.gcn, axis=0)
+examples = [designs.DESIGNS[name].examples for name in seconds.index]
+costs = relative.groupby(examples).median().T.drop(BASELINES).sort_values(["nodes", "graphs"])
+tables.table(
+    pd.DataFrame(
+        {
+            "Method": [title_of(name, "nodes") for name in costs.index],
+            "On nodes": costs.nodes.astype(object).fillna(""),
+            "On graphs": costs.graphs.astype(object).fillna(""),
+        }
+    ),
+    "The processor time of a search as a multiple of GCN's: the median over the data sets.",
+)
+
+# %% tags=["remove-input"]
+CITATIONS = [name for name in designs.RECORDED if designs.DESIGNS[name].dataset in CITED]
+SQUIRREL, WIKIPEDIA = "squirrel-filtered", ["chameleon-filtered", "squirrel-filtered"]
+cited, nci1 = means.loc[CITATIONS], stand_ins().score["nci1"].map(lambda score: score.mean)
+normalised = {
+    name: 100 * winners(name).norm.dropna().astype(bool).mean() for name in ("cora", SQUIRREL)
+}
+quote(
+    missing=missing(),
+    esol_point=format(tolerance("esol"), ".2f"),
+    squirrel_gain=gained[SQUIRREL].gcn.mean(),
+    squirrel_lead=means.loc[SQUIRREL].max() - means.gcn[SQUIRREL],
+    appnp_leads=span(cited.appnp - cited.gcn),
+    propagation_score=means["label-propagation"]["cora"],
+    nci1_leaders=listed(nci1.nlargest(3)),
+    nci1_edgeless=nci1["no edges"],
+    luo_leads=listed(luo_scores[name].mean() - means.gcn[name] for name in WIKIPEDIA),
+)
+quote(
+    ".0f",
+    over_mlp=span(cited.gcn - cited.mlp, ".0f"),
+    fp_gains=span((gained[name]["neural-fp"].mean() for name in CITATIONS), ".0f"),
+    norm_on_cora=normalised["cora"],
+    norm_on_squirrel=normalised[SQUIRREL],
+    gcn_on_cora=seconds.gcn["cora"],
+    appnp_on_cora=seconds.appnp["cora"],
+    gcn_on_squirrel=seconds.gcn[SQUIRREL],
+    chebnet_on_squirrel=seconds.chebnet[SQUIRREL],
+    wl_on_proteins=seconds["wl-kernel"]["proteins"],
+    on_delaney=span(seconds.loc["esol", ["neural-fp", "chebnet"]], ".0f"),
+    gcn_seconds=span(seconds.gcn, ".0f"),
+)
+
+# %% [markdown]
+# GCN's own search takes {glue:text}`gcn_seconds` seconds a split. The dearest methods, LGCN and AGCN, are not significantly better than it on any group. These times are from a shared machine, and {doc}`cost` measures single steps with more care.
+#
+# ## Run a small comparison
+#
+# The next cell is live. It compares three of the methods on the bundled Cora, with four trials of at most 200 steps in each split. Its scores enter none of the results above.
+
+# %% tags=["live"]
+fresh = reprolib.sweep(
+    "gcn",
+    "cora-linqs",
+    [{"name": name, "method": name.lower()} for name in ("GCN", "DGCN", "MLP")],
+    protocol="common",
+    split="planetoid-random",
+    trials=4,
+    epochs=200,
+    seeds=seeds,
+    **where,
+)
+fresh.table.round(1)
+
+# %% tags=["remove-input", "remove-output", "live"]
+live.show_sweep("live-methods", fresh, live.draw_rows(fresh))
+
+# %% [markdown]
+# ```{glue:figure} live-methods
+# :name: fig-comparison-live
+# :alt: The test accuracy of GCN, DGCN and the MLP, each with an interval.
+#
+# The live runs' mean test accuracy, with 95% intervals.
+# ```
 #
 # ## Eleven methods, one form
 #
@@ -152,11 +390,7 @@ for layer, row in by_hand.items():
     assert_close(layer(X, edges)[2], row)
 
 # %% [markdown]
-# (brief-protocol)=
-# ## The protocol of these runs
-#
-# This chapter's recorded runs use a brief form of {ref}`the common protocol <common-protocol>`. They train for fewer steps than its defaults allow, and never stop early.
-# So `reprolib train` with its defaults need not give the same scores. Not every method suits every task.
+# ### Which method takes which task
 
 # %% tags=["hide-input"]
 NAMES = read_papers().name
@@ -181,358 +415,6 @@ tables.table(
 )
 
 # %% [markdown]
-# **On nodes**, every network takes 200 steps of Adam on the cross-entropy, and keeps the weights that are best on validation. Each is trained
-# with two values of weight decay, $5 \times 10^{-4}$ and $10^{-2}$, and on each split validation picks one. Each feature is
-# {doc}`scaled <manual/own-data>` by itself. These runs keep the data's own self-loops (`self_loops=true`), which `reprolib train` and {doc}`the tuned comparison <tuned_comparison>` leave out.
-
-
-# %% tags=["hide-input", "side"]
-def as_recorded(examples, hyperparameters):
-    """With the values of GCN's recorded runs in place of the defaults."""
-    configs = experiments()[untuned.experiment_name(examples, "gcn")].plan
-    had = pd.DataFrame(dict(config.values) for config in configs).astype(str)
-    return {
-        name: replace(each, default=", ".join(had[name].unique()))
-        for name, each in hyperparameters.items()
-    }
-
-
-tables.hyperparameters_table(
-    as_recorded("nodes", {**ON_NODES.hyperparameters, **NETWORK}),
-    "The hyperparameters of the runs on nodes. These are GCN's, and the text gives the other networks' exceptions.",
-)
-
-# %% [markdown]
-# ChebNet ($K = 2$), GCN, DCNN, DGCN, LGCN (one of its own layers), MoNet and GraphSAGE (mean aggregator) have their chapters' networks. DCNN and GraphSAGE have no
-# dropout here, and GraphSAGE's layers have 32 units for the node and 32 for its neighbours. The weight of DGCN's second loss rises to 1. LGCN trains on
-# the sub-graph within two hops of the labelled nodes.
-#
-# The Spectral Network, AGCN and Neural FP have no network for nodes in their papers, so we put their layers between two dense ones. Neural FP gets two layers. The other two get one, since it reaches the whole graph.
-# In these runs the Spectral Network keeps the lowest 300 frequencies, spends one of them on each connected component, and is limited to 10,000 nodes.
-#
-# There are two baselines. The *MLP* is the two dense layers alone, and sees no edge. *Label propagation* {cite:p}`zhou2004` sees no feature: it spreads the training labels along the edges.
-# At each step a node takes a share $\alpha$ from its neighbours, and validation picks that from 0.9 and 0.5.
-#
-# **On whole graphs**, every network gets one run on each fold of a cross-validation, and no tuning. A run has 30 epochs, or more if that is needed for 400 steps, and keeps the epoch that is best on validation.
-
-# %% tags=["hide-input", "side"]
-tables.hyperparameters_table(
-    as_recorded("graphs", {**ON_GRAPHS.hyperparameters, **LAYERS}),
-    "The hyperparameters of the runs on whole graphs. The learning rate falls tenfold in a run.",
-)
-
-# %% [markdown]
-# AGCN, Neural FP, PATCHY-SAN ($k = 10$) and the graph isomorphism network, GIN {cite:p}`xu2019`, have their own networks. DCNN comes twice: as in its paper, and
-# {doc}`repaired <dcnn_graphs>`, with a small network on each node and then a sum over the nodes. Here both are trained like the rest.
-#
-# The other methods' layers go into one shared network, the *backbone*. It has batch normalisation after each layer, and then a sum over the nodes.
-# The baseline *no edges* is that backbone with dense layers in place of the convolutions. No method sees the kinds of chemical bond.
-#
-# Two more baselines are logistic regressions, with a fixed L2 penalty. *Size only* sees the number of nodes. The *WL kernel* {cite:p}`shervashidze2011` sees how often each rooted subtree of depth 0 to 3 occurs. Its vector of counts is scaled to unit length.
-#
-# We fixed each method's hyperparameters before its recorded runs, after pilot runs that looked only at validation scores and at time.
-#
-# The next cell is live. It trains three of the methods on the bundled Cora, for 200 steps and with the smaller weight decay only. Its scores enter none of the recorded results below.
-
-# %% tags=["live"]
-fresh = reprolib.sweep(
-    "gcn",
-    "cora-linqs",
-    [{"name": name, "method": name.lower()} for name in ("GCN", "DGCN", "MLP")],
-    protocol="common",
-    split="planetoid-random",
-    epochs=200,
-    patience=0,
-    seeds=seeds,
-    **where,
-)
-fresh.table.round(1)
-
-# %% tags=["remove-input", "remove-output", "live"]
-live.show_sweep("live-methods", fresh, live.draw_rows(fresh))
-
-# %% [markdown]
-# ```{glue:figure} live-methods
-# :name: fig-comparison-live
-# :alt: The test accuracy of GCN, DGCN and the MLP, each with an interval.
-#
-# The live runs' mean test accuracy, with 95% intervals. The recorded comparison below has ten splits.
-# ```
-#
-# ## Nodes
-#
-# All that follows is recorded. The three citation networks get ten random splits, each with 20 labels a class for training, 500 nodes for validation and 1,000 for the test.
-#
-# In the other two graphs most edges join different classes, which is called **heterophily**. Chameleon's nodes are Wikipedia pages, and we use the filtered copy, which has no duplicate nodes {cite:p}`platonov2023`.
-# Actor's nodes are actors, joined if they are named on the same page. Each graph has ten published splits, which train on about half of the nodes.
-
-# %% tags=["hide-input"]
-node_runs, graph_runs = standings.named_runs("nodes"), standings.named_runs("graphs")
-on_nodes, on_graphs = map(standings.side_by_side, (node_runs, graph_runs))
-standings_table(
-    on_nodes,
-    untuned.NODE_SPLITS,
-    "Test accuracy (%). Rank is a method's mean place on a split, with 1 the best, among the ten that ran on all five graphs.",
-)
-
-# %% tags=["hide-input", "remove-output"]
-over_gcn = against(on_nodes, "GCN", untuned.NODE_SPLITS)
-show("over-gcn", draw_differences(over_gcn, "GCN", logarithmic=True))
-
-# %% tags=["remove-input"]
-node_means = on_nodes.groupby("dataset").mean()
-citations, actor = node_means.loc[list(PLANETOID)], node_means.loc["actor"]
-quote("d", node_tests=len(over_gcn))
-quote(
-    over_mlp=span(citations.GCN - citations.MLP, ".0f"),
-    over_propagation=span(citations.GCN - citations["label propagation"], ".0f"),
-    actor_mlp=actor.MLP,
-    actor_gcn=actor.GCN,
-    chameleon_gcn=node_means.GCN["chameleon-filtered"],
-)
-
-# %% [markdown]
-# ```{glue:figure} over-gcn
-# :name: fig-comparison-nodes
-# :alt: On the three citation networks no method lies clearly to the right of GCN, and the MLP and label propagation lie far to its left. On Chameleon all intervals are near zero. On Actor the MLP, DCNN, GraphSAGE and ChebNet lie to the right.
-#
-# Each method minus GCN on the same splits, with 95% intervals. A filled mark is significant after {doc}`Holm's correction <methods>` for testing all {glue:text}`node_tests` differences. Beyond ±5 the axis is logarithmic.
-# ```
-#
-# **Where neighbours share a class, average them.** On the citation networks GCN leads the MLP by {glue:text}`over_mlp` points, and label
-# propagation by {glue:text}`over_propagation`. So both the edges and the features count. In the figure's tests no method is significantly better than GCN on these three graphs. Only DGCN and ChebNet are never
-# significantly worse.
-#
-# **Under heterophily, averaging can harm.** On Actor the MLP is best, at {glue:text}`actor_mlp`% against GCN's {glue:text}`actor_gcn`%. The three networks that come near it
-# are ChebNet, DCNN and GraphSAGE. Each has separate weights for a node's own features, so it can learn to ignore the neighbours. GCN cannot, {doc}`unless it gets a residual connection <tuned_comparison>`.
-#
-# LGCN's layer has such weights too, but its network starts with a GCN layer, which may be why it gains little on Actor. On Chameleon, a small graph, no method differs significantly from GCN.
-#
-# Two methods score so low that we suspected a fault: the Spectral Network on Citeseer, and Neural FP on the citation networks. After seeing those scores we ran each again with one hyperparameter changed.
-# These runs, in the folded table below, enter no ranking.
-
-# %% tags=["hide-input", "side"]
-FOLLOW_UPS = {
-    "comparison_cut_off": ("Spectral Network", "1,000 frequencies, not 300"),
-    "comparison_one_matrix": ("Neural FP", "one matrix for all degrees"),
-}
-followed = {
-    f"{method}, {TITLES[name]}": {
-        "Change": change,
-        "Before": on_nodes[method].loc[name],
-        "After": runs.accuracy,
-        "GCN": on_nodes.GCN.loc[name],
-    }
-    for experiment, (method, change) in FOLLOW_UPS.items()
-    for name, runs in standings.chosen(reprolib.runs(experiment).assign(method=method)).groupby(
-        "dataset", sort=False
-    )
-}
-tables.scores_table(followed, "The two low scores, followed up. Test accuracy (%).", "Case")
-
-# %% [markdown]
-# The change recovers much of the loss in each case, so the defaults were a poor fit to the task. Citeseer falls into hundreds of components, and each has a frequency of zero. The lowest 300 frequencies then say only
-# which component a node is in, as {doc}`an exercise <spectral_network>` foresaw. `reprolib train` avoids this by default: it counts the frequency zero once for all components.
-#
-# Neural FP keeps a weight matrix for each degree, which suits atoms. On a citation network it leaves each matrix only a part of the few labels. On your own graph, `--set max_degree=0` gives one matrix for all degrees.
-#
-# (outside-check)=
-# ### What tuning can do: an external check
-#
-# How much does our small budget cost GCN? {cite:t}`luo2024` tuned it on three graphs that are used to study heterophily: the filtered Chameleon, a like graph of Wikipedia pages called Squirrel, and a generated grid called Minesweeper.
-# We put our layer into their networks, with their hyperparameters and splits. These have 4 to 12 layers and train for up to 2,000 steps. On Squirrel and
-# Minesweeper each layer adds a learned linear map of its input, and is batch-normalised.
-
-# %% tags=["hide-input"]
-luo_runs = reprolib.runs("comparison_luo")
-luo_published = (
-    read_quoted().query("paper == 'luo' and method == 'GCN'").set_index("dataset").published
-)
-luo_scores = {
-    name: runs[runs.metric.iloc[0]] for name, runs in luo_runs.groupby("dataset", sort=False)
-}
-rows = {
-    TITLES[name]: {"Theirs": luo_published[name], "Ours": runs, "Splits": len(runs)}
-    for name, runs in luo_scores.items()
-}
-tables.scores_table(
-    rows, "Tuned GCN: test accuracy (%), and on Minesweeper the area under the ROC curve, AUC (%)."
-)
-
-# %% tags=["remove-input"]
-on_chameleon = luo_scores["chameleon-filtered"].mean()
-quote(tuning_gain=on_chameleon - node_means.GCN["chameleon-filtered"])
-
-# %% [markdown]
-# All three means are within a point of theirs. On Chameleon their hyperparameters add {glue:text}`tuning_gain` points to our GCN, and lift it above every untuned method. {doc}`Our own search <tuned_comparison>` reaches {glue:text}`chameleon_tuned`%.
-#
-# ## Whole graphs
-#
-# MUTAG and NCI1 are sets of molecules, and PROTEINS is one of proteins. PROTEINS and NCI1 have the ten folds of {cite:t}`errica2020`, and MUTAG has ten stratified folds of ours.
-# Folds share most of their training graphs, so their scores are not independent. We widen the intervals and tests for that, as {cite:t}`nadeau2003` propose.
-
-# %% tags=["hide-input"]
-TEST_SHARE = tuned.overlap("nci1")
-standings_table(
-    on_graphs,
-    untuned.GRAPH_SPLITS,
-    "Test accuracy (%), and the mean place on a fold.",
-    TEST_SHARE,
-)
-
-# %% tags=["hide-input", "remove-output"]
-over_none = against(on_graphs, "no edges", untuned.GRAPH_SPLITS, TEST_SHARE)
-show("over-none", draw_differences(over_none, "no edges"))
-
-# %% tags=["remove-input"]
-graph_means = on_graphs.groupby("dataset").mean()
-mutag, proteins = graph_means.loc["mutag"], graph_means.loc["proteins"]
-gains = [gap.mean for gap in over_none.loc["NCI1"].query("verdict == 'supported'").difference]
-other_gin = reprolib.runs("dcnn_graphs_gin").groupby("dataset").accuracy.mean()
-ahead_on_mutag = list(over_none.loc["MUTAG"].query("verdict == 'supported'").index)
-quote(
-    ".0f",
-    graph_tests=len(over_none),
-    nci1_gains=span(gains, ".0f"),
-    nci1_best_gain=max(gains),
-    mutag_lead=span(mutag[ahead_on_mutag] - mutag["no edges"], ".0f"),
-    over_size=span(mutag[ahead_on_mutag] - mutag["size only"], ".0f"),
-)
-quote(
-    mutag_size=mutag["size only"],
-    nci1_kernel=graph_means.loc["nci1", "WL kernel"],
-    proteins_none=proteins["no edges"],
-    proteins_best=proteins.drop("no edges").max(),
-    proteins_gin=proteins.GIN,
-    proteins_gin_other=other_gin["proteins"],
-    nci1_gin_other=other_gin["nci1"],
-)
-
-# %% [markdown]
-# ```{glue:figure} over-none
-# :name: fig-comparison-graphs
-# :alt: On MUTAG the intervals are wide and mostly to the right of zero. On PROTEINS no method lies clearly to the right, and DCNN and GIN lie to the left. On NCI1 the WL kernel is furthest right, and only the paper's DCNN and size only lie to the left.
-#
-# Each method minus the baseline without edges, on the same folds. Lines are 95% intervals. A filled mark is significant after Holm's correction for all {glue:text}`graph_tests` differences.
-# ```
-#
-# **On NCI1 the edges matter.** Every method that sees them, except the two DCNNs, gains significantly, by {glue:text}`nci1_gains` points.
-#
-# **On PROTEINS no method gains significantly from them.** The baseline has {glue:text}`proteins_none`%, and the best network {glue:text}`proteins_best`%. {cite:t}`errica2020` found the same on both sets, with far more tuning.
-#
-# **MUTAG is too small to say much.** A fold tests on 19 graphs, and only the leads of Neural FP and LGCN are significant, at {glue:text}`mutag_lead` points. Even those overstate what the edges add.
-# The number of atoms alone gets {glue:text}`mutag_size`%, and these two networks lead that by only {glue:text}`over_size` points. No method is significantly better than *size only* on MUTAG or on PROTEINS.
-#
-# **Counting subtrees is hard to beat.** No network is significantly better than the WL kernel on any set. On NCI1 all but ChebNet, Neural FP and LGCN are significantly worse.
-# The DCNN of the paper is last on all three sets, for {doc}`the reasons that its chapter gives <dcnn_graphs>`.
-#
-# **A low score may be the fault of the hyperparameters.** GIN has {glue:text}`proteins_gin`% on PROTEINS. With the hyperparameters that {doc}`the chapter on DCNN's failure <dcnn_graphs>` gives it,
-# the same code reaches {glue:text}`proteins_gin_other`% on the same folds. On NCI1 those hyperparameters are the worse ones, with {glue:text}`nci1_gin_other`%.
-#
-# ## Which published gains survive?
-#
-# Each row of the next table is a lead that a paper reports over another method, tested here under one protocol. ChebNet's paper compares on images and AGCN's on other molecules, so their rows use
-# the nearest data that we have, and say less about the papers. The MLP stands in for the logistic regression in DCNN's paper.
-# PATCHY-SAN, Neural FP and GraphSAGE were compared with methods that are not in this chapter.
-#
-# After seeing the scores we left out ChebNet's lead over the Spectral Network on Citeseer, because it
-# only measures the harm of the cut-off at 300 frequencies. That changes no other row's verdict.
-
-# %% tags=["hide-input"]
-LEADS = [
-    ("ChebNet", "Spectral Network", ["cora"]),
-    ("GCN", "ChebNet", PLANETOID),
-    ("GCN", "MLP", PLANETOID),
-    ("GCN", "label propagation", PLANETOID),
-    ("DCNN", "MLP", ("cora", "pubmed")),
-    ("DGCN", "GCN", PLANETOID),
-    ("LGCN", "GCN", PLANETOID),
-    ("MoNet", "GCN", ("cora", "pubmed")),
-    ("MoNet", "DCNN", ("cora", "pubmed")),
-    ("AGCN", "ChebNet", ["nci1"]),
-    ("AGCN", "Neural FP", ["nci1"]),
-]
-scores = pd.concat([on_nodes, on_graphs])
-leads = {
-    f"{new} over {old}, {TITLES[name]}": (scores[new] - scores[old]).loc[name]
-    for new, old, datasets in LEADS
-    for name in datasets
-}
-survival = compare(
-    leads, test_share={row: TEST_SHARE if row.endswith("NCI1") else 0 for row in leads}
-)
-tables.comparison_table(
-    survival, "Published lead", "Paired differences in test accuracy, in points."
-)
-
-# %% tags=["remove-input"]
-quote("d", refinements=sum(" over GCN" in lead for lead in leads))
-quote(dgcn_lead=leads["DGCN over GCN, Citeseer"].mean())
-
-# %% [markdown]
-# **The large leads survive.** GCN beats the MLP and label propagation, DCNN beats the MLP, and MoNet beats DCNN, all by three points or more.
-#
-# **Of the {glue:text}`refinements` published leads over GCN, one survives, and only just.** It is DGCN's {glue:text}`dgcn_lead` points on Citeseer. It is significant after the correction for this table's tests, but not after that for the more numerous tests of
-# {numref}`fig-comparison-nodes`. LGCN's lead turns into a loss on two graphs.
-#
-# GCN's own lead over ChebNet is not significant here. It is significant in {doc}`GCN's chapter <gcn>`, with the paper's protocol and twice the splits.
-# An inconclusive row does not refute a paper, whose authors tuned their method where we do not. It says that you should not count on the gain without tuning.
-#
-# ## Accuracy against time
-
-# %% tags=["hide-input", "remove-output"]
-timed = pd.concat(map(standings.chosen, (node_runs, graph_runs)))
-shown = ["cora", "pubmed", "actor", "nci1"]
-by_data = {TITLES[name]: timed[timed.dataset == name] for name in shown}
-show("costs", draw_costs(by_data, {TITLES[name]: tuned.overlap(name) for name in shown}))
-
-# %% tags=["remove-input"]
-seconds = timed.groupby(["dataset", "method"]).cpu_seconds.median()
-other_seconds = seconds["cora"].drop(["GCN", "MLP", "label propagation"])
-nci1, leaders = graph_means.loc["nci1"], ["ChebNet", "Neural FP", "LGCN"]
-quote(
-    gcn_seconds=seconds["cora", "GCN"],
-    slower=span(other_seconds / seconds["cora", "GCN"], ".0f"),
-    nci1_over_gcn=span(nci1[leaders] - nci1.GCN),
-    nci1_slower=span(seconds["nci1"][leaders] / seconds["nci1", "GCN"], ".0f"),
-)
-
-# What the advice takes from the tuned comparison.
-tuned_means = searches.side_by_side(tuned.DESIGNS).groupby("dataset").mean()
-WIKIPEDIA = ["chameleon-filtered", "squirrel-filtered"]
-cited, over_mlp = tuned_means.loc[list(PLANETOID)], tuned_means.GCN - tuned_means.MLP
-gcn_trials = pd.concat(map(searches.all_runs, HETEROPHILOUS)).query("method == 'GCN' and seed == 0")
-on_proteins, on_nci1, on_esol = map(searches.median_seconds, ["proteins", "nci1", "esol"])
-quote(
-    tuned_leads=span(cited.max(axis=1) - citations.GCN[cited.index]),
-    chameleon_tuned=tuned_means.GCN["chameleon-filtered"],
-    wikipedia_leads=span(over_mlp[WIKIPEDIA]),
-    proteins_lead=tuned_means.GCN["proteins"] - tuned_means["no edges"]["proteins"],
-)
-quote(
-    ".0f",
-    search_seconds=span(gcn_trials.groupby("dataset").cpu_seconds.sum(), ".0f"),
-    proteins_seconds=span(on_proteins[["no edges", "GCN"]], ".0f"),
-    kernel_seconds=on_nci1["WL kernel"],
-    molecule_seconds=span(on_nci1[["Neural FP", "ChebNet"]], ".0f"),
-    esol_seconds=on_esol["Neural FP"],
-)
-
-# %% [markdown]
-# ```{glue:figure} costs
-# :name: fig-comparison-costs
-# :alt: Four panels of accuracy against time. Methods are listed from the quickest down. On Cora and Pubmed no method below GCN lies clearly to its right. On Actor the MLP is furthest right. On NCI1 the WL kernel is the second quickest and the furthest right.
-#
-# Mean test accuracy, with the 95% intervals of the tables above. Methods are in the order of the median processor time of a run on one core. The Spectral Network's eigenvectors and PATCHY-SAN's receptive fields are made
-# once, and are not counted.
-# ```
-#
-# On the citation networks, more time does not buy as much as a point. A run of GCN on Cora takes {glue:text}`gcn_seconds` s, and the other graph networks take {glue:text}`slower` times as long.
-#
-# On NCI1 it may buy a little. ChebNet, Neural FP and LGCN score {glue:text}`nci1_over_gcn` points above GCN, at {glue:text}`nci1_slower` times its cost. But the WL kernel is quicker than any of them.
-# These are times of our code on small graphs. {doc}`cost` shows what makes GCN fast.
-
-# %% [markdown]
 # ## Exercise
 #
 # *In code.* Write `largest(X, edges)`: message passing in which a neighbour sends its own row, the aggregate is the maximum, and there is no update. Pass it to `check`.
@@ -555,7 +437,8 @@ check(largest)
 # %% [markdown]
 # ## Further reading
 #
-# {doc}`tuned_comparison` gives every method an equal search for hyperparameters, and {doc}`leaderboard` repeats the search in each split. {cite:t}`shchur2018` and {cite:t}`errica2020` made such comparisons with far larger searches. {doc}`outlook` says what came next.
+# {cite:t}`shchur2018` found that rankings change with the split, and {cite:t}`errica2020` that a model without edges often does as well as any. {ref}`The leaderboard <other-studies>` sets our scores beside theirs.
+# {doc}`tuning` asks what decides a score, and {doc}`outlook` says what came next.
 
 # %% tags=["remove-input"]
 if retrain:

@@ -502,6 +502,7 @@ quote(gpu_status=status)
 both = benchmark("protocols")
 NAMES = {
     "experiment": "Protocol of",
+    "method": "Method",
     "metric": "Score",
     "cpu_score": "CPU",
     "score": "GPU",

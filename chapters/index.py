@@ -76,10 +76,10 @@ headline_table(main)
 # So {glue:text}`agree` of the {glue:text}`papers` agree with ours, and we clearly fall short for {glue:text}`short`.
 # The tolerances were fixed before the runs, and {doc}`methods` says what we changed afterwards. {doc}`scoreboard` has every result, with its interval.
 #
-# - **Small gains over GCN mostly do not hold.** Under {doc}`one protocol <comparison>`, none of the others leads GCN by a point on a citation network.
-#   The papers on DGCN and LGCN report such a lead, and we reach neither paper's main result.
-# - **Edges do not always help.** On two of the eight data sets of that comparison, a network that ignores them is level with the best or ahead.
-# - **Tuning can matter more than the method.** On two graphs whose neighbours differ in class, {doc}`an equal search for all <tuned_comparison>` lifts GCN above every untuned method.
+# - **Small gains over GCN are not confirmed.** With {doc}`one protocol and an equal search <comparison>`, none of the other ten is significantly better than GCN on any group of data sets.
+#   The papers on DGCN and LGCN report such a gain, and we reach neither paper's main result.
+# - **Edges do not always help.** They plainly do on the citation networks. On MUTAG, PROTEINS and Delaney we cannot show that they do.
+# - **Tuning can matter more than the method.** On three graphs whose neighbours differ in class, the search gives GCN more than any other method then leads it by.
 # - **One method fails, and we can say why.** {doc}`DCNN on whole graphs <dcnn_graphs>` averages the structure away.
 #
 # ## The chapters
@@ -105,7 +105,7 @@ headline_table(main)
 #   paper, runs its main experiment on any data that you name, and ends where the method breaks. {doc}`notation` lists the symbols, and the {doc}`glossary` the terms.
 # - **Re-execute it.** Every chapter is a notebook, and the results in its prose are computed. The download button
 #   at the top of a chapter gives it as executed, and you can {doc}`change its parameters <manual/re-executing>`.
-# - **Try it on your data.** {doc}`your_graph` compares the methods on your files, and
+# - **Try it on your data.** {ref}`What to use when <advice>` says where to start, {doc}`your_graph` compares the methods on your files, and
 #   {doc}`the layers <manual/library>` drop into your own models.
 # - **Cite a result.** {doc}`scoreboard` has every tested result and {doc}`leaderboard` every tuned score, each under an id that never changes.
 # - **Teach from it.** {doc}`teaching` has a plan for eight meetings.

@@ -10,17 +10,11 @@
 # (benchmark)=
 # # The leaderboard
 #
-# How good is each method when all are tuned alike, and no test example has any say in the tuning? Here every method gets its own search for hyperparameters in every split, and is then tested once.
+# This page has the protocol behind {doc}`the comparison <comparison>`, and every score in a form that you can cite.
+# Each method gets its own search for hyperparameters in every split, and is then tested once. So no test example has any say in the tuning.
 # `reprolib compare` does the same on {doc}`your data <manual/own-data>` and for {doc}`your method <manual/own-method>`.
 #
-# **This benchmark is not finished.** It still lacks {glue:text}`missing`. For those, {doc}`tuned_comparison` has a smaller search that chooses on one split. So far:
-#
-# - **On Cora and Citeseer the edges count, and the choice of network much less.** Every graph network beats the multilayer perceptron (MLP), by {glue:text}`over_mlp` points.
-#   Over random splits we cannot tell any of them from GCN, nor show any to be the same.
-# - **On their public splits only APPNP, a later method, beats GCN,** by {glue:text}`appnp_lead` points. Neural FP and LGCN are worse than GCN.
-# - **Tuning often gives as much as a change of method.** On these two graphs it gives GCN {glue:text}`gcn_gains` points, and no method leads the tuned GCN by more than {glue:text}`best_lead`.
-# - **Chameleon and MUTAG settle nothing.** Every planned test is undecided, even that against no edges. A fold of MUTAG has 18 molecules to validate on, and the search leaves {glue:text}`lowered` of the {glue:text}`networks` networks below their defaults.
-# - **On Delaney's solubilities, no method is shown to beat a network without edges.** But there {glue:text}`esol_capped`% of the networks' winners train to the last step, so longer training might change the order.
+# It still lacks {glue:text}`missing`. For those we have only {ref}`a smaller search <one-split>`.
 
 # %% tags=["remove-input", "remove-stderr"]
 import pandas as pd
@@ -30,8 +24,8 @@ import reprolib
 from reprolib.benchmark import designs, pruning
 from reprolib.benchmark.leaderboard import contrasts, groups, overlap
 from reprolib.book.other_studies import STUDIES, beside_ours
-from reprolib.book.page import listed, quote, show, span
-from reprolib.book.searches import spaces_table
+from reprolib.book.page import quote, show, span
+from reprolib.book.searches import group_title, missing, spaces_table, stand_ins
 from reprolib.datasets.registry import SOURCES
 from reprolib.figures import tables
 from reprolib.figures.leaderboard import cells_table, draw_scores
@@ -42,10 +36,36 @@ from reprolib.study.statistics import t_interval
 use_style()
 board = reprolib.leaderboard()
 scored = board.query("runs > 0")
-missing = (each for name, each in designs.DESIGNS.items() if name not in designs.RECORDED)
-quote(missing=listed(dict.fromkeys(SOURCES[each.dataset].title for each in missing)))
+quote(missing=missing())
 
 # %% [markdown]
+# (benchmark-data)=
+# ## The data and the methods
+#
+# | Data | Examples | Splits |
+# |---|---|---|
+# | Cora, Citeseer, Pubmed | papers, joined by citations | random: 20 labels a class for training, 500 nodes for validation and 1,000 for the test; and also the one *public split* of those sizes that most papers use |
+# | Chameleon, Squirrel | Wikipedia pages, in the copies without duplicate nodes {cite:p}`platonov2023` | published; about half of the nodes train |
+# | Actor | actors, joined if one page names both | the same |
+# | Minesweeper | the cells of a generated grid, of which a fifth are mines {cite:p}`platonov2023` | the same |
+# | MUTAG | molecules with a class | ten stratified folds |
+# | NCI1, PROTEINS | molecules and proteins with a class | the folds of {cite:t}`errica2020` |
+# | Delaney, or ESOL | molecules with their solubility | ten folds |
+#
+# The book's methods run wherever they apply. On whole graphs DCNN is {doc}`the repaired one <dcnn_graphs>`, and no method sees the kinds of chemical bond. Four later methods and five baselines join them.
+#
+# | Method | For | What it is |
+# |---|---|---|
+# | SGC {cite:p}`wu2019` | nodes | a logistic regression on features that are averaged over neighbours |
+# | APPNP {cite:p}`gasteiger2019` | nodes | an MLP whose predictions spread by a random walk that now and then returns to its start |
+# | GAT {cite:p}`velickovic2018` | nodes | a network that learns a weight for each neighbour |
+# | GIN {cite:p}`xu2019` | graphs | a sum over neighbours, followed by an MLP in each layer |
+# | no edges | both | the shared backbone with dense layers alone; on nodes, a multilayer perceptron (MLP) |
+# | label propagation {cite:p}`zhou2004` | nodes | spreads the training labels along the edges, and sees no feature |
+# | size only | graphs | a logistic regression on the number of nodes |
+# | WL kernel {cite:p}`shervashidze2011` | graphs | a logistic regression on how often each rooted subtree occurs |
+# | fingerprint forest | Delaney | a random forest on {doc}`circular fingerprints <neural_fp>` |
+#
 # (common-protocol)=
 # ## The common protocol
 #
@@ -55,7 +75,8 @@ quote(missing=listed(dict.fromkeys(SOURCES[each.dataset].title for each in missi
 # - **On sets of graphs** it takes up to 30 epochs of minibatches, and stops 10 after the best. The learning rate falls to a tenth. A small set gets more of both, so that it too may take 1,000 steps.
 #
 # A method's layer can run in its paper's network, or in the *shared backbone*. That is a dense layer, the convolutions and a linear classifier, which are the same for all methods.
-# Only there can it have residual connections and batch normalisation.
+# Only there can it have residual connections and batch normalisation. For whole graphs the backbone always normalises, and sums over the nodes.
+# The Spectral Network, AGCN and Neural FP have no network for nodes in their papers, so on nodes they always have the backbone.
 #
 # (benchmark-space)=
 # ## The search
@@ -75,8 +96,8 @@ tables.table(spaces_table(["mutag", "esol"]), "The search space on sets of graph
 # %% [markdown]
 # A trial that is behind is stopped early, or *pruned*. On nodes it must be among the best third of the trials so far after 25 steps, and again after 75, 225 and 675. On graphs that is asked once, half way. The first trial is never pruned.
 #
-# We committed this design before its runs. The results of {doc}`tuned_comparison` informed it. So did a few unpruned searches with GCN, outside the record, whose validation scores set the point at which pruning starts.
-# For cost, some data sets have five splits and not ten, for all methods alike. We made that cut for Cora and Delaney after committing the design.
+# We committed this design before its runs. The results of {ref}`an earlier search <one-split>` on the same data informed it. So did a few unpruned searches with GCN, outside the record, whose validation scores set the point at which pruning starts.
+# For cost, some data sets have five splits and not ten, for all methods alike. We made that cut for Cora, Delaney, PROTEINS and NCI1 after committing the design.
 #
 # ### What pruning costs
 #
@@ -122,58 +143,27 @@ show("scores", draw_scores(board))
 #
 # The *public split* is the exception. It is the one split that most papers use, so its five runs differ only in their seeds. Its narrow intervals speak of those 1,000 test nodes, and of no others.
 #
+# (planned-tests)=
 # ## The planned tests
 #
 # We planned two questions for each method, in each group of data sets. Is it better than GCN? And is it better than a network that sees no edges?
 #
 # A difference that is not significant does not show that two methods are equal. So we call them *the same* only if an equivalence test puts the difference within one point, or for a regression within 5% of the error without edges.
 # Where neither test succeeds, the answer is *undecided*. Both have Holm's correction over the methods, so a lead can be undecided though its interval excludes zero.
-# A lead is the mean over a group's data sets, and its answer may change as the missing ones join.
-
-
-# %% tags=["remove-input"]
-def named(names):
-    titles = listed(SOURCES[designs.DESIGNS[name].dataset].title for name in names)
-    return titles + ", public splits" * (designs.DESIGNS[names[0]].split == "planetoid")
-
-
-def answered(found, verdict):
-    """The methods with this verdict, or the fewer without it."""
-    yes, no = found.index[found.verdict == verdict], found.index[found.verdict != verdict]
-    if len(yes) > len(no):
-        return f"all but {listed(no)}" if len(no) else "all"
-    return listed(yes) if len(yes) else "none"
-
-
-tests = {
-    (group, against): contrasts(names, against)
-    for group, names in groups().items()
-    for against in ("gcn", "no edges")
-}
-answers = {
-    named(names): {
-        "Better than GCN": answered(tests[group, "gcn"], "better"),
-        "Worse than GCN": answered(tests[group, "gcn"], "worse"),
-        "Better than no edges": answered(tests[group, "no edges"], "better"),
-    }
-    for group, names in groups().items()
-}
-tables.table(
-    pd.DataFrame(answers).T.reset_index(names="Data"),
-    "The answers, for each group of data sets. No two methods are shown to be the same.",
-)
+# A lead is the mean over a group's data sets, and its answer may change as the missing ones join. {ref}`The comparison <answers>` has the answers at a glance.
 
 # %% tags=["remove-input", "side"]
-for group, names in groups().items():
+for names in groups().values():
     design, columns = designs.DESIGNS[names[0]], {}
     spec = "{:+z.2f}" if design.metric == "rmse" else "{:+z.1f}"
     for against, heading in [("gcn", "Over GCN"), ("no edges", "Over no edges")]:
-        found = tests[group, against]
+        found = contrasts(names, against)
         columns[heading] = found.difference.map(spec.format) + ", " + found.verdict
-    caption = f"Each method's lead, with its 95% interval and the answer. On {named(names)}."
+    caption = f"Each method's lead, with its 95% interval and the answer. On {group_title(names)}."
     display(tables.table(pd.DataFrame(columns).fillna("").reset_index(names="Method"), caption))
 
 # %% [markdown]
+# (other-studies)=
 # ## Beside other studies
 #
 # Others have tuned some of these methods on the same data. Their protocols differ from ours and from each other's, so a gap of a point or two says little.
@@ -183,6 +173,7 @@ for group, names in groups().items():
 # | {cite:t}`shchur2018` | 100 random ones, of the largest component only | two layers, with one choice of hyperparameters for all graphs |
 # | {cite:t}`luo2024` | one random split of each citation network; otherwise the published ones | up to 512 units, tuned for each graph |
 # | {cite:t}`platonov2023` | the published ones | 512 units, with residual connections and layer normalisation; only the depth is tuned |
+# | {cite:t}`errica2020` | the same ten folds, of which we take five | a grid search in each fold, whose winner is trained three times |
 #
 # We took Shchur's and Platonov's scores from later papers that reprint them.
 
@@ -194,43 +185,52 @@ tables.table(
 )
 
 # %% [markdown]
-# On Cora we are within {glue:text}`from_shchur` points of Shchur, but {glue:text}`below_luo` below Luo. On Chameleon we lie between Platonov and Luo. On Citeseer we are {glue:text}`below_on_citeseer` points below both studies.
+# On Cora we are within {glue:text}`from_shchur` points of Shchur, but {glue:text}`below_luo` below Luo. On Citeseer we are {glue:text}`below_on_citeseer` points below both studies.
+# On Chameleon and Squirrel we are above Platonov, and level with Luo or below. On PROTEINS we are within {glue:text}`from_errica` points of Errica, either way.
 #
 # Shchur keeps only the largest component. When we did so too, in five searches outside the record, GCN's gap to that study closed. We have not isolated the cause of the gaps to Luo.
 # That study has far wider networks and one split of each citation network. The split matters: on Citeseer's public one, our search gives GCN {glue:text}`public_gcn`%.
 
 # %% tags=["remove-input"]
-cells = scored.assign(gain=scored["mean"] - scored.untuned).set_index(["dataset", "method"])
-cited = cells.loc[[*groups()["citations"], *groups()["citations, public split"]]]
-means = cited["mean"].unstack()
-over_mlp = tests["citations", "no edges"].difference.drop("label propagation")
-on_mutag = cells.loc["mutag"].drop(["size-only", "wl-kernel"])
+cells = scored.set_index(["dataset", "method"])
 ahead = beside.set_index("dataset").filter(STUDIES).sub(list(beside.ours), axis=0)
 quote(
-    over_mlp=span((lead.mean for lead in over_mlp), ".0f"),
-    appnp_lead=tests["citations, public split", "gcn"].difference["APPNP"].mean,
-    gcn_gains=span(cited.gain.xs("gcn", level="method")),
-    best_lead=(means.max(axis=1) - means.gcn).max(),
     from_shchur=ahead.shchur["cora"].abs().max(),
+    from_errica=format(ahead.errica["proteins"].abs().max(), ".0f"),
     below_luo=span(ahead.luo["cora"].dropna(), ".0f"),
     below_on_citeseer=span(ahead.loc["citeseer"].stack().dropna(), ".0f"),
-    public_gcn=means.gcn["citeseer-public"],
+    public_gcn=cells["mean"]["citeseer-public", "gcn"],
 )
-quote(
-    ".0f",
-    lowered=(on_mutag.gain < 0).sum(),
-    networks=len(on_mutag),
-    esol_capped=100 * cells.loc["esol"].capped.drop("forest").mean(),
-    dcnn_capped=on_mutag.capped["dcnn"] * on_mutag.runs["dcnn"],
-)
+quote(".0f", dcnn_capped=(cells.capped * cells.runs)["mutag", "dcnn"])
 
 # %% [markdown]
 # ## Every cell
 #
 # Each cell has an id for `reprolib cite`, which is also a link to its row. *Time* is the processor time of one training of the winner, on a shared machine, and is only a rough guide. A split is *capped* if its winner trained to the last step, and so might still have been improving.
-# That is rare on nodes. It is common on Delaney, and on MUTAG it holds for the repaired DCNN in {glue:text}`dcnn_capped` of the ten folds.
+# That is rare on nodes. It is common on Delaney, and for the repaired DCNN, which on MUTAG is capped in {glue:text}`dcnn_capped` of the ten folds.
 #
 # In Python the table is `reprolib.leaderboard()`, and `reprolib.trials("benchmark_cora")` has every trial on Cora.
 
 # %% tags=["remove-input"]
 cells_table(board, find(list(scored.id)))
+
+# %% [markdown]
+# (one-split)=
+# ## The data sets that are still missing
+#
+# For these, an earlier and smaller search stands in. It has as many trials, from a seeded Sobol sequence, but makes them on the first split alone. Its winner is then trained on all ten splits.
+# Hold its scores more lightly than those above, and do not set the two side by side:
+#
+# - The first split's validation examples are test examples in other splits, and the intervals omit the luck of that one choice. On nodes they are not widened either.
+# - Training is brief: 200 steps on nodes, and 30 epochs on graphs. On Minesweeper, {ref}`a deeper GCN with 2,000 steps <outside-check>` beats every score here.
+# - The scaling of the features is not searched, and nor is the Spectral Network's cut-off of 300 frequencies, which are too smooth to mark one cell of Minesweeper.
+# - We changed this design once after seeing test scores. At first some methods had only the shared backbone. We gave them their papers' networks too, and began again.
+#
+# `reprolib cite` takes these ids as well, such as `tuned-nci1-gcn`, and says which search made the score.
+
+# %% tags=["remove-input", "side"]
+waiting = stand_ins().score.unstack(0, sort=False).fillna("")
+tables.table(
+    waiting.rename(columns=lambda name: SOURCES[name].title).reset_index(names="Method"),
+    "The scores of the search on one split. Test accuracy (%), and on Minesweeper the area under the ROC curve, with 95% intervals.",
+)

@@ -617,7 +617,7 @@ live.show_sweep("live-fields", sizes, live.draw_rows(sizes, look("PATCHY-SAN")["
 # %% tags=["remove-input", "live"]
 pairs = [("k = 10", "k = 5"), ("k = 10E", "k = 10"), ("k = 10E", "WL kernel")]
 live.say(
-    f"On {live.title(data)}, each model had {seeds} run{'s' * (seeds > 1)} on the split "
+    f"On {data.title}, each model had {seeds} run{'s' * (seeds > 1)} on the split "
     f"{sizes.first.config.split}.",
     live.best(sizes),
 )

@@ -32,11 +32,12 @@ import pandas as pd
 import torch
 
 import reprolib
+from reprolib.benchmark import leaderboard
 from reprolib.benchmark.studies import aggregation, selection, surroundings
 from reprolib.benchmark.studies.findings import STUDIES, findings, headline_ranges, value_of
-from reprolib.book import live, searches
+from reprolib.book import live
 from reprolib.book.page import listed, quote, show, show_retrained, span, start
-from reprolib.book.standings import TITLES
+from reprolib.datasets.registry import SOURCES
 from reprolib.figures import tables
 from reprolib.figures.studies import LOOKS, draw_ablations, draw_inflation, draw_shares
 from reprolib.study.claims import read_claims
@@ -78,7 +79,7 @@ live.require_features(data)
 
 # %% tags=["hide-input", "remove-output"]
 factorial = reprolib.runs("surroundings")
-by_graph = {TITLES[name]: runs for name, runs in factorial.groupby("dataset", sort=False)}
+by_graph = {SOURCES[name].title: runs for name, runs in factorial.groupby("dataset", sort=False)}
 shares = {name: surroundings.share_intervals(runs) for name, runs in by_graph.items()}
 together = {name: own.pop("surroundings") for name, own in shares.items()}
 show("shares", draw_shares(shares))
@@ -154,9 +155,9 @@ tables.table(
 # ## What do the heterophilous benchmarks measure?
 #
 # A graph is *heterophilous* if neighbours often differ in class. Such graphs are used to test whether a method can learn from neighbours that are unlike a node.
-# On one of them, Squirrel, {doc}`the tuned methods <tuned_comparison>` fall into two groups. GCN and five others score {glue:text}`upper_group`%. The rest do little better than an MLP, which sees no edge.
+# On one of them, Squirrel, {doc}`the tuned methods <comparison>` fall into two groups. GCN and five others score {glue:text}`upper_group`%. The rest do little better than an MLP, which sees no edge.
 #
-# Our hypothesis was that the first group reads the nodes' degrees, and not what the neighbours say.
+# An earlier search had shown the same two groups. Our hypothesis was that the first reads the nodes' degrees, and not what the neighbours say.
 #
 # ### What an aggregation can see of the degrees
 #
@@ -222,23 +223,23 @@ on_squirrel = {
     for rule in rules
 }
 parts = {
-    label: {TITLES[name]: value_of(f"aggregation-{name}-{part}") for name in scores}
+    label: {SOURCES[name].title: value_of(f"aggregation-{name}-{part}") for name in scores}
     for part, label in [("structure", "structure"), ("features", "neighbours'\nfeatures")]
 }
 show("ablations", draw_ablations("Squirrel", on_squirrel, squirrel.MLP.mean(), parts))
 
 # %% tags=["remove-input"]
-means = pd.DataFrame({TITLES[name]: own.mean() for name, own in scores.items()})
+means = pd.DataFrame({SOURCES[name].title: own.mean() for name, own in scores.items()})
 tests = pd.concat(
     {
         f"{one} minus {other}": compare(
-            {TITLES[name]: own[one] - own[other] for name, own in scores.items()},
-            test_share={TITLES[name]: each for name, each in test_shares.items()},
+            {SOURCES[name].title: own[one] - own[other] for name, own in scores.items()},
+            test_share={SOURCES[name].title: each for name, each in test_shares.items()},
         )
         for one, other in aggregation.CONTRASTS
     }
 )
-old = searches.side_by_side(["squirrel-filtered"]).mean().sort_values(ascending=False)
+on_squirrel = leaderboard.scores("squirrel-filtered").mean().sort_values(ascending=False)
 QUOTED = {
     "mlp": "MLP",
     "gcn": "symmetric, real",
@@ -252,7 +253,7 @@ quote("d", ablation_trials=aggregation.TRIALS)
 quote(**{f"squirrel_{key}": means.Squirrel[name] for key, name in QUOTED.items()})
 quote(**{f"chameleon_{key}": means.Chameleon[QUOTED[key]] for key in ("mlp", "featureless")})
 quote(
-    upper_group=span(old[:6]),
+    upper_group=span(on_squirrel[:6]),
     squirrel_gain=value_of("aggregation-squirrel-filtered-gain"),
     squirrel_features=value_of("aggregation-squirrel-filtered-features"),
     degrees_give=tests.difference["symmetric, constant minus mean, constant", "Squirrel"],
@@ -331,7 +332,7 @@ tables.comparison_table(
 # %% tags=["hide-input", "remove-output"]
 watched = map(reprolib.runs, ["selection", "selection_graphs"])
 inflated = pd.concat(map(selection.inflation, watched), ignore_index=True)
-inflated["data"] = inflated.dataset.map(TITLES)
+inflated["data"] = inflated.dataset.map(lambda name: SOURCES[name].title)
 
 published = read_claims().set_index("id").published
 CITATIONS = ["cora", "citeseer", "pubmed"]

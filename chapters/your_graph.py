@@ -104,7 +104,7 @@ show("shape", your_graph.draw_shape(data))
 # For one graph, the table gives the **homophily**: the share of the edges between labelled nodes that
 # join two of one class. Set it beside the share that chance would give. Well above that, averaging
 # over neighbours should help. Near it or below, the edges may still help, by other means than smoothing. They do on
-# Minesweeper and Squirrel in {doc}`tuned_comparison`, so let the test below decide. {doc}`The chapter on what decides the score <tuning>` can then tell you whether the structure helps, or the neighbours' features.
+# Minesweeper, and seem to on Squirrel. {ref}`What to use when <advice>` has our advice for each case, but let the test below decide. {doc}`The chapter on what decides the score <tuning>` can then tell you whether the structure helps, or the neighbours' features.
 #
 # ## The answer
 #

@@ -13,7 +13,7 @@ import pandas as pd
 from torch_geometric.data import Data
 
 from reprolib.benchmark import leaderboard as cells
-from reprolib.benchmark.catalogue import find_experiments, recorded_claims
+from reprolib.benchmark.catalogue import experiment_of, find_experiments, recorded_claims
 from reprolib.benchmark.comparing import SEEDS, Benchmark
 from reprolib.benchmark.configuring import default_protocol, resuming
 from reprolib.benchmark.result import Result, best_on_validation
@@ -29,6 +29,7 @@ from reprolib.models.model import Model
 from reprolib.protocols.method import Method
 from reprolib.registry import Choice, baselines_for, books_method, find_method
 from reprolib.report.comparison import Comparison, Comparisons
+from reprolib.study import record
 from reprolib.study.execution import Compute, told
 from reprolib.study.experiment import Experiment, Run, to_frame, trials_frame
 from reprolib.study.store import RunStore, recorded_runs
@@ -230,9 +231,17 @@ def load(path: str | PathLike[str], method: Choice | None = None) -> Model:
     return read_model(Path(path), method)
 
 
-def runs(experiment: str) -> pd.DataFrame:
-    """An experiment's recorded runs: a row for each, with its hyperparameters and its scores."""
-    return to_frame(_recorded(experiment))
+def runs(experiment: str | PathLike[str]) -> pd.DataFrame:
+    """An experiment's recorded runs: a row for each, with its hyperparameters and its scores.
+
+    It also takes a result file of any release, as a path that ends in ``EXPERIMENT.jsonl``.
+    """
+    if (path := Path(experiment)).suffix != ".jsonl":
+        return to_frame(_recorded(str(experiment)))
+    if not path.is_file():
+        raise ReprolibError(f"There is no file {path}.")
+    batches = record.read(path, experiment_of(path))
+    return to_frame(run for batch in batches for run in batch.runs.values())
 
 
 def trials(experiment: str) -> pd.DataFrame:

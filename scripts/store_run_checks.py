@@ -3,7 +3,7 @@
 python scripts/store_run_checks.py EXPERIMENT dataset=sample-nodes epochs=20    adds one
 python scripts/store_run_checks.py EXPERIMENT                                   renews its own
 
-In an experiment of several methods, ``method=NAME`` chooses one.
+In an experiment of several methods, ``method=NAME`` chooses one. A search needs ``trials``.
 """
 
 import sys
@@ -17,7 +17,7 @@ def main(name: str, *assignments: str) -> None:
     for experiment in find_experiments([name]):
         chosen = list(run_checks.stored(experiment))
         if values := parse_assignments(assignments):
-            chosen = [experiment.planned_like(values.pop("method", "")).protocol(**values)]
+            chosen = [run_checks.configure(experiment, values.pop("method", ""), **values)]
         for config in chosen:
             run_checks.store(experiment, config)
 

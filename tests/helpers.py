@@ -109,5 +109,6 @@ def brief_configs():
                     for name, most in limits.items()
                     if name in config.values
                 }
-                found[f"{experiment.name}-{len(found)}"] = config.override(cuts)
+                label = f"{experiment.name}-{len(found)}-{config.protocol.method}".rstrip("-")
+                found[label] = config.override(cuts)
     return found

@@ -14,7 +14,6 @@ from reprolib.benchmark import tuned
 from reprolib.book import searches
 from reprolib.datasets import load
 from reprolib.datasets.splits import SPLIT_NAMES
-from reprolib.figures.tables import scores_table
 from reprolib.registry import applicable, baselines_for, paper_methods
 from reprolib.report.citation import cite
 
@@ -107,14 +106,10 @@ def test_train_makes_the_books_runs_and_gives_them_the_claims_interval():
     )
 
 
-@pytest.mark.parametrize("dataset", ["proteins", "pubmed", "minesweeper"])
-def test_the_first_search_has_one_interval_in_its_chapter_and_a_citation(dataset):
-    scores = searches.side_by_side([dataset]).GCN
-    page = scores_table({"": {"": scores}}, "", test_share=tuned.overlap(dataset), decimals=3).data
-    reach = float(re.search(r"±\N{NBSP}([\d.]+)", page)[1])
-    ends = re.search(r"([\d.]+) to ([\d.]+)", cite(f"tuned-{dataset}-gcn")).groups()
-    expected = [scores.mean() - reach, scores.mean() + reach]
-    assert list(map(float, ends)) == pytest.approx(expected, abs=0.001 if reach < 0.1 else 0.006)
+@pytest.mark.parametrize("dataset", tuned.DATASETS)
+def test_the_search_on_one_split_has_one_interval_in_its_chapter_and_a_citation(dataset):
+    shown = searches.stand_ins().score[dataset, "GCN"]
+    assert f"{shown.low:.2f} to {shown.high:.2f}" in cite(f"tuned-{dataset}-gcn")
 
 
 SPLITS_FOR = {

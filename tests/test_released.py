@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 import torch
 
+import reprolib
 from reprolib import paths
-from reprolib.benchmark.catalogue import experiments
+from reprolib.benchmark.catalogue import experiment_of
 from reprolib.hyperparameters import parse_assignments
 from reprolib.study import record
 
@@ -27,7 +28,7 @@ def lines_of(path):
 
 
 def runs_in(path):
-    batches = record.read(path, experiments()[path.stem])
+    batches = record.read(path, experiment_of(path))
     return batches, [run for batch in batches for run in batch.runs.values()]
 
 
@@ -68,7 +69,7 @@ def test_a_result_file_in_format_1_opens_whole(path):
             now.dataset,
             now.protocol.method,
         )
-        assert run.spec in set(experiments()[path.stem].specs()) or header["revision"] == 1
+        assert run.spec in set(experiment_of(path).specs()) or header["revision"] == 1
         same_meaning = then.keys() & now.values.keys() - {"hidden"}
         assert {name: now.values[name] for name in same_meaning} == {
             name: then[name] for name in same_meaning
@@ -101,6 +102,20 @@ def test_an_old_trial_gets_the_backbone_that_it_ran_in():
 @pytest.mark.parametrize("path", RESULTS, ids=lambda path: path.stem)
 def test_it_loses_nothing_when_the_runner_writes_it_anew(path, tmp_path):
     batches, _ = runs_in(path)
-    record.write(tmp_path / path.name, experiments()[path.stem], batches)
+    record.write(tmp_path / path.name, experiment_of(path), batches)
     assert lines_of(tmp_path / path.name)[0]["format"] == record.FORMAT
     assert runs_in(tmp_path / path.name)[0] == batches
+
+
+@pytest.mark.parametrize("path", RESULTS, ids=lambda path: path.stem)
+def test_python_reads_it_by_its_path(path):
+    seconds = [line["seconds"] for line in lines_of(path) if line["kind"] == "run"]
+    assert sorted(reprolib.runs(str(path)).seconds) == sorted(seconds)
+
+
+def test_a_path_that_is_no_result_file_is_refused(tmp_path):
+    with pytest.raises(reprolib.ReprolibError, match="There is no file"):
+        reprolib.runs(tmp_path / "gcn_depth.jsonl")
+    (tmp_path / "notes.jsonl").touch()
+    with pytest.raises(reprolib.ReprolibError, match="Unknown experiment 'notes'"):
+        reprolib.runs(tmp_path / "notes.jsonl")

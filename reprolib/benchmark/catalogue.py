@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 
 import pandas as pd
 
-from reprolib.benchmark import designs, pruning, tuned, untuned
+from reprolib.benchmark import designs, pruning, tuned
+from reprolib.benchmark.dropped import dropped
 from reprolib.benchmark.studies import aggregation, selection, surroundings
 from reprolib.errors import unknown
 from reprolib.registry import paper_module, paper_names
@@ -22,13 +24,12 @@ def chapters() -> dict[str, list[Experiment]]:
         for chapter, own in paper_module(name, "plans").CHAPTERS.items():
             found.setdefault(chapter, []).extend(own)
     compared = found.pop("comparison")
-    searches = [tuned.experiment(dataset) for dataset in tuned.DESIGNS]
+    searches = [tuned.experiment(dataset) for dataset in tuned.DATASETS]
     benchmark = [designs.experiment(name) for name in designs.RECORDED]
     studies = [each.experiment() for each in (surroundings, aggregation, selection)]
     return found | {
-        "comparison": untuned.experiments() + compared,
-        "tuned_comparison": searches,
-        "leaderboard": [*benchmark, *pruning.experiments()],
+        "comparison": compared,
+        "leaderboard": [*benchmark, *pruning.experiments(), *searches],
         "tuning": [*studies, selection.on_graphs()],
     }
 
@@ -41,12 +42,25 @@ def experiments() -> dict[str, Experiment]:
 def find_experiments(names: Sequence[str]) -> list[Experiment]:
     """The experiments with these names. A chapter's name stands for all of its own."""
     found: dict[str, Experiment] = {}
-    planned = experiments() | {each.name: each for each in map(designs.experiment, designs.DESIGNS)}
+    planned = _planned()
     for name in names:
         if name not in chapters() and name not in planned:
             raise unknown("experiment or chapter", name, [*chapters(), *planned])
         found |= {each.name: each for each in chapters().get(name) or [planned[name]]}
     return list(found.values())
+
+
+def experiment_of(path: Path) -> Experiment:
+    """That of a result file, by its name."""
+    known = dropped() | _planned()
+    if path.stem not in known:
+        raise unknown("experiment", path.stem, _planned())
+    return known[path.stem]
+
+
+@cache
+def _planned() -> dict[str, Experiment]:
+    return experiments() | {each.name: each for each in map(designs.experiment, designs.DESIGNS)}
 
 
 def recorded_claims() -> pd.DataFrame:

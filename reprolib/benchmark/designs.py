@@ -59,8 +59,10 @@ DESIGNS = {
 # Those whose runs are all in the record. The others can be made with ``reprolib reproduce``.
 RECORDED = (
     *("cora", "citeseer", "cora-public", "citeseer-public"),
-    *("chameleon-filtered", "mutag", "esol"),
+    *("chameleon-filtered", "squirrel-filtered", "actor"),
+    *("mutag", "proteins", "esol"),
 )
+SPOT_CHECKS = (("cora", "label-propagation"), ("mutag", "wl-kernel"))
 
 
 def find(dataset: str, split: str | None) -> str:
@@ -103,6 +105,8 @@ def experiment(name: str) -> Experiment:
         f"benchmark_{name.replace('-', '_')}",
         f"Every method on {design.title}, with {TRIALS[design.examples]} trials in each split",
         dict.fromkeys(searches(name).values(), design.runs),
+        # Rounding can send a network's search another way, so these are methods without gradients.
+        [each for method, each in searches(name).items() if (name, method) in SPOT_CHECKS],
         is_search=True,
         small=_small,
     )

@@ -138,11 +138,13 @@ class Evaluation:
 
     @cached_property
     def _guesses(self) -> list[Tested]:
-        y, constant = self.dataset.data.y, self.task.constant
-        return [
-            Tested(test, constant(y[train]).expand(len(test), -1), y[test])
-            for train, _, test in self.splits
-        ]
+        y, guesses = self.dataset.data.y, []
+        for train, validation, test in self.splits:
+            # A training set with as many labels of each class says nothing of the commonest.
+            known = torch.cat([train, validation]) if self.task.labels else train
+            guess = self.task.constant(y[known])
+            guesses.append(Tested(test, guess.expand(len(test), -1), y[test]))
+        return guesses
 
     def _validated(self) -> list[tuple[Tensor, Tensor]]:
         return [(run.values, run.y) for run in self._predicted("validation", "auc")]

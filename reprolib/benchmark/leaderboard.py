@@ -68,6 +68,33 @@ def scores(name: str) -> pd.DataFrame:
     return pd.DataFrame(columns, dtype=float)
 
 
+def leads(name: str, method: str, other: str) -> pd.Series:
+    """By split, how much better ``method`` is."""
+    table = METRICS[DESIGNS[name].metric].sign * scores(name)
+    return table[method] - table[other]
+
+
+def gains(name: str) -> pd.DataFrame:
+    """Like :func:`scores`, with how much better each is than its first trial."""
+    tuned = scores(name)
+    untuned = {
+        each: [run.outcome.extras["untuned"] for run in recorded(name)[each]] for each in tuned
+    }
+    return METRICS[DESIGNS[name].metric].sign * (tuned - pd.DataFrame(untuned, dtype=float))
+
+
+def tolerance(name: str) -> float:
+    """The least difference that matters: a point, or a share of the error without edges."""
+    if METRICS[DESIGNS[name].metric].sign > 0:
+        return POINT
+    return SHARE_OF_ERROR * scores(name)[edgeless(name)].mean()
+
+
+def edgeless(name: str) -> str:
+    """The network that sees no edge."""
+    return WITHOUT_EDGES[DESIGNS[name].examples][0]
+
+
 def _cell(name: str, method: str, runs: list[Run]) -> dict[str, Any]:
     design, extras = DESIGNS[name], [run.outcome.extras for run in runs]
     cell = {"id": cell_id(name, method), "dataset": name, "method": method}
@@ -118,20 +145,14 @@ def contrasts(names: list[str], against: str) -> pd.DataFrame:
     ``p`` tests for a difference, and ``p_same`` for equivalence within the tolerance, by two
     one-sided tests. Each has Holm's correction over the methods that take all the data sets.
     """
-    design = DESIGNS[names[0]]
-    sign, edgeless = METRICS[design.metric].sign, WITHOUT_EDGES[design.examples][0]
-    other, tables = (
-        against if against == "gcn" else edgeless,
-        {name: scores(name) for name in names},
-    )
-    tolerance = POINT if sign > 0 else SHARE_OF_ERROR * tables[names[0]][edgeless].mean()
-    methods = [each for each in tables[names[0]] if all(each in own for own in tables.values())]
+    other = against if against == "gcn" else edgeless(names[0])
+    first, *rest = map(scores, names)
     rows = {
-        title_of(method, design.examples): _pooled(
-            {name: sign * (own[method] - own[other]) for name, own in tables.items()}, tolerance
+        title_of(method, DESIGNS[names[0]].examples): _pooled(
+            {name: leads(name, method, other) for name in names}, tolerance(names[0])
         )
-        for method in methods
-        if method != other
+        for method in first
+        if method != other and all(method in own for own in rest)
     }
     tests = pd.DataFrame(rows.values(), list(rows), ["difference", "p", "p_same"])
     tests = tests.assign(p=holm(list(tests.p)), p_same=holm(list(tests.p_same)))

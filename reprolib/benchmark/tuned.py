@@ -1,34 +1,34 @@
-"""The tuned comparison: a search on the first split, whose winner is trained on all splits.
+"""A search on the first split, whose winner is trained on all splits.
 
-It is the benchmark's forerunner. Its training is shorter, and its search space smaller.
+It stands in on the data sets that the benchmark still lacks. Its training is shorter, and its
+search space smaller.
 """
 
 import math
 from dataclasses import replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
+import pandas as pd
 from scipy.stats import qmc
 from torch_geometric.data import Data
 
-from reprolib.benchmark import uncertainty
-from reprolib.benchmark.untuned import briefly
-from reprolib.datasets.registry import SOURCES
+from reprolib.benchmark import designs, uncertainty
+from reprolib.benchmark.leaderboard import cell_id
 from reprolib.metrics import METRICS
 from reprolib.protocols.common import with_backbone
 from reprolib.protocols.common_nodes import ON_NODES
-from reprolib.protocols.cross_validation import FREESOLV
 from reprolib.protocols.planetoid import CORA
 from reprolib.protocols.views import NodeGraph
-from reprolib.registry import applicable, title_of
+from reprolib.registry import applicable
 from reprolib.study.experiment import Experiment, Run, RunSpec
 from reprolib.study.store import RunStore
 from reprolib.training import Config, Protocol
 
+DATASETS = ("pubmed", "minesweeper", "nci1")
 SPLITS = 10
-TRIALS = {"nodes": 24, "graphs": 8}
 CHECKED_TRIALS = 8
-CHECKED_ON = {"nodes": CORA, "graphs": "mutag", "molecules": FREESOLV}
+CHECKED_ON = {"nodes": CORA, "graphs": "mutag"}
 # Where its space is not the protocol's.
 _SHARED: dict[str, tuple[Any, ...]] = {
     "weight_decay": (0.0, 5e-5, 5e-4, 5e-3),
@@ -43,57 +43,35 @@ SPACES = {
 }
 
 
-class FirstDesign(NamedTuple):
-    """``every_split`` has the methods that make all their trials on all the splits."""
-
-    split: str
-    metric: str = "accuracy"
-    every_split: tuple[str, ...] = ()
-
-
-# Record a new one's experiment twice: for the trials, and then for the best of them.
-DESIGNS = {
-    "cora": FirstDesign("planetoid-random", every_split=("gcn",)),
-    "citeseer": FirstDesign("planetoid-random"),
-    "pubmed": FirstDesign("planetoid-random"),
-    "chameleon-filtered": FirstDesign("given", every_split=("gcn",)),
-    "squirrel-filtered": FirstDesign("given"),
-    "actor": FirstDesign("given"),
-    "minesweeper": FirstDesign("given", "auc"),
-    "mutag": FirstDesign("10-fold", every_split=("gcn",)),
-    "proteins": FirstDesign("errica"),
-    "nci1": FirstDesign("errica"),
-    "esol": FirstDesign("10-fold", "rmse"),
-}
-
-
-def method_titles(dataset: str) -> dict[str, str]:
-    """Of each method that applies, by its name."""
-    return {name: title_of(name, SOURCES[dataset].examples) for name in trials(dataset)}
-
-
 def overlap(dataset: str) -> float:
     """Only folds of a set of graphs are corrected here."""
-    return uncertainty.TEST_SHARES.get(DESIGNS[dataset].split, 0)
+    return uncertainty.TEST_SHARES.get(designs.DESIGNS[dataset].split, 0)
+
+
+def briefly(protocol: Protocol, dataset: str, split: str = "", **overrides: Any) -> Config:
+    """With 200 steps on nodes, at least 400 on graphs, and no early stopping."""
+    steps = {"epochs": 200} if protocol.examples == "nodes" else {"min_steps": 400}
+    brief = steps | {"patience": 0, "one_zero": False}
+    own = {name: value for name, value in brief.items() if name in protocol.defaults}
+    return protocol(dataset, split, **own | overrides)
 
 
 @cache
 def trials(dataset: str) -> dict[str, list[Config]]:
     """Those of each method that applies."""
-    (split, metric, _), source = DESIGNS[dataset], SOURCES[dataset]
+    design = designs.DESIGNS[dataset]
     return {
         name: [
-            briefly(protocol, dataset, split, metric=metric, **overrides)
-            for overrides in _trial_overrides(protocol, TRIALS[source.examples])
+            briefly(protocol, dataset, design.split, metric=design.metric, **overrides)
+            for overrides in _trial_overrides(protocol, designs.TRIALS[design.examples])
         ]
-        for name, protocol in _protocols(source.examples).items()
-        if source.task in protocol.tasks and (name != "forest" or source.kind == "molecules")
+        for name, protocol in _protocols(design.examples).items()
     }
 
 
 @cache
 def _protocols(examples: str) -> dict[str, Protocol]:
-    found = applicable(examples, molecules=True)
+    found = applicable(examples)
     if examples == "nodes":
         found["graphsage"] = found["graphsage"].but(prepare=_for_graphsage)
     return found
@@ -105,7 +83,7 @@ def _for_graphsage(config: Config, data: Data) -> NodeGraph:
     return graph._replace(features=data.x) if config.backbone == "paper" else graph
 
 
-def space_of(protocol: Protocol) -> dict[str, tuple[Any, ...]]:
+def _space(protocol: Protocol) -> dict[str, tuple[Any, ...]]:
     spaces = {
         name: SPACES[protocol.examples].get(name, each.listed[: -1 if name == "layers" else None])
         for name, each in protocol.hyperparameters.items()
@@ -115,7 +93,7 @@ def space_of(protocol: Protocol) -> dict[str, tuple[Any, ...]]:
 
 def _trial_overrides(protocol: Protocol, trials: int) -> list[dict[str, Any]]:
     """The defaults, and then distinct points of a seeded Sobol sequence."""
-    space, defaults = space_of(protocol), briefly(protocol, "").values
+    space, defaults = _space(protocol), briefly(protocol, "").values
     found = {tuple(defaults[name] for name in space): dict[str, Any]()}
     for point in qmc.Sobol(len(space), seed=0).random(2**12):
         if len(found) == trials:
@@ -140,19 +118,13 @@ def experiment(dataset: str) -> Experiment:
 
 @cache
 def store(dataset: str) -> RunStore:
-    source, every_split = SOURCES[dataset], DESIGNS[dataset].every_split
+    examples = designs.DESIGNS[dataset].examples
     search = Experiment(
-        f"tuned_{dataset.replace('-', '_')}",
-        f"Every method on {dataset}, tuned with {TRIALS[source.examples]} trials",
-        {
-            config: SPLITS if name in every_split else 1
-            for name, configs in trials(dataset).items()
-            for config in configs
-        },
+        f"tuned_{dataset}",
+        f"Every method on {dataset}, tuned with {designs.TRIALS[examples]} trials",
+        {config: 1 for configs in trials(dataset).values() for config in configs},
         is_search=True,
-        small=lambda config: briefly(
-            config.protocol, CHECKED_ON[source.kind], metric=config.metric
-        ),
+        small=lambda config: briefly(config.protocol, CHECKED_ON[examples], metric=config.metric),
         step_check=_step_check,
     )
     return RunStore.recorded(search)
@@ -177,6 +149,12 @@ def tuned_runs(dataset: str) -> dict[str, list[Run]]:
     }
 
 
+def scores(dataset: str) -> pd.DataFrame:
+    """Test scores, with a row for each split and a column for each method."""
+    metric = designs.DESIGNS[dataset].metric
+    return pd.DataFrame(tuned_runs(dataset)).map(lambda run: run.outcome.scores[metric])
+
+
 def chosen(config: Config) -> dict[str, object]:
     """What the search changed."""
     usual = briefly(config.protocol, "", config.split, metric=config.metric).values
@@ -185,7 +163,7 @@ def chosen(config: Config) -> dict[str, object]:
 
 def cells() -> dict[str, tuple[str, str]]:
     """The data set and the method of each id that ``reprolib cite`` takes."""
-    return {f"tuned-{name}-{each}": (name, each) for name in DESIGNS for each in best_configs(name)}
+    return {cell_id(name, each): (name, each) for name in DATASETS for each in best_configs(name)}
 
 
 @cache

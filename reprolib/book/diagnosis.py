@@ -101,7 +101,7 @@ def setting(found: Sweep) -> str:
     first, count = found.first, len(found.first.runs)
     by_degree = first.config.values.get("features") == "degree" or first.dataset.data.x is None
     return (
-        f"{live.title(first.dataset)} has {len(first.dataset.data.y):,} graphs. Each variant had "
+        f"{first.dataset.title} has {len(first.dataset.data.y):,} graphs. Each variant had "
         f"{_counted(count, 'run')} on the split {first.config.split}, and DCNN was trained by "
         + ("its paper's protocol." if first.protocol == "paper" else "the common protocol.")
         + " The nodes' degrees serve as their features." * by_degree

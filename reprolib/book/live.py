@@ -36,10 +36,6 @@ def require_features(data: Dataset) -> None:
         raise ReprolibError(f"{data.name} has no node features, and this chapter removes them.")
 
 
-def title(data: Dataset) -> str:
-    return SOURCES[data.name].title if data.is_named else data.name
-
-
 def show_sweep(name: str, found: Sweep, figure: Figure) -> None:
     """As ``show``. The folder ``out`` also gets the sweep's table and its runs."""
     show(name, figure, found.table.reset_index())
@@ -81,7 +77,7 @@ def setting(found: Sweep) -> str:
     first, count = found.first, len(found.first.runs)
     protocol = "its paper's" if first.protocol == "paper" else "the common"
     return (
-        f"On {title(first.dataset)}, each variant had {count} run{'s' * (count > 1)} on the split "
+        f"On {first.dataset.title}, each variant had {count} run{'s' * (count > 1)} on the split "
         f"{first.config.split}, by {protocol} protocol."
     )
 
@@ -147,4 +143,4 @@ def reach(rows: pd.DataFrame, column: str = "mean") -> list[pd.Series]:
 
 
 def set_title(axes: Axes, found: Sweep) -> None:
-    axes.set_title(f"{title(found.first.dataset)}, live", parse_math=False)
+    axes.set_title(f"{found.first.dataset.title}, live", parse_math=False)

@@ -1,64 +1,73 @@
-"""The tuned comparison's record as its chapter reads it, and tables of search spaces."""
+"""What the comparison and the leaderboard say of their searches."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
+from statistics import mean, median
 from typing import Any
 
 import pandas as pd
 
 from reprolib.benchmark import designs, tuned
-from reprolib.hyperparameters import Range, as_assignments
-from reprolib.metrics import METRICS
+from reprolib.benchmark.leaderboard import scores
+from reprolib.book.page import listed
+from reprolib.datasets.registry import SOURCES
+from reprolib.hyperparameters import Range
 from reprolib.registry import title_of
-from reprolib.study.experiment import Run, to_frame
-from reprolib.study.store import recorded_runs
-
-HETEROPHILOUS = ["chameleon-filtered", "squirrel-filtered", "actor", "minesweeper"]
+from reprolib.study.statistics import t_interval
 
 
-def all_runs(dataset: str) -> pd.DataFrame:
-    """Every run that has scores. ``trial`` is its place in the search, and 0 the defaults."""
-    return _frame(dataset, recorded_runs(tuned.experiment(dataset))).dropna(subset="score")
+def group_title(names: Sequence[str]) -> str:
+    own = [designs.DESIGNS[name] for name in names]
+    titles = listed(SOURCES[each.dataset].title for each in own)
+    return titles + ", public splits" * (own[0].split == "planetoid")
 
 
-def best_runs(dataset: str) -> pd.DataFrame:
-    """Each method's chosen trial, on all the splits."""
-    return _frame(dataset, (run for runs in tuned.tuned_runs(dataset).values() for run in runs))
+def missing() -> str:
+    """The data sets that the benchmark's record lacks, as prose."""
+    titles = {SOURCES[designs.DESIGNS[name].dataset].title for name in designs.RECORDED}
+    lacking = (each for name, each in designs.DESIGNS.items() if name not in designs.RECORDED)
+    own = dict.fromkeys(SOURCES[each.dataset].title for each in lacking)
+    return listed(f"{title}'s public split" if title in titles else title for title in own)
 
 
-def side_by_side(datasets: Iterable[str]) -> pd.DataFrame:
-    """Test scores, with a row for each data set and split and a column for each method."""
-    runs = pd.concat(map(best_runs, datasets))
-    scores = runs.pivot(index=["dataset", "seed"], columns="method", values="score")
-    return scores[runs.method.unique()]
+def winners(name: str) -> pd.DataFrame:
+    """What the searches chose, with a row for each method and split."""
+    chosen = {
+        (method, run.spec.seed): run.outcome.extras["chosen"]
+        for method in scores(name)
+        for run in designs.recorded(name)[method]
+    }
+    return pd.DataFrame(chosen).T
 
 
-def median_seconds(dataset: str) -> pd.Series:
-    """By method, the processor time of a run of its chosen trial."""
-    return best_runs(dataset).groupby("method").cpu_seconds.median()
+def search_seconds() -> pd.DataFrame:
+    """The mean processor time of one split's search, by data set and method."""
+    seconds = {
+        name: {
+            method: mean(run.cpu_seconds or 0 for run in designs.recorded(name)[method])
+            for method in scores(name)
+        }
+        for name in designs.RECORDED
+    }
+    return pd.DataFrame(seconds).T
 
 
-def chosen_hyperparameters(dataset: str) -> pd.DataFrame:
-    """A row for each method's best trial, with a column for each hyperparameter that any has."""
-    best, titles = tuned.best_configs(dataset), tuned.method_titles(dataset)
-    return pd.DataFrame({titles[name]: dict(best[name].values) for name in best}).T
-
-
-def space_table(dataset: str) -> pd.DataFrame:
-    """The search spaces of the chapter ``tuned_comparison`` on a data set."""
-    searches, titles = tuned.trials(dataset), tuned.method_titles(dataset)
-    return _spaces(
-        {titles[name]: tuned.space_of(own[0].protocol) for name, own in searches.items()}
-    )
+def stand_ins() -> pd.DataFrame:
+    """The scores of the search on one split, with a row for each data set and method."""
+    rows = {
+        (name, title_of(method, designs.DESIGNS[name].examples)): {
+            "score": t_interval(scores, tuned.overlap(name)),
+            "seconds": median(run.cpu_seconds or 0 for run in tuned.tuned_runs(name)[method]),
+        }
+        for name in tuned.DATASETS
+        for method, scores in tuned.scores(name).items()
+    }
+    return pd.DataFrame(rows).T
 
 
 def spaces_table(names: Iterable[str]) -> pd.DataFrame:
-    """Those of the leaderboard, on some of its data sets."""
+    """The search spaces on these data sets. What most methods share is listed once, for all."""
     protocols = (each.protocol for name in names for each in designs.searches(name).values())
-    return _spaces({title_of(each.method, each.examples): each.space for each in protocols})
-
-
-def _spaces(by_method: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
-    """What most methods share is listed once, for all."""
+    by_method = {title_of(each.method, each.examples): each.space for each in protocols}
     owners: dict[tuple[str, str], list[str]] = {}
     for method, space in by_method.items():
         for name, values in space.items():
@@ -84,16 +93,3 @@ def _values(values: Any) -> str:
         for each in values
     ]
     return ", ".join(words) if len(words) <= 5 else f"{len(words)} from {words[0]} to {words[-1]}"
-
-
-def _frame(dataset: str, runs: Iterable[Run]) -> pd.DataFrame:
-    """``merit`` is the validation score, with the sign that makes higher better."""
-    runs, metric = list(runs), tuned.DESIGNS[dataset].metric
-    frame, configs = to_frame(runs), [run.spec.config for run in runs]
-    return frame.assign(
-        trial=[tuned.trials(dataset)[each.protocol.method].index(each) for each in configs],
-        chosen=[as_assignments(tuned.chosen(each)) for each in configs],
-        method=frame.method.map(tuned.method_titles(dataset)),
-        score=frame[metric],
-        merit=METRICS[metric].sign * frame.validation,
-    )

@@ -87,6 +87,10 @@ class Dataset:
         dataset = cls(raw.name, data, examples, found, layout, raw.ids, raw.kept, notes)
         return replace(dataset, is_directed=is_directed(data, raw.directed, notes))
 
+    @property
+    def title(self) -> str:
+        return SOURCES[self.name].title if self.is_named else self.name
+
     def task_scored_by(self, metric: str | None, protocol: str = "common") -> Task:
         """The default suits the classes' shares, unless a paper's result is being reproduced."""
         is_published = self.is_named and protocol == "paper"

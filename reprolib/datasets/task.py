@@ -87,7 +87,7 @@ class Task:
         return score.item()
 
     def constant(self, y: Tensor) -> Tensor:
-        """The prediction that knows only these training targets: their shares, or their mean."""
+        """The prediction that knows only these targets: their shares, or their mean."""
         if self.labels:
             return y.bincount(minlength=len(self.labels)).double()[None] / len(y)
         return y.view(len(y), -1).double().nanmean(dim=0, keepdim=True)

@@ -1,7 +1,8 @@
-"""The benchmark's cells, as one figure and as a table to cite from."""
+"""The benchmark's cells, as figures and as a table to cite from."""
 
 import math
 from collections.abc import Mapping
+from statistics import median
 from typing import Any
 
 import pandas as pd
@@ -9,13 +10,14 @@ from IPython.display import HTML
 from matplotlib.figure import Figure
 
 from reprolib.benchmark.designs import DESIGNS
-from reprolib.benchmark.leaderboard import ranks
+from reprolib.benchmark.leaderboard import leads, overlap, ranks, scores, tolerance
 from reprolib.figures.scoreboard import board_table
 from reprolib.figures.style import BLACK, look, panels
+from reprolib.figures.tables import plot_grid
 from reprolib.metrics import METRICS
-from reprolib.registry import title_of
+from reprolib.registry import paper_methods, title_of
 from reprolib.report.citation import Citation
-from reprolib.study.statistics import Interval
+from reprolib.study.statistics import Interval, t_interval
 
 HEADINGS = {
     "cell": "Cell",
@@ -25,6 +27,10 @@ HEADINGS = {
     "seconds": "Time (s)",
     "capped": "Capped splits",
 }
+LATER = ("SGC", "APPNP", "GAT", "GIN")
+BASELINES = ("no edges", "label propagation", "size only", "WL kernel", "fingerprint forest")
+# What has one name on nodes and another on graphs.
+ONE_ROW = {"MLP": "no edges", "repaired DCNN": "DCNN"}
 
 
 def titled(board: pd.DataFrame) -> pd.DataFrame:
@@ -63,6 +69,50 @@ def draw_scores(board: pd.DataFrame) -> Figure:
         panel.set(title=name, xlabel=f"test {cells.measure.iloc[0]}", ylim=(len(cells) - 0.5, -0.5))
         panel.set_yticks(range(len(cells)), cells.title)
     return figure
+
+
+def draw_overview(board: pd.DataFrame) -> Figure:
+    """Every score in one grid, coloured by its lead over GCN."""
+    cells = titled(board).query("runs > 0").replace({"title": ONE_ROW})
+    cells = cells.assign(
+        text=[_rounded(*each) for each in zip(cells["mean"], cells.metric, strict=True)],
+        lead=[
+            leads(name, method, "gcn").mean() / tolerance(name)
+            for name, method in zip(cells.dataset, cells.method, strict=True)
+        ],
+    )
+    names = board.dataset.unique()
+    grid = cells.pivot(index="title", columns="dataset")
+    every = [*(each.title for each in paper_methods()), *LATER, *BASELINES]
+    order = sorted(grid.index, key=every.index)
+    texts, shades = (grid[part].loc[order, names] for part in ("text", "lead"))
+    figure, axes = panels(height=2 + 0.24 * len(order))
+    image = plot_grid(axes, texts.fillna(""), shades, cmap="RdBu", vmin=-6, vmax=6)
+    for first in (LATER[0], BASELINES[0]):
+        axes.axhline(order.index(first) - 0.5, color=BLACK, linewidth=0.8)
+    axes.set_xticks(range(len(names)), map(_usual_reach, names), size=8)
+    axes.set_xlabel("the usual uncertainty of a lead over GCN")
+    above = axes.secondary_xaxis("top")
+    titles = [DESIGNS[name].title.replace(", public split", ", public") for name in names]
+    above.set_xticks(range(len(names)), titles, rotation=40, ha="left", rotation_mode="anchor")
+    above.tick_params(length=0)
+    above.spines[:].set_visible(False)
+    figure.colorbar(image, label="lead over GCN (points)", extend="both", aspect=40, shrink=0.7)
+    return figure
+
+
+def _usual_reach(name: str) -> str:
+    """Half the width of a lead's 95% interval: the median over the methods."""
+    ends = (
+        t_interval(leads(name, each, "gcn"), overlap(name))
+        for each in scores(name).drop(columns="gcn")
+    )
+    reach = median(each.high - each.mean for each in ends)
+    return "±" + _rounded(reach, DESIGNS[name].metric)
+
+
+def _rounded(score: float, metric: str) -> str:
+    return format(score, ".1f" if METRICS[metric].unit else ".2f")
 
 
 def cells_table(board: pd.DataFrame, citations: Mapping[str, Citation]) -> HTML:

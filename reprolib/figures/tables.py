@@ -152,13 +152,13 @@ def tested_table(
 def plot_grid(
     axes: Axes, values: pd.DataFrame, shade: pd.DataFrame | None = None, **scale: Any
 ) -> AxesImage:
-    """Print ``values`` as whole numbers on cells coloured by ``shade``, or by themselves."""
+    """Print texts, or whole numbers, on cells coloured by ``shade`` or by those numbers."""
     shades = (values if shade is None else shade).to_numpy(dtype=float)
     image = axes.imshow(shades, aspect="auto", **scale)
     fills = image.to_rgba(shades)
     for (row, column), value in np.ndenumerate(values.to_numpy()):
-        ink = ink_on(fills[row, column])
-        axes.text(column, row, f"{value:.0f}", color=ink, size=8, ha="center", va="center")
+        ink, text = ink_on(fills[row, column]), value if isinstance(value, str) else f"{value:.0f}"
+        axes.text(column, row, text, color=ink, size=8, ha="center", va="center")
     axes.set_xticks(range(values.shape[1]), map(str, values.columns))
     axes.set_yticks(range(len(values)), map(str, values.index))
     axes.tick_params(length=0)

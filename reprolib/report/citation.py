@@ -121,8 +121,8 @@ def cell_citation(name: str, method: str) -> Citation:
 
 
 def _first_cell(cell: str, dataset: str, method: str) -> Citation:
-    runs, name = tuned.tuned_runs(dataset)[method], tuned.DESIGNS[dataset].metric
-    score = t_interval([run.outcome.scores[name] for run in runs], tuned.overlap(dataset))
+    runs, name = tuned.tuned_runs(dataset)[method], DESIGNS[dataset].metric
+    score = t_interval(tuned.scores(dataset)[method], tuned.overlap(dataset))
     trials = len(tuned.trials(dataset)[method])
     search = f"with the best of {trials} trials on the first split's validation set"
     title, score = SOURCES[dataset].title, score.within(*METRICS[name].range)

@@ -8,7 +8,6 @@ from reprolib import __version__
 from reprolib.benchmark.comparing import Benchmark
 from reprolib.benchmark.differences import paired_tests
 from reprolib.benchmark.result import Result
-from reprolib.datasets.registry import SOURCES
 from reprolib.metrics import METRICS
 from reprolib.registry import title_of
 from reprolib.report.latex import booktabs, escaped
@@ -18,10 +17,12 @@ DAGGER, STAR = r"$^\dagger$", r"$^*$"
 
 
 def paper_table(benchmarks: Sequence[Benchmark]) -> str:
-    columns = {f"{_title(each)}, {METRICS[each.metric].label}": _cells(each) for each in benchmarks}
+    columns = {
+        f"{each.dataset.title}, {METRICS[each.metric].label}": _cells(each) for each in benchmarks
+    }
     cells = pd.DataFrame(columns).fillna("--").reset_index(names="Method")
     protocols = "; ".join(
-        f"{_title(each)}: {each.seeds} splits ({each.results[0].config.split}), "
+        f"{each.dataset.title}: {each.seeds} splits ({each.results[0].config.split}), "
         f"{each.budget} trials in each"
         for each in benchmarks
     )
@@ -37,11 +38,6 @@ def paper_table(benchmarks: Sequence[Benchmark]) -> str:
     if any(each.recorded for each in benchmarks):
         caption += f" {STAR} marks a result from the record of reprolib {__version__}."
     return booktabs(cells, caption)
-
-
-def _title(benchmark: Benchmark) -> str:
-    dataset = benchmark.dataset
-    return SOURCES[dataset.name].title if dataset.is_named else dataset.name
 
 
 def _cells(benchmark: Benchmark) -> dict[str, str]:

@@ -29,14 +29,18 @@ def path() -> Path:
 
 def stored(experiment: Experiment) -> dict[Config, dict[str, Any]]:
     """What each of the experiment's run checks gave when it was stored."""
-    found = {}
-    for line in _lines():
-        if line["experiment"] == experiment.name:
-            protocol = experiment.planned_like(line["method"]).protocol
-            found[protocol(line["dataset"], **protocol.defaults | line["overrides"])] = line[
-                "result"
-            ]
-    return found
+    return {
+        configure(experiment, line["method"], line["dataset"], **line["overrides"]): line["result"]
+        for line in _lines()
+        if line["experiment"] == experiment.name
+    }
+
+
+def configure(experiment: Experiment, method: str, dataset: str, **overrides: Any) -> Config:
+    """In an experiment of searches, a run check without ``trials`` is a single training."""
+    planned = experiment.planned_like(method)
+    protocol = (planned if "trials" in overrides else planned.first_trial).protocol
+    return protocol(dataset, **protocol.defaults | overrides)
 
 
 def store(experiment: Experiment, config: Config) -> None:

@@ -1,4 +1,4 @@
-"""The tuned comparison's plan and record."""
+"""The plan and the record of the search on one split."""
 
 from statistics import mean
 
@@ -6,7 +6,7 @@ import pytest
 from user_files import papers_on
 
 import reprolib
-from reprolib.benchmark import tuned
+from reprolib.benchmark import designs, tuned
 from reprolib.datasets.registry import SOURCES
 from reprolib.metrics import METRICS
 from reprolib.protocols.common import with_backbone
@@ -16,17 +16,21 @@ from reprolib.study.experiment import RunSpec
 from reprolib.study.store import recorded_runs
 
 
-@pytest.mark.parametrize("dataset", tuned.DESIGNS)
+@pytest.mark.parametrize("dataset", tuned.DATASETS)
 def test_every_method_has_the_same_number_of_distinct_trials(dataset):
     counts = {len(set(own)) for own in tuned.trials(dataset).values()}
     assert counts == {24 if SOURCES[dataset].examples == "nodes" else 8}
+
+
+def test_it_stands_in_only_where_the_benchmark_has_no_record():
+    assert not {*tuned.DATASETS} & {*designs.RECORDED}
 
 
 def test_the_networks_for_nodes_try_the_same_values_of_the_shared_hyperparameters():
     shared = "learning_rate", "weight_decay", "hidden", "dropout", "layers", "residual", "norm"
     tried = {
         tuple(
-            frozenset(each.values[name] for each in tuned.trials("cora")[method][1:])
+            frozenset(each.values[name] for each in tuned.trials("pubmed")[method][1:])
             for name in shared
         )
         for method in [*papers_on("nodes"), "gat"]
@@ -54,10 +58,10 @@ def test_a_method_keeps_its_papers_network_while_that_can_take_a_trial(method, o
     assert (type(model).__name__ != "NodeBackbone") == own
 
 
-@pytest.mark.parametrize("dataset", tuned.DESIGNS)
+@pytest.mark.parametrize("dataset", tuned.DATASETS)
 def test_what_is_reported_was_the_best_on_the_first_validation_set(dataset):
     firsts = [run for run in recorded_runs(tuned.experiment(dataset)) if run.spec.seed == 0]
-    direction = METRICS[tuned.DESIGNS[dataset].metric].sign
+    direction = METRICS[designs.DESIGNS[dataset].metric].sign
     for method, runs in tuned.tuned_runs(dataset).items():
         own = [run.outcome.scores for run in firsts if run.spec.config.protocol.method == method]
         best = max(direction * scores["validation"] for scores in own if scores)
@@ -66,7 +70,7 @@ def test_what_is_reported_was_the_best_on_the_first_validation_set(dataset):
 
 
 def test_a_refused_trial_has_no_scores():
-    spec = RunSpec(tuned.trials("cora")["agcn"][0].override(dataset="cora-linqs"), 0)
+    spec = RunSpec(tuned.trials("pubmed")["agcn"][0].override(dataset="cora-linqs"), 0)
     outcome = execution.make_runs([spec], "cpu", is_search=True)[0].outcome
     assert outcome.scores == {}
     assert "limited to 2,000" in outcome.extras["failure"]

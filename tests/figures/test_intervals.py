@@ -9,7 +9,6 @@ from bs4 import BeautifulSoup
 from matplotlib.figure import Figure
 
 from reprolib.figures.curves import plot_curve, plot_intervals
-from reprolib.figures.standings import draw_costs
 from reprolib.figures.tables import effects_table, scores_table
 
 RUNS = pd.Series([3.0, -1, 4, 1, 5, 9, 2, 6, 5, 3])
@@ -46,10 +45,3 @@ def test_a_band_ends_where_its_table_does(share):
     plot_curve(axes, runs, "hops", test_share=share)
     band = axes.collections[0].get_paths()[0].vertices[:, 1]
     assert [band.min(), band.max()] == ends_in_scores_table(share)
-
-
-@SHARES
-def test_accuracy_against_time_ends_where_its_table_does(share):
-    runs = pd.DataFrame({"method": "GCN", "accuracy": RUNS, "cpu_seconds": 1.0})
-    (axes,) = draw_costs({"a": runs}, {"a": share}).axes
-    assert ends_of_bar(axes) == ends_in_scores_table(share)

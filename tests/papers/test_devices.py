@@ -29,7 +29,7 @@ CONFIGS["spectral-nodes"] = SPECTRAL_NODES("sample-nodes", "thirds", frequencies
 CONFIGS |= {
     f"{name}-shared": config.override(backbone="shared", residual=True, norm=True)
     for name, config in CONFIGS.items()
-    if name.startswith("comparison_nodes") and "backbone" in config.values
+    if name.startswith("benchmark_cora") and "backbone" in config.values
 }
 CONFIGS["lstm"] = SAGE_NODES("sample-nodes", "thirds", aggregator="lstm", hidden=8, epochs=2)
 CONFIGS["ablated"] = ABLATED_GCN.common[0](

@@ -1,6 +1,6 @@
 import pytest
 import torch
-from helpers import dense_adjacency, dense_normalized, random_graph, require
+from helpers import dense_adjacency, dense_normalized, random_graph
 from torch.testing import assert_close
 from torch_geometric.data import Data
 from torch_geometric.utils import add_self_loops
@@ -9,8 +9,6 @@ from user_files import papers_on
 import reprolib
 from reprolib import ReprolibError
 from reprolib.baselines.label_propagation import propagate_labels
-from reprolib.benchmark import untuned
-from reprolib.benchmark.catalogue import experiments
 from reprolib.datasets import load
 from reprolib.datasets.inputs import ColumnScaling
 from reprolib.graph import adjacency
@@ -57,17 +55,6 @@ def test_a_dense_method_refuses_from_the_sizes_alone(protocol, nodes, message):
     hollow = Data(x=torch.empty(nodes, 600, device="meta"), batch=torch.zeros(nodes).long())
     with pytest.raises(ReprolibError, match=message):
         protocol.check_data(protocol("large"), hollow)
-
-
-@pytest.mark.parametrize("method", NODE_METHODS)
-def test_the_comparison_leaves_out_only_what_a_method_refuses(method):
-    planned = experiments()[untuned.experiment_name("nodes", method)].plan
-    for name in untuned.NODE_SPLITS.keys() - {config.dataset for config in planned}:
-        if (method, name) == ("spectral-network", "pubmed"):
-            continue  # The chapter says that these runs had a lower limit.
-        require(name)
-        with pytest.raises(ReprolibError, match="limited to"):
-            NODE_METHODS[method](name).problem(0, "cpu")
 
 
 def test_small_components_do_not_use_up_the_spectral_networks_frequencies():

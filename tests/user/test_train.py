@@ -36,6 +36,14 @@ def test_each_method_for_graphs_learns_their_shapes(method):
     assert result.baselines["majority"] == [50]
 
 
+def test_the_majority_class_is_found_though_the_training_set_is_balanced():
+    y = torch.tensor([0, 0, 1, 1] + [0, 1, 1, 1] * 10)
+    rows = torch.arange(len(y))
+    masks = {"train_mask": rows < 4, "val_mask": (rows >= 4) & (rows < 24), "test_mask": rows >= 24}
+    data = Data(x=torch.rand(len(y), 2), edge_index=torch.stack([rows, rows.roll(1)]), y=y, **masks)
+    assert reprolib.train("gcn", data, seeds=1, epochs=2).baselines["majority"] == [75]
+
+
 def test_predictions_use_the_users_ids_and_labels_and_run_no_formula(command):
     status, output, notes = command(f"train gcn {FILES} --seeds 2 --predictions out.csv")
     assert status == 0

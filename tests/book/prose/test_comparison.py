@@ -1,135 +1,101 @@
-from reprolib.benchmark import untuned
-from reprolib.book import standings
-from reprolib.book.searches import HETEROPHILOUS
-from reprolib.book.standings import against
+import pytest
 
-CITATIONS = ["Cora", "Citeseer", "Pubmed"]
+from reprolib.benchmark import tuned
+from reprolib.book.searches import winners
 
-
-def on_graphs_against(page, baseline):
-    return against(page.on_graphs, baseline, untuned.GRAPH_SPLITS, page.TEST_SHARE)
+LATER = {"SGC", "APPNP", "GAT", "GIN"}
 
 
-def test_the_tables_of_hyperparameters_show_the_brief_training(at):
-    page = at("as_recorded")
-    nodes = page.as_recorded("nodes", page.ON_NODES.hyperparameters)
-    graphs = page.as_recorded("graphs", page.ON_GRAPHS.hyperparameters)
-    shown = [nodes[name].default for name in ("epochs", "patience", "weight_decay", "self_loops")]
-    assert shown == ["200", "0", "0.0005, 0.01", "True"]
-    shown = [graphs[name].default for name in ("epochs", "min_steps", "patience")]
-    assert shown == ["30", "400", "0"]
+@pytest.fixture
+def page(at):
+    return at("gcn_seconds")
 
 
-def test_no_method_leads_gcn_by_a_point_on_the_citation_networks(at):
-    citations = at("node_tests").citations
-    assert citations.sub(citations.GCN, axis=0).max(axis=None) < 1
+def with_verdict(tests, verdict):
+    return set(tests.index[tests.verdict == verdict])
 
 
-def test_none_is_significantly_better_there_and_only_two_are_never_worse(at):
-    tests = at("node_tests").over_gcn.loc[CITATIONS]
-    assert "supported" not in set(tests.verdict)
-    least = tests.p.groupby(level=1).min()
-    assert set(least.index[least > 0.05]) == {"DGCN", "ChebNet"}
+def test_no_method_of_the_book_is_significantly_better_than_gcn_on_any_group(page):
+    for (_, against), tests in page.tests.items():
+        assert against != "gcn" or with_verdict(tests, "better") <= LATER
 
 
-def test_on_actor_the_mlp_is_best_and_three_networks_come_near(at):
-    actor = at("node_tests").actor
-    assert actor.idxmax() == "MLP"
-    assert set(actor.nlargest(4).index) == {"ChebNet", "DCNN", "GraphSAGE", "MLP"}
+def test_no_two_methods_are_shown_to_be_the_same(page):
+    assert not any(with_verdict(each, "the same") for each in page.tests.values())
 
 
-def test_on_chameleon_no_method_differs_significantly_from_gcn(at):
-    assert (at("node_tests").over_gcn.loc["Chameleon"].p > 0.05).all()
+@pytest.mark.parametrize("group", ["citations", "citations, public split"])
+def test_on_the_citation_networks_every_graph_network_beats_the_mlp(page, group):
+    assert set(page.tests[group, "no edges"].verdict.drop("label propagation")) == {"better"}
 
 
-def test_one_changed_hyperparameter_recovers_much_of_each_low_score(at):
-    for case in at("followed").followed.values():
-        before, after, gcn = (case[name].mean() for name in ("Before", "After", "GCN"))
-        assert after - before > (gcn - before) / 2
+@pytest.mark.parametrize("group", ["graphs", "regression"])
+def test_on_whole_graphs_the_edges_are_not_shown_to_help(page, group):
+    assert not with_verdict(page.tests[group, "no edges"], "better")
 
 
-def test_the_external_check_is_within_a_point_of_its_paper(at):
-    page = at("tuning_gain")
+def test_appnp_leads_on_each_citation_network_and_significantly_on_the_public_splits(page):
+    assert (page.cited.appnp > page.cited.gcn).all()
+    assert "APPNP" in with_verdict(page.tests["citations, public split", "gcn"], "better")
+
+
+def test_the_advice_on_heterophily(page):
+    minesweeper = tuned.scores("minesweeper").mean()
+    for means in [*(page.means.loc[name] for name in page.groups()["heterophilous"]), minesweeper]:
+        assert 0 < means.chebnet - means.gcn < 2.5
+    assert page.means.loc["actor"].idxmax() == "mlp"
+    assert abs(minesweeper.mlp - 50) < 1
+
+
+@pytest.mark.parametrize(("name", "edgeless"), [("minesweeper", "mlp"), ("nci1", "no-edges")])
+def test_in_the_smaller_search_the_edges_help_in_every_split(name, edgeless):
+    assert (tuned.scores(name).gcn - tuned.scores(name)[edgeless]).min() > 5
+
+
+def test_the_advice_on_whole_graphs_names_the_best_methods(page):
+    assert list(page.nci1.nlargest(3).index) == ["WL kernel", "Neural FP", "ChebNet"]
+    assert set(page.means.loc["esol"].nsmallest(2).index) == {"neural-fp", "chebnet"}
+    assert page.seconds.loc["proteins", ["neural-fp", "chebnet"]].between(40, 80).all()
+    assert page.seconds["label-propagation"].max() < 1
+
+
+def test_under_heterophily_tuning_gives_gcn_more_than_any_method_leads_it_by(page):
+    for name in page.groups()["heterophilous"]:
+        assert page.gained[name].gcn.mean() > page.means.loc[name].max() - page.means.gcn[name]
+
+
+def test_on_the_citation_networks_neural_fp_gains_most_and_mostly_takes_one_matrix(page):
+    for name in page.CITATIONS:
+        assert page.gained[name].mean().idxmax() == "neural-fp"
+        assert page.gained[name].gcn.mean() < 3
+    degrees = [each for name in page.CITATIONS for each in winners(name).max_degree["neural-fp"]]
+    assert degrees.count(0) > 0.85 * len(degrees)
+
+
+def test_on_whole_graphs_tuning_gives_gcn_no_clear_gain(page):
+    for name in ("mutag", "proteins", "esol"):
+        assert page.t_interval(page.gained[name].gcn, page.overlap(name)).low < 0
+
+
+def test_the_external_check_is_within_a_point_of_its_paper(page):
     for name, runs in page.luo_scores.items():
         assert abs(runs.mean() - page.luo_published[name]) < 1
 
 
-def test_their_hyperparameters_lift_gcn_above_every_untuned_method(at):
-    page = at("tuning_gain")
-    assert page.on_chameleon > page.node_means.loc["chameleon-filtered"].max()
+def test_only_leads_over_a_baseline_survive_and_most_others_are_not_refuted(page):
+    survival = page.survival
+    over_baseline = [" over MLP" in row or " over label" in row for _, row in survival.index]
+    assert set(survival.verdict[over_baseline]) == {"supported", "inconclusive"}
+    others = survival[[not each for each in over_baseline]]
+    assert "supported" not in set(others.verdict)
+    assert (others.difference.map(lambda lead: lead.high) > 1).mean() > 0.5
 
 
-def test_on_nci1_all_that_see_edges_gain_except_the_two_dcnns(at):
-    others = at("graph_tests").over_none.loc["NCI1"].query("verdict != 'supported'")
-    assert set(others.index) == {"DCNN", "repaired DCNN", "size only"}
+def test_on_delaney_neural_fp_beats_the_forest_and_agcn_is_behind(page):
+    assert list(page.on_molecules.verdict) == ["supported", "not supported", "not supported"]
+    assert (page.on_molecules.p < 0.05).all()
 
 
-def test_on_proteins_no_method_gains_from_the_edges(at):
-    assert "supported" not in set(at("graph_tests").over_none.loc["PROTEINS"].verdict)
-
-
-def test_on_mutag_only_neural_fp_and_lgcn_lead_significantly(at):
-    assert at("graph_tests").ahead_on_mutag == ["Neural FP", "LGCN"]
-
-
-def test_no_method_beats_size_only_on_mutag_or_proteins(at):
-    over_size = on_graphs_against(at("graph_tests"), "size only")
-    assert "supported" not in set(over_size.loc[["MUTAG", "PROTEINS"]].verdict)
-
-
-def test_counting_subtrees_is_hard_to_beat(at):
-    page = at("graph_tests")
-    over_kernel = on_graphs_against(page, "WL kernel")
-    assert "supported" not in set(over_kernel.verdict)
-    assert page.graph_means.loc["nci1"].idxmax() == "WL kernel"
-    assert set(over_kernel.loc["NCI1"].query("p > 0.05").index) == {"ChebNet", "Neural FP", "LGCN"}
-
-
-def test_the_dcnn_of_the_paper_is_last_on_all_three_sets(at):
-    assert set(at("graph_tests").graph_means.idxmin(axis=1)) == {"DCNN"}
-
-
-def test_gins_other_hyperparameters_are_better_on_proteins_and_worse_on_nci1(at):
-    page = at("graph_tests")
-    gains = page.other_gin - page.graph_means.GIN
-    assert gains["proteins"] > 0 > gains["nci1"]
-
-
-def test_one_published_lead_over_gcn_survives(at):
-    survivors = at("refinements").survival.query("verdict == 'supported'").index
-    assert [lead for lead in survivors if " over GCN" in lead] == ["DGCN over GCN, Citeseer"]
-
-
-def test_on_nci1_time_may_buy_a_little_but_the_kernel_is_quicker(at):
-    page = at("gcn_seconds")
-    best = {*page.leaders, "WL kernel"}
-    assert set(standings.mean_ranks(page.on_graphs).mean().nsmallest(4).index) == best
-    assert set(page.nci1.nlargest(4).index) == best
-    assert page.seconds["nci1"].drop("size only").idxmin() == "WL kernel"
-    assert page.seconds["nci1"][page.leaders].idxmax() == "LGCN"
-
-
-def test_label_propagation_takes_the_least_time(at):
-    assert at("gcn_seconds").seconds["cora"].idxmin() == "label propagation"
-
-
-def test_the_advice_on_whole_graphs_names_the_best_tuned_methods(at):
-    means = at("gcn_seconds").tuned_means
-    assert list(means.loc["nci1"].nlargest(3).index) == ["WL kernel", "Neural FP", "ChebNet"]
-    assert means.loc["proteins"].idxmax() == "GCN"
-
-
-def test_the_advice_on_nodes_names_the_best_tuned_methods(at):
-    page = at("gcn_seconds")
-    assert list(page.cited.idxmax(axis=1)) == ["APPNP", "DGCN", "APPNP"]
-    assert set(page.tuned_means.loc[HETEROPHILOUS].idxmax(axis=1)) == {"ChebNet", "DGCN"}
-
-
-def test_tuned_gcn_is_level_with_the_mlp_on_actor_and_far_ahead_on_minesweeper(at):
-    over_mlp = at("gcn_seconds").over_mlp
-    assert abs(over_mlp["actor"]) < 1 and over_mlp["minesweeper"] > 20
-
-
-def test_tuning_can_matter_more_than_the_method(at):
-    page, lifted = at("gcn_seconds"), ["chameleon-filtered", "actor"]
-    assert (page.node_means.loc[lifted].max(axis=1) < page.tuned_means.GCN[lifted]).all()
+def test_lgcn_and_agcn_cost_most(page):
+    for costs in (page.costs.nodes, page.costs.graphs):
+        assert set(costs.nlargest(2).index) == {"lgcn", "agcn"}

@@ -4,7 +4,7 @@ import torch
 from reprolib.benchmark.studies.findings import value_of
 from reprolib.datasets import load
 from reprolib.datasets.splits import make_split
-from reprolib.registry import applicable, title_of
+from reprolib.registry import applicable
 
 CITATIONS = ["cora", "citeseer", "pubmed"]
 
@@ -19,13 +19,12 @@ def sees_degrees(protocol):
 
 
 def test_the_layers_that_are_blind_to_degrees_are_in_squirrels_lower_group(at):
-    old = at("upper_group").old
-    protocols = {title_of(name, "nodes"): each for name, each in applicable("nodes").items()}
-    networks = old.drop(["MLP", "label propagation"]).index
+    means, protocols = at("upper_group").on_squirrel, applicable("nodes")
+    networks = means.drop(["mlp", "label-propagation"]).index
     blind = {name for name in networks if not sees_degrees(protocols[name])}
-    assert blind == {"GraphSAGE", "DCNN", "MoNet", "GAT"}
-    assert set(networks[6:]) == blind | {"SGC", "APPNP"}
-    assert "GCN" in old[:6] and old.iloc[6] < old.MLP + 2
+    assert blind == {"graphsage", "dcnn", "monet", "gat"}
+    assert set(networks[6:]) == blind | {"sgc", "appnp"}
+    assert "gcn" in means[:6] and means.iloc[6] < means.mlp + 2
 
 
 def test_only_the_symmetric_rule_tells_the_two_leaves_apart(at):
