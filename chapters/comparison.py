@@ -58,11 +58,11 @@ _ = torch.manual_seed(0)
 #
 # | Your data | Start with | Because | Time |
 # |---|---|---|---|
-# | Nodes whose neighbours tend to share their class | GCN; then APPNP, a later method | APPNP leads GCN on each citation network, by {glue:text}`appnp_leads` points. That is significant on the public splits. | on Cora, {glue:text}`gcn_on_cora` s and {glue:text}`appnp_on_cora` s |
-# | Nodes whose neighbours often differ (heterophily) | the MLP and a tuned GCN; then ChebNet | The MLP is best on Actor, and at chance on Minesweeper†. ChebNet is a little ahead of GCN on all four such graphs, mostly within the noise. {ref}`Avoid layers that take a mean <aggregation>` where the degrees tell the class. | on Squirrel, {glue:text}`gcn_on_squirrel` s for GCN and {glue:text}`chebnet_on_squirrel` s for ChebNet |
+# | Nodes whose neighbours tend to share their class | GCN; then APPNP, a later method | APPNP leads GCN on each citation network, by {glue:text}`appnp_leads` points. That is significant on the public splits. | on Cora, {glue:text}`gcn_on_cora`&nbsp;s and {glue:text}`appnp_on_cora`&nbsp;s |
+# | Nodes whose neighbours often differ (heterophily) | the MLP and a tuned GCN; then ChebNet | The MLP is best on Actor, and at chance on Minesweeper†. ChebNet is a little ahead of GCN on all four such graphs, mostly within the noise. {ref}`Avoid layers that take a mean <aggregation>` where the degrees tell the class. | on Squirrel, {glue:text}`gcn_on_squirrel`&nbsp;s for GCN and {glue:text}`chebnet_on_squirrel`&nbsp;s for ChebNet |
 # | Nodes without features | label propagation | It needs no training, and on Cora it scores {glue:text}`propagation_score`%. | under a second |
-# | Molecules or other graphs with a class | the Weisfeiler-Lehman (WL) kernel, which counts subtrees; then Neural FP or ChebNet | On NCI1† these three are best, with {glue:text}`nci1_leaders`%, against {glue:text}`nci1_edgeless`% without edges. MUTAG and PROTEINS cannot rank them. | on PROTEINS, {glue:text}`wl_on_proteins` s for the kernel and about a minute for a network |
-# | Molecules with a regression target | Neural FP or ChebNet | They have the lowest errors on Delaney, though not significantly lower than without edges. | {glue:text}`on_delaney` s |
+# | Molecules or other graphs with a class | the Weisfeiler-Lehman (WL) kernel, which counts subtrees; then Neural FP or ChebNet | On NCI1† these three are best, with {glue:text}`nci1_leaders`%, against {glue:text}`nci1_edgeless`% without edges. MUTAG and PROTEINS cannot rank them. | on PROTEINS, {glue:text}`wl_on_proteins`&nbsp;s for the kernel and about a minute for a network |
+# | Molecules with a regression target | Neural FP or ChebNet | They have the lowest errors on Delaney, though not significantly lower than without edges. | {glue:text}`on_delaney`&nbsp;s |
 #
 # † Minesweeper and NCI1 have only {ref}`a smaller search <one-split>` so far.
 #
@@ -154,7 +154,7 @@ tables.table(
 )
 
 # %% [markdown]
-# GCN's defaults were made for the citation networks, and there the search adds little. On the heterophilous graphs it adds more than any other method then leads by. Of the winners on Squirrel, {glue:text}`norm_on_squirrel`% have batch normalisation, and on Cora {glue:text}`norm_on_cora`%.
+# GCN's defaults were made for the citation networks, and there the search adds a point or two. On the heterophilous graphs it adds more than any other method then leads by. Of all the networks that the searches chose on Squirrel, {glue:text}`norm_on_squirrel`% have batch normalisation, and on Cora {glue:text}`norm_on_cora`%.
 #
 # On the citation networks Neural FP gains most, {glue:text}`fp_gains` points. By default it has a matrix for each degree, and nearly every search there chose one matrix for all. On whole graphs, eight trials give GCN no clear gain.
 #
@@ -162,7 +162,7 @@ tables.table(
 # ### What a larger budget can do
 #
 # How much does our budget cost GCN? {cite:t}`luo2024` tuned it with far larger networks on Chameleon, Squirrel and Minesweeper.
-# We put our layer into their networks, with their hyperparameters and all ten splits. These have 4 to 12 layers and train for up to 2,000 steps. On Squirrel and
+# We put our layer into their networks, with their hyperparameters. These have 4 to 12 layers and train for up to 2,000 steps. On Squirrel and
 # Minesweeper each layer adds a learned linear map of its input, and is batch-normalised.
 
 # %% tags=["hide-input"]
@@ -182,7 +182,7 @@ tables.scores_table(
 )
 
 # %% [markdown]
-# All three means are within a point of theirs. They are {glue:text}`luo_leads` points above our search's on Chameleon and Squirrel, which is about as much as the best method leads GCN by there. So a larger budget might well change the order.
+# All three means are within a point of theirs. On Chameleon and Squirrel they are {glue:text}`luo_leads` points above what our search gives GCN, which on Squirrel has only five of the splits. The best other method leads it by about as much. So a larger budget might well change the order.
 #
 # ## Which published leads survive?
 #
@@ -219,6 +219,9 @@ survival = compare(
 )
 tables.tested_table(survival, "The published leads, in test accuracy.", heading="Lead")
 
+# %% [markdown]
+# Only the leads over a baseline survive, and with so few splits not all of those pass the correction. None of the published leads over GCN is significant. Most intervals still include a lead of a point or two, so this does not refute them.
+
 # %% tags=["hide-input"]
 ON_DELANEY = [("neural-fp", "forest"), ("agcn", "chebnet"), ("agcn", "neural-fp")]
 on_molecules = compare(
@@ -234,11 +237,11 @@ tables.comparison_table(
 )
 
 # %% [markdown]
-# Only the leads over a baseline survive, and with so few splits not all of those pass the correction. None of the published leads over GCN is significant. Most intervals still include a lead of a point or two, so this does not refute them.
-#
 # On Delaney the learned fingerprint beats the fixed one, as its paper says. AGCN is behind the two networks that its paper puts it ahead of.
 #
 # ## What it costs
+#
+# All methods get the same number of trials, but not the same time.
 
 # %% tags=["hide-input"]
 seconds = search_seconds()
