@@ -58,7 +58,7 @@ _ = torch.manual_seed(0)
 #
 # | Your data | Start with | Because | Time |
 # |---|---|---|---|
-# | Nodes whose neighbours tend to share their class | GCN; then APPNP, a later method | APPNP leads GCN on each citation network, by {glue:text}`appnp_leads` points. That is significant on the public splits. | on Cora, {glue:text}`gcn_on_cora`&nbsp;s and {glue:text}`appnp_on_cora`&nbsp;s |
+# | Nodes whose neighbours tend to share their class | GCN; then APPNP, a later method | APPNP leads GCN on each citation network, by {glue:text}`appnp_leads` points. Over the three together that is significant. | on Cora, {glue:text}`gcn_on_cora`&nbsp;s and {glue:text}`appnp_on_cora`&nbsp;s |
 # | Nodes whose neighbours often differ (heterophily) | the MLP and a tuned GCN; then ChebNet | The MLP is best on Actor, and at chance on Minesweeper†. ChebNet is a little ahead of GCN on all four such graphs, mostly within the noise. {ref}`Avoid layers that take a mean <aggregation>` where the degrees tell the class. | on Squirrel, {glue:text}`gcn_on_squirrel`&nbsp;s for GCN and {glue:text}`chebnet_on_squirrel`&nbsp;s for ChebNet |
 # | Nodes without features | label propagation | It needs no training, and on Cora it scores {glue:text}`propagation_score`%. | under a second |
 # | Molecules or other graphs with a class | the Weisfeiler-Lehman (WL) kernel, which counts subtrees; then Neural FP or ChebNet | On NCI1† these three are best, with {glue:text}`nci1_leaders`%, against {glue:text}`nci1_edgeless`% without edges. MUTAG and PROTEINS cannot rank them. | on PROTEINS, {glue:text}`wl_on_proteins`&nbsp;s for the kernel and about a minute for a network |
@@ -154,7 +154,7 @@ tables.table(
 )
 
 # %% [markdown]
-# GCN's defaults were made for the citation networks, and there the search adds a point or two. On the heterophilous graphs it adds more than any other method then leads by. Of all the networks that the searches chose on Squirrel, {glue:text}`norm_on_squirrel`% have batch normalisation, and on Cora {glue:text}`norm_on_cora`%.
+# GCN's defaults were made for the citation networks, and there the search adds up to about two points. On the heterophilous graphs it adds more than any other method then leads by. Of all the networks that the searches chose on Squirrel, {glue:text}`norm_on_squirrel`% have batch normalisation, and on Cora {glue:text}`norm_on_cora`%.
 #
 # On the citation networks Neural FP gains most, {glue:text}`fp_gains` points. By default it has a matrix for each degree, and nearly every search there chose one matrix for all. On whole graphs, eight trials give GCN no clear gain.
 #

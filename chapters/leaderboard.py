@@ -14,7 +14,7 @@
 # Each method gets its own search for hyperparameters in every split, and is then tested once. So no test example has any say in the tuning.
 # `reprolib compare` does the same on {doc}`your data <manual/own-data>` and for {doc}`your method <manual/own-method>`.
 #
-# It still lacks {glue:text}`missing`. For those we have only {ref}`a smaller search <one-split>`.
+# It still lacks {glue:text}`missing`. For Minesweeper and NCI1 we have only {ref}`a smaller search <one-split>`.
 
 # %% tags=["remove-input", "remove-stderr"]
 import pandas as pd
@@ -186,7 +186,7 @@ tables.table(
 
 # %% [markdown]
 # On Cora we are within {glue:text}`from_shchur` points of Shchur, but {glue:text}`below_luo` below Luo. On Citeseer we are {glue:text}`below_on_citeseer` points below both studies.
-# On Chameleon and Squirrel we are above Platonov, and level with Luo or below. On PROTEINS we are within {glue:text}`from_errica` points of Errica, either way.
+# On Pubmed we are between the two. On Chameleon and Squirrel we are above Platonov, and level with Luo or below. On PROTEINS we are within {glue:text}`from_errica` points of Errica, either way.
 #
 # Shchur keeps only the largest component. When we did so too, in five searches outside the record, GCN's gap to that study on Citeseer closed. We have not isolated the cause of the gaps to Luo.
 # That study has far wider networks and one split of each citation network. The split matters: on Citeseer's public one, our search gives GCN {glue:text}`public_gcn`%.

@@ -58,7 +58,7 @@ DESIGNS = {
 }
 # Those whose runs are all in the record. The others can be made with ``reprolib reproduce``.
 RECORDED = (
-    *("cora", "citeseer", "cora-public", "citeseer-public"),
+    *("cora", "citeseer", "pubmed", "cora-public", "citeseer-public"),
     *("chameleon-filtered", "squirrel-filtered", "actor"),
     *("mutag", "proteins", "esol"),
 )

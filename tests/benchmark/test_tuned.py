@@ -30,7 +30,7 @@ def test_the_networks_for_nodes_try_the_same_values_of_the_shared_hyperparameter
     shared = "learning_rate", "weight_decay", "hidden", "dropout", "layers", "residual", "norm"
     tried = {
         tuple(
-            frozenset(each.values[name] for each in tuned.trials("pubmed")[method][1:])
+            frozenset(each.values[name] for each in tuned.trials("minesweeper")[method][1:])
             for name in shared
         )
         for method in [*papers_on("nodes"), "gat"]
@@ -70,7 +70,7 @@ def test_what_is_reported_was_the_best_on_the_first_validation_set(dataset):
 
 
 def test_a_refused_trial_has_no_scores():
-    spec = RunSpec(tuned.trials("pubmed")["agcn"][0].override(dataset="cora-linqs"), 0)
+    spec = RunSpec(tuned.trials("minesweeper")["agcn"][0].override(dataset="cora-linqs"), 0)
     outcome = execution.make_runs([spec], "cpu", is_search=True)[0].outcome
     assert outcome.scores == {}
     assert "limited to 2,000" in outcome.extras["failure"]

@@ -34,9 +34,10 @@ def test_on_whole_graphs_the_edges_are_not_shown_to_help(page, group):
     assert not with_verdict(page.tests[group, "no edges"], "better")
 
 
-def test_appnp_leads_on_each_citation_network_and_significantly_on_the_public_splits(page):
+def test_appnp_leads_on_each_citation_network_and_significantly_over_all(page):
     assert (page.cited.appnp > page.cited.gcn).all()
-    assert "APPNP" in with_verdict(page.tests["citations, public split", "gcn"], "better")
+    for group in ("citations", "citations, public split"):
+        assert "APPNP" in with_verdict(page.tests[group, "gcn"], "better")
 
 
 def test_the_advice_on_heterophily(page):

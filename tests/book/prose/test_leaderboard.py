@@ -6,6 +6,11 @@ def test_pruning_saves_steps_on_nodes_and_loses_nothing(at):
     assert not page.lost["mutag"].any()
 
 
+def test_on_pubmed_we_are_between_shchur_and_luo(at):
+    ahead = at("from_shchur").ahead.loc["pubmed"]
+    assert ahead.shchur.max() < 0 < ahead.luo.min()
+
+
 def test_on_the_wikipedia_graphs_we_are_above_platonov_and_not_above_luo(at):
     ahead = at("from_shchur").ahead.loc[["chameleon-filtered", "squirrel-filtered"]]
     assert (ahead.platonov < 0).all() and (ahead.luo > -0.2).all()
