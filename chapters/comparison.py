@@ -37,7 +37,7 @@ from reprolib.benchmark import designs
 from reprolib.benchmark.leaderboard import contrasts, gains, groups, leads, overlap, tolerance
 from reprolib.book import live
 from reprolib.book.page import listed, quote, show, show_retrained, span, start
-from reprolib.book.searches import group_title, missing, search_seconds, stand_ins, winners
+from reprolib.book.searches import group_title, missing, search_seconds, winners
 from reprolib.datasets.registry import SOURCES
 from reprolib.figures import graphs, tables
 from reprolib.figures.leaderboard import draw_overview
@@ -61,10 +61,10 @@ _ = torch.manual_seed(0)
 # | Nodes whose neighbours tend to share their class | GCN; then APPNP, a later method | APPNP leads GCN on each citation network, by {glue:text}`appnp_leads` points. Over the three together that is significant. | on Cora, {glue:text}`gcn_on_cora`&nbsp;s and {glue:text}`appnp_on_cora`&nbsp;s |
 # | Nodes whose neighbours often differ (heterophily) | the MLP and a tuned GCN; then ChebNet | The MLP is best on Actor, and at chance on Minesweeper†. ChebNet is a little ahead of GCN on all four such graphs, mostly within the noise. {ref}`Avoid layers that take a mean <aggregation>` where the degrees tell the class. | on Squirrel, {glue:text}`gcn_on_squirrel`&nbsp;s for GCN and {glue:text}`chebnet_on_squirrel`&nbsp;s for ChebNet |
 # | Nodes without features | label propagation | It needs no training, and on Cora it scores {glue:text}`propagation_score`%. | under a second |
-# | Molecules or other graphs with a class | the Weisfeiler-Lehman (WL) kernel, which counts subtrees; then Neural FP or ChebNet | On NCI1† these three are best, with {glue:text}`nci1_leaders`%, against {glue:text}`nci1_edgeless`% without edges. MUTAG and PROTEINS cannot rank them. | on PROTEINS, {glue:text}`wl_on_proteins`&nbsp;s for the kernel and about a minute for a network |
+# | Molecules or other graphs with a class | the Weisfeiler-Lehman (WL) kernel, which counts subtrees; then ChebNet | On NCI1 these two are best, with {glue:text}`nci1_leaders`%, against {glue:text}`nci1_edgeless`% without edges. MUTAG and PROTEINS cannot rank them. | on NCI1, {glue:text}`wl_on_nci1`&nbsp;s for the kernel and {glue:text}`chebnet_on_nci1`&nbsp;s for ChebNet |
 # | Molecules with a regression target | Neural FP or ChebNet | They have the lowest errors on Delaney, though not significantly lower than without edges. | {glue:text}`on_delaney`&nbsp;s |
 #
-# † Minesweeper and NCI1 have only {ref}`a smaller search <one-split>` so far.
+# † Minesweeper has only {ref}`a smaller search <one-split>` so far.
 #
 # Three more cases lie outside this comparison. For a graph too large for one pass, {doc}`GraphSAGE <graphsage>` bounds the cost of a step. Where nodes have positions,
 # {doc}`MoNet <monet>` uses the directions that the others discard. For many signals on one fixed graph, {doc}`ChebNet's <chebnet>` filters are local and cheap.
@@ -86,7 +86,7 @@ show("overview", draw_overview(board), board)
 # :alt: A grid of scores, with a row for each method and a column for each data set. On the citation networks most graph networks are near GCN, and the two baselines far below it. On the other data sets most differences are smaller than their uncertainty.
 #
 # Mean test accuracy (%), and on Delaney the root mean squared error (RMSE), where {glue:text}`esol_point` counts as a point. The book's methods come first, then four later ones, and then the baselines.
-# Blue is better than GCN. Under each column is half the width of the 95% interval of such a lead, as the median over the methods. A cell is empty where a method does not apply, or the graph is too large for it. On the last three data sets DCNN is the repaired one.
+# Blue is better than GCN. Under each column is half the width of the 95% interval of such a lead, as the median over the methods. A cell is empty where a method does not apply, or the graph is too large for it. On the last four data sets DCNN is the repaired one.
 # ```
 #
 # (answers)=
@@ -126,7 +126,8 @@ tables.table(
 # %% [markdown]
 # On the citation networks the edges plainly help, and the better layers are within a few points of each other. The public splits decide more, but only about their own test nodes.
 #
-# On the other groups almost everything is undecided. That does not make the methods equal: the intervals allow leads of several points. On Minesweeper and NCI1, which are missing here, {ref}`the smaller search <one-split>` leaves no doubt that the edges help.
+# On whole graphs with a class, the gain from edges comes mostly from NCI1, the largest set. On Minesweeper, which is missing here, {ref}`the smaller search <one-split>` leaves no doubt that the edges help.
+# Almost everything else is undecided. That does not make the methods equal: the intervals allow leads of several points.
 #
 # ## What tuning changed
 #
@@ -262,7 +263,7 @@ tables.table(
 # %% tags=["remove-input"]
 CITATIONS = [name for name in designs.RECORDED if designs.DESIGNS[name].dataset in CITED]
 SQUIRREL, WIKIPEDIA = "squirrel-filtered", ["chameleon-filtered", "squirrel-filtered"]
-cited, nci1 = means.loc[CITATIONS], stand_ins().score["nci1"].map(lambda score: score.mean)
+cited, nci1 = means.loc[CITATIONS], means.loc["nci1"]
 normalised = {
     name: 100 * winners(name).norm.dropna().astype(bool).mean() for name in ("cora", SQUIRREL)
 }
@@ -273,8 +274,8 @@ quote(
     squirrel_lead=means.loc[SQUIRREL].max() - means.gcn[SQUIRREL],
     appnp_leads=span(cited.appnp - cited.gcn),
     propagation_score=means["label-propagation"]["cora"],
-    nci1_leaders=listed(nci1.nlargest(3)),
-    nci1_edgeless=nci1["no edges"],
+    nci1_leaders=listed(nci1.nlargest(2)),
+    nci1_edgeless=nci1["no-edges"],
     luo_leads=listed(luo_scores[name].mean() - means.gcn[name] for name in WIKIPEDIA),
 )
 quote(
@@ -287,7 +288,8 @@ quote(
     appnp_on_cora=seconds.appnp["cora"],
     gcn_on_squirrel=seconds.gcn[SQUIRREL],
     chebnet_on_squirrel=seconds.chebnet[SQUIRREL],
-    wl_on_proteins=seconds["wl-kernel"]["proteins"],
+    wl_on_nci1=seconds["wl-kernel"]["nci1"],
+    chebnet_on_nci1=seconds.chebnet["nci1"],
     on_delaney=span(seconds.loc["esol", ["neural-fp", "chebnet"]], ".0f"),
     gcn_seconds=span(seconds.gcn, ".0f"),
 )

@@ -14,7 +14,7 @@
 # Each method gets its own search for hyperparameters in every split, and is then tested once. So no test example has any say in the tuning.
 # `reprolib compare` does the same on {doc}`your data <manual/own-data>` and for {doc}`your method <manual/own-method>`.
 #
-# It still lacks {glue:text}`missing`. For Minesweeper and NCI1 we have only {ref}`a smaller search <one-split>`.
+# It still lacks {glue:text}`missing`. For that we have only {ref}`a smaller search <one-split>`.
 
 # %% tags=["remove-input", "remove-stderr"]
 import pandas as pd
@@ -150,7 +150,7 @@ show("scores", draw_scores(board))
 #
 # A difference that is not significant does not show that two methods are equal. So we call them *the same* only if an equivalence test puts the difference within one point, or for a regression within 5% of the error without edges.
 # Where neither test succeeds, the answer is *undecided*. Both have Holm's correction over the methods, so a lead can be undecided though its interval excludes zero.
-# A lead is the mean over a group's data sets, and its answer may change as the missing ones join. {ref}`The comparison <answers>` has the answers at a glance.
+# A lead is the mean over a group's data sets, and its answer may change when Minesweeper joins. {ref}`The comparison <answers>` has the answers at a glance.
 
 # %% tags=["remove-input", "side"]
 for names in groups().values():
@@ -186,19 +186,23 @@ tables.table(
 
 # %% [markdown]
 # On Cora we are within {glue:text}`from_shchur` points of Shchur, but {glue:text}`below_luo` below Luo. On Citeseer we are {glue:text}`below_on_citeseer` points below both studies.
-# On Pubmed we are between the two. On Chameleon and Squirrel we are above Platonov, and level with Luo or below. On PROTEINS we are within {glue:text}`from_errica` points of Errica, either way.
+# On Pubmed we are between the two. On Chameleon and Squirrel we are above Platonov, and level with Luo or below. On PROTEINS and NCI1 we are within {glue:text}`from_errica` points of Errica, either way.
 #
 # Shchur keeps only the largest component. When we did so too, in five searches outside the record, GCN's gap to that study on Citeseer closed. We have not isolated the cause of the gaps to Luo.
 # That study has far wider networks and one split of each citation network. The split matters: on Citeseer's public one, our search gives GCN {glue:text}`public_gcn`%.
+#
+# The scaling of the features matters too. On Pubmed's public split GCN has {glue:text}`public_pubmed`% here, about three points above its paper. We scale each word's column, and standardise the five words that most documents have.
+# With the paper's scaling in place of ours, five untuned runs outside the record fell back to the paper's score.
 
 # %% tags=["remove-input"]
 cells = scored.set_index(["dataset", "method"])
 ahead = beside.set_index("dataset").filter(STUDIES).sub(list(beside.ours), axis=0)
 quote(
     from_shchur=ahead.shchur["cora"].abs().max(),
-    from_errica=format(ahead.errica["proteins"].abs().max(), ".0f"),
+    from_errica=format(ahead.errica.abs().max(), ".0f"),
     below_luo=span(ahead.luo["cora"].dropna(), ".0f"),
     below_on_citeseer=span(ahead.loc["citeseer"].stack().dropna(), ".0f"),
+    public_pubmed=cells["mean"]["pubmed-public", "gcn"],
     public_gcn=cells["mean"]["citeseer-public", "gcn"],
 )
 quote(".0f", dcnn_capped=(cells.capped * cells.runs)["mutag", "dcnn"])
@@ -207,7 +211,7 @@ quote(".0f", dcnn_capped=(cells.capped * cells.runs)["mutag", "dcnn"])
 # ## Every cell
 #
 # Each cell has an id for `reprolib cite`, which is also a link to its row. *Time* is the processor time of one training of the winner, on a shared machine, and is only a rough guide. A split is *capped* if its winner trained to the last step, and so might still have been improving.
-# That is rare on nodes. It is common on Delaney, and for the repaired DCNN, which on MUTAG is capped in {glue:text}`dcnn_capped` of the ten folds.
+# That is rare on nodes. It is common on NCI1 and Delaney, and for the repaired DCNN, which on MUTAG is capped in {glue:text}`dcnn_capped` of the ten folds.
 #
 # In Python the table is `reprolib.leaderboard()`, and `reprolib.trials("benchmark_cora")` has every trial on Cora.
 
@@ -216,21 +220,21 @@ cells_table(board, find(list(scored.id)))
 
 # %% [markdown]
 # (one-split)=
-# ## The data sets that are still missing
+# ## The search on Minesweeper
 #
-# For these, an earlier and smaller search stands in. It has as many trials, from a seeded Sobol sequence, but makes them on the first split alone. Its winner is then trained on all ten splits.
+# There, an earlier and smaller search stands in. It has as many trials, from a seeded Sobol sequence, but makes them on the first split alone. Its winner is then trained on all ten splits.
 # Hold its scores more lightly than those above, and do not set the two side by side:
 #
-# - The first split's validation examples are test examples in other splits, and the intervals omit the luck of that one choice. On nodes they are not widened either.
-# - Training is brief: 200 steps on nodes, and 30 epochs on graphs. On Minesweeper, {ref}`a deeper GCN with 2,000 steps <outside-check>` beats every score here.
+# - The first split's validation examples are test examples in other splits, and the intervals omit the luck of that one choice. They are not widened either.
+# - Training is brief: 200 steps. {ref}`A deeper GCN with 2,000 steps <outside-check>` beats every score here.
 # - The scaling of the features is not searched, and nor is the Spectral Network's cut-off of 300 frequencies, which are too smooth to mark one cell of Minesweeper.
 # - We changed this design once after seeing test scores. At first some methods had only the shared backbone. We gave them their papers' networks too, and began again.
 #
-# `reprolib cite` takes these ids as well, such as `tuned-nci1-gcn`, and says which search made the score.
+# `reprolib cite` takes these ids as well, such as `tuned-minesweeper-gcn`, and says which search made the score.
 
 # %% tags=["remove-input", "side"]
 waiting = stand_ins().score.unstack(0, sort=False).fillna("")
 tables.table(
     waiting.rename(columns=lambda name: SOURCES[name].title).reset_index(names="Method"),
-    "The scores of the search on one split. Test accuracy (%), and on Minesweeper the area under the ROC curve, with 95% intervals.",
+    "The scores of the search on one split. The area under the ROC curve (%), with 95% intervals.",
 )

@@ -58,9 +58,9 @@ DESIGNS = {
 }
 # Those whose runs are all in the record. The others can be made with ``reprolib reproduce``.
 RECORDED = (
-    *("cora", "citeseer", "pubmed", "cora-public", "citeseer-public"),
+    *("cora", "citeseer", "pubmed", "cora-public", "citeseer-public", "pubmed-public"),
     *("chameleon-filtered", "squirrel-filtered", "actor"),
-    *("mutag", "proteins", "esol"),
+    *("mutag", "proteins", "nci1", "esol"),
 )
 SPOT_CHECKS = (("cora", "label-propagation"), ("mutag", "wl-kernel"))
 

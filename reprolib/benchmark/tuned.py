@@ -25,7 +25,7 @@ from reprolib.study.experiment import Experiment, Run, RunSpec
 from reprolib.study.store import RunStore
 from reprolib.training import Config, Protocol
 
-DATASETS = ("minesweeper", "nci1")
+DATASETS = ("minesweeper",)
 SPLITS = 10
 CHECKED_TRIALS = 8
 CHECKED_ON = {"nodes": CORA, "graphs": "mutag"}

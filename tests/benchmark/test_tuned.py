@@ -82,9 +82,9 @@ def test_the_repaired_dcnn_is_not_cited_as_its_papers():
 
 
 def test_every_cell_can_be_cited():
-    text, runs = cite("tuned-nci1-gcn"), tuned.tuned_runs("nci1")["gcn"]
-    assert f"accuracy {mean(run.outcome.scores['accuracy'] for run in runs):.2f}%" in text
-    assert "reproduce tuned_nci1" in text
+    text, runs = cite("tuned-minesweeper-gcn"), tuned.tuned_runs("minesweeper")["gcn"]
+    assert f" {mean(run.outcome.scores['auc'] for run in runs):.2f}%" in text
+    assert "reproduce tuned_minesweeper" in text
     every = cite(*tuned.cells())
     assert all(f"cell {name};" in every for name in tuned.cells())
     with pytest.raises(reprolib.ReprolibError, match=r"Near it are: .*tuned-mutag-gcn"):

@@ -29,9 +29,16 @@ def test_on_the_citation_networks_every_graph_network_beats_the_mlp(page, group)
     assert set(page.tests[group, "no edges"].verdict.drop("label propagation")) == {"better"}
 
 
-@pytest.mark.parametrize("group", ["graphs", "regression"])
-def test_on_whole_graphs_the_edges_are_not_shown_to_help(page, group):
-    assert not with_verdict(page.tests[group, "no edges"], "better")
+@pytest.mark.parametrize("name", ["mutag", "proteins", "esol"])
+def test_on_the_small_sets_of_graphs_the_edges_are_not_shown_to_help(page, name):
+    assert not with_verdict(page.contrasts([name], "no edges"), "better")
+
+
+def test_on_whole_graphs_the_gain_from_edges_comes_mostly_from_nci1(page):
+    for method in ("chebnet", "neural-fp", "lgcn", "graphsage", "wl-kernel"):
+        gain = (page.means[method] - page.means["no-edges"])[page.groups()["graphs"]]
+        assert gain["nci1"] > gain.sum() / 2
+    assert "GCN" in with_verdict(page.contrasts(["nci1"], "no edges"), "better")
 
 
 def test_appnp_leads_on_each_citation_network_and_significantly_over_all(page):
@@ -48,15 +55,13 @@ def test_the_advice_on_heterophily(page):
     assert abs(minesweeper.mlp - 50) < 1
 
 
-@pytest.mark.parametrize(("name", "edgeless"), [("minesweeper", "mlp"), ("nci1", "no-edges")])
-def test_in_the_smaller_search_the_edges_help_in_every_split(name, edgeless):
-    assert (tuned.scores(name).gcn - tuned.scores(name)[edgeless]).min() > 5
+def test_on_minesweeper_the_edges_help_in_every_split():
+    assert (tuned.scores("minesweeper").gcn - tuned.scores("minesweeper").mlp).min() > 5
 
 
 def test_the_advice_on_whole_graphs_names_the_best_methods(page):
-    assert list(page.nci1.nlargest(3).index) == ["WL kernel", "Neural FP", "ChebNet"]
+    assert list(page.nci1.nlargest(2).index) == ["wl-kernel", "chebnet"]
     assert set(page.means.loc["esol"].nsmallest(2).index) == {"neural-fp", "chebnet"}
-    assert page.seconds.loc["proteins", ["neural-fp", "chebnet"]].between(40, 80).all()
     assert page.seconds["label-propagation"].max() < 1
 
 
@@ -74,7 +79,7 @@ def test_on_the_citation_networks_neural_fp_gains_most_and_mostly_takes_one_matr
 
 
 def test_on_whole_graphs_tuning_gives_gcn_no_clear_gain(page):
-    for name in ("mutag", "proteins", "esol"):
+    for name in ("mutag", "proteins", "nci1", "esol"):
         assert page.t_interval(page.gained[name].gcn, page.overlap(name)).low < 0
 
 

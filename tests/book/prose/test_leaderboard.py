@@ -1,3 +1,8 @@
+import pytest
+
+import reprolib
+
+
 def test_pruning_saves_steps_on_nodes_and_loses_nothing(at):
     page = at("pilot")
     assert page.kept.drop("mutag").between(27, 40).all()
@@ -16,12 +21,18 @@ def test_on_the_wikipedia_graphs_we_are_above_platonov_and_not_above_luo(at):
     assert (ahead.platonov < 0).all() and (ahead.luo > -0.2).all()
 
 
-def test_on_proteins_we_are_on_either_side_of_errica(at):
-    ahead = at("from_errica").ahead.errica["proteins"]
+@pytest.mark.parametrize("name", ["proteins", "nci1"])
+def test_we_are_on_either_side_of_errica(at, name):
+    ahead = at("from_errica").ahead.errica[name]
     assert ahead.min() < 0 < ahead.max()
 
 
-def test_the_cap_is_rare_on_nodes_and_common_on_delaney(at):
+def test_on_pubmeds_public_split_gcn_is_about_three_points_above_its_paper(at):
+    ours = at("public_pubmed").cells["mean"]["pubmed-public", "gcn"]
+    assert round(ours - reprolib.claims().set_index("id").published["gcn-pubmed"]) == 3
+
+
+def test_the_cap_is_rare_on_nodes_and_common_on_nci1_and_delaney(at):
     capped = at("dcnn_capped").cells.capped.groupby("dataset").mean()
-    assert capped.drop(["mutag", "proteins", "esol"]).max() < 0.05
-    assert capped["esol"] > 0.5
+    assert capped.drop(["mutag", "proteins", "nci1", "esol"]).max() < 0.05
+    assert capped[["nci1", "esol"]].min() > 0.4
