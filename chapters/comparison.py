@@ -16,7 +16,7 @@
 # - **Tuning can matter more than the method.** On Squirrel it gives GCN {glue:text}`squirrel_gain` points, and the best other method then leads by {glue:text}`squirrel_lead`.
 # - **Most of these data sets are too small to rank the methods.** On MUTAG, PROTEINS and Delaney we cannot even show that the edges help.
 #
-# {doc}`leaderboard` has the data sets, the protocol and every score with its interval. **It still lacks {glue:text}`missing`,** so these findings may change.
+# {doc}`leaderboard` has the data sets, the protocol and every score with its interval.
 
 # %% tags=["parameters"]
 # Change these before you run the notebook, or let papermill set them.
@@ -37,7 +37,7 @@ from reprolib.benchmark import designs
 from reprolib.benchmark.leaderboard import contrasts, gains, groups, leads, overlap, tolerance
 from reprolib.book import live
 from reprolib.book.page import listed, quote, show, show_retrained, span, start
-from reprolib.book.searches import group_title, missing, search_seconds, winners
+from reprolib.book.searches import group_title, search_seconds, winners
 from reprolib.datasets.registry import SOURCES
 from reprolib.figures import graphs, tables
 from reprolib.figures.leaderboard import draw_overview
@@ -59,12 +59,10 @@ _ = torch.manual_seed(0)
 # | Your data | Start with | Because | Time |
 # |---|---|---|---|
 # | Nodes whose neighbours tend to share their class | GCN; then APPNP, a later method | APPNP leads GCN on each citation network, by {glue:text}`appnp_leads` points. Over the three together that is significant. | on Cora, {glue:text}`gcn_on_cora`&nbsp;s and {glue:text}`appnp_on_cora`&nbsp;s |
-# | Nodes whose neighbours often differ (heterophily) | the MLP and a tuned GCN; then ChebNet | The MLP is best on Actor, and at chance on Minesweeper†. ChebNet is a little ahead of GCN on all four such graphs, mostly within the noise. {ref}`Avoid layers that take a mean <aggregation>` where the degrees tell the class. | on Squirrel, {glue:text}`gcn_on_squirrel`&nbsp;s for GCN and {glue:text}`chebnet_on_squirrel`&nbsp;s for ChebNet |
+# | Nodes whose neighbours often differ (heterophily) | the MLP and a tuned GCN; then ChebNet | The MLP is best on Actor, and at chance on Minesweeper. ChebNet is a little ahead of GCN on all four such graphs, mostly within the noise. {ref}`Avoid layers that take a mean <aggregation>` where the degrees tell the class. | on Squirrel, {glue:text}`gcn_on_squirrel`&nbsp;s for GCN and {glue:text}`chebnet_on_squirrel`&nbsp;s for ChebNet |
 # | Nodes without features | label propagation | It needs no training, and on Cora it scores {glue:text}`propagation_score`%. | under a second |
 # | Molecules or other graphs with a class | the Weisfeiler-Lehman (WL) kernel, which counts subtrees; then ChebNet | On NCI1 these two are best, with {glue:text}`nci1_leaders`%, against {glue:text}`nci1_edgeless`% without edges. MUTAG and PROTEINS cannot rank them. | on NCI1, {glue:text}`wl_on_nci1`&nbsp;s for the kernel and {glue:text}`chebnet_on_nci1`&nbsp;s for ChebNet |
 # | Molecules with a regression target | Neural FP or ChebNet | They have the lowest errors on Delaney, though not significantly lower than without edges. | {glue:text}`on_delaney`&nbsp;s |
-#
-# † Minesweeper has only {ref}`a smaller search <one-split>` so far.
 #
 # Three more cases lie outside this comparison. For a graph too large for one pass, {doc}`GraphSAGE <graphsage>` bounds the cost of a step. Where nodes have positions,
 # {doc}`MoNet <monet>` uses the directions that the others discard. For many signals on one fixed graph, {doc}`ChebNet's <chebnet>` filters are local and cheap.
@@ -83,9 +81,9 @@ show("overview", draw_overview(board), board)
 # %% [markdown]
 # ```{glue:figure} overview
 # :name: fig-comparison
-# :alt: A grid of scores, with a row for each method and a column for each data set. On the citation networks most graph networks are near GCN, and the two baselines far below it. On the other data sets most differences are smaller than their uncertainty.
+# :alt: A grid of scores, with a row for each method and a column for each data set. On the citation networks most graph networks are near GCN, and the two baselines far below it. On Minesweeper and NCI1 the methods differ widely. On the other data sets most differences are smaller than their uncertainty.
 #
-# Mean test accuracy (%), and on Delaney the root mean squared error (RMSE), where {glue:text}`esol_point` counts as a point. The book's methods come first, then four later ones, and then the baselines.
+# Mean test accuracy (%). On Minesweeper it is the area under the ROC curve, AUC (%), and on Delaney the root mean squared error (RMSE), where {glue:text}`esol_point` counts as a point. The book's methods come first, then four later ones, and then the baselines.
 # Blue is better than GCN. Under each column is half the width of the 95% interval of such a lead, as the median over the methods. A cell is empty where a method does not apply, or the graph is too large for it. On the last four data sets DCNN is the repaired one.
 # ```
 #
@@ -126,7 +124,9 @@ tables.table(
 # %% [markdown]
 # On the citation networks the edges plainly help, and the better layers are within a few points of each other. The public splits decide more, but only about their own test nodes.
 #
-# On whole graphs with a class, the gain from edges comes mostly from NCI1, the largest set. On Minesweeper, which is missing here, {ref}`the smaller search <one-split>` leaves no doubt that the edges help.
+# Two groups owe their answers to one data set. Among the heterophilous graphs it is Minesweeper, whose cells can only be told from their neighbours: without it, no method is significantly better than the MLP. Among the sets of graphs with a class it is NCI1, the largest.
+# The Spectral Network is worse than GCN only through Minesweeper, where every search chose the most frequencies that we allow.
+#
 # Almost everything else is undecided. That does not make the methods equal: the intervals allow leads of several points.
 #
 # ## What tuning changed
@@ -136,7 +136,7 @@ tables.table(
 # %% tags=["hide-input"]
 BASELINES = ["mlp", "no-edges", "label-propagation", "size-only", "wl-kernel", "forest"]
 means = board.pivot(index="dataset", columns="method", values="mean")
-gained = {name: gains(name).drop(columns=BASELINES, errors="ignore") for name in designs.RECORDED}
+gained = {name: gains(name).drop(columns=BASELINES, errors="ignore") for name in designs.DESIGNS}
 rows = []
 for name, own in gained.items():
     spec = "+z.2f" if designs.DESIGNS[name].metric == "rmse" else "+z.1f"
@@ -178,12 +178,10 @@ rows = {
     SOURCES[name].title: {"Theirs": luo_published[name], "Ours": runs, "Splits": len(runs)}
     for name, runs in luo_scores.items()
 }
-tables.scores_table(
-    rows, "Tuned GCN: test accuracy (%), and on Minesweeper the area under the ROC curve, AUC (%)."
-)
+tables.scores_table(rows, "Tuned GCN: test accuracy (%), and on Minesweeper AUC (%).")
 
 # %% [markdown]
-# All three means are within a point of theirs. On Chameleon and Squirrel they are {glue:text}`luo_leads` points above what our search gives GCN, which on Squirrel has only five of the splits. The best other method leads it by about as much. So a larger budget might well change the order.
+# All three means are within a point of theirs. They are {glue:text}`luo_leads` points above what our search gives GCN, though only on Chameleon are the splits all the same. The best other method leads it by only two or three points. So a larger budget might well change the order.
 #
 # ## Which published leads survive?
 #
@@ -212,7 +210,6 @@ cases = {
     for column, suffix in [("Random splits", ""), ("Public split", "-public")]
     for new, old, datasets in PUBLISHED
     for data in datasets
-    if data + suffix in designs.RECORDED
 }
 survival = compare(
     {row: leads(*case) for row, case in cases.items()},
@@ -261,14 +258,13 @@ tables.table(
 )
 
 # %% tags=["remove-input"]
-CITATIONS = [name for name in designs.RECORDED if designs.DESIGNS[name].dataset in CITED]
-SQUIRREL, WIKIPEDIA = "squirrel-filtered", ["chameleon-filtered", "squirrel-filtered"]
+CITATIONS = [name for name, design in designs.DESIGNS.items() if design.dataset in CITED]
+SQUIRREL = "squirrel-filtered"
 cited, nci1 = means.loc[CITATIONS], means.loc["nci1"]
 normalised = {
     name: 100 * winners(name).norm.dropna().astype(bool).mean() for name in ("cora", SQUIRREL)
 }
 quote(
-    missing=missing(),
     esol_point=format(tolerance("esol"), ".2f"),
     squirrel_gain=gained[SQUIRREL].gcn.mean(),
     squirrel_lead=means.loc[SQUIRREL].max() - means.gcn[SQUIRREL],
@@ -276,7 +272,7 @@ quote(
     propagation_score=means["label-propagation"]["cora"],
     nci1_leaders=listed(nci1.nlargest(2)),
     nci1_edgeless=nci1["no-edges"],
-    luo_leads=listed(luo_scores[name].mean() - means.gcn[name] for name in WIKIPEDIA),
+    luo_leads=listed(luo_scores[name].mean() - means.gcn[name] for name in luo_scores),
 )
 quote(
     ".0f",

@@ -13,8 +13,6 @@
 # This page has the protocol behind {doc}`the comparison <comparison>`, and every score in a form that you can cite.
 # Each method gets its own search for hyperparameters in every split, and is then tested once. So no test example has any say in the tuning.
 # `reprolib compare` does the same on {doc}`your data <manual/own-data>` and for {doc}`your method <manual/own-method>`.
-#
-# It still lacks {glue:text}`missing`. For that we have only {ref}`a smaller search <one-split>`.
 
 # %% tags=["remove-input", "remove-stderr"]
 import pandas as pd
@@ -25,8 +23,7 @@ from reprolib.benchmark import designs, pruning
 from reprolib.benchmark.leaderboard import contrasts, groups, overlap
 from reprolib.book.other_studies import STUDIES, beside_ours
 from reprolib.book.page import quote, show, span
-from reprolib.book.searches import group_title, missing, spaces_table, stand_ins
-from reprolib.datasets.registry import SOURCES
+from reprolib.book.searches import group_title, spaces_table
 from reprolib.figures import tables
 from reprolib.figures.leaderboard import cells_table, draw_scores
 from reprolib.figures.style import use_style
@@ -36,7 +33,6 @@ from reprolib.study.statistics import t_interval
 use_style()
 board = reprolib.leaderboard()
 scored = board.query("runs > 0")
-quote(missing=missing())
 
 # %% [markdown]
 # (benchmark-data)=
@@ -96,7 +92,7 @@ tables.table(spaces_table(["mutag", "esol"]), "The search space on sets of graph
 # %% [markdown]
 # A trial that is behind is stopped early, or *pruned*. On nodes it must be among the best third of the trials so far after 25 steps, and again after 75, 225 and 675. On graphs that is asked once, half way. The first trial is never pruned.
 #
-# We committed this design before its runs. The results of {ref}`an earlier search <one-split>` on the same data informed it. So did a few unpruned searches with GCN, outside the record, whose validation scores set the point at which pruning starts.
+# We committed this design before its runs. The results of an earlier search on the same data, which chose on one split alone, informed it. So did a few unpruned searches with GCN, outside the record, whose validation scores set the point at which pruning starts.
 # For cost, some data sets have five splits and not ten, for all methods alike. We made that cut for Cora, Delaney, PROTEINS and NCI1 after committing the design.
 #
 # ### What pruning costs
@@ -150,7 +146,7 @@ show("scores", draw_scores(board))
 #
 # A difference that is not significant does not show that two methods are equal. So we call them *the same* only if an equivalence test puts the difference within one point, or for a regression within 5% of the error without edges.
 # Where neither test succeeds, the answer is *undecided*. Both have Holm's correction over the methods, so a lead can be undecided though its interval excludes zero.
-# A lead is the mean over a group's data sets, and its answer may change when Minesweeper joins. {ref}`The comparison <answers>` has the answers at a glance.
+# A lead is the mean over a group's data sets. {ref}`The comparison <answers>` has the answers at a glance.
 
 # %% tags=["remove-input", "side"]
 for names in groups().values():
@@ -181,12 +177,13 @@ for names in groups().values():
 beside = beside_ours()
 NAMES = {"data": "Data", "title": "Method", "ours": "Ours"} | STUDIES
 tables.table(
-    beside.filter(NAMES).astype(object).fillna("").rename(columns=NAMES), "Test accuracy (%)."
+    beside.filter(NAMES).astype(object).fillna("").rename(columns=NAMES),
+    "Test accuracy (%), and on Minesweeper the area under the ROC curve.",
 )
 
 # %% [markdown]
 # On Cora we are within {glue:text}`from_shchur` points of Shchur, but {glue:text}`below_luo` below Luo. On Citeseer we are {glue:text}`below_on_citeseer` points below both studies.
-# On Pubmed we are between the two. On Chameleon and Squirrel we are above Platonov, and level with Luo or below. On PROTEINS and NCI1 we are within {glue:text}`from_errica` points of Errica, either way.
+# On Pubmed we are between the two. On Chameleon and Squirrel we are above Platonov, and level with Luo or below. On Minesweeper we are below Luo, and our GCN is above Platonov's. On PROTEINS and NCI1 we are within {glue:text}`from_errica` points of Errica, either way.
 #
 # Shchur keeps only the largest component. When we did so too, in five searches outside the record, GCN's gap to that study on Citeseer closed. We have not isolated the cause of the gaps to Luo.
 # That study has far wider networks and one split of each citation network. The split matters: on Citeseer's public one, our search gives GCN {glue:text}`public_gcn`%.
@@ -217,24 +214,3 @@ quote(".0f", dcnn_capped=(cells.capped * cells.runs)["mutag", "dcnn"])
 
 # %% tags=["remove-input"]
 cells_table(board, find(list(scored.id)))
-
-# %% [markdown]
-# (one-split)=
-# ## The search on Minesweeper
-#
-# There, an earlier and smaller search stands in. It has as many trials, from a seeded Sobol sequence, but makes them on the first split alone. Its winner is then trained on all ten splits.
-# Hold its scores more lightly than those above, and do not set the two side by side:
-#
-# - The first split's validation examples are test examples in other splits, and the intervals omit the luck of that one choice. They are not widened either.
-# - Training is brief: 200 steps. {ref}`A deeper GCN with 2,000 steps <outside-check>` beats every score here.
-# - The scaling of the features is not searched, and nor is the Spectral Network's cut-off of 300 frequencies, which are too smooth to mark one cell of Minesweeper.
-# - We changed this design once after seeing test scores. At first some methods had only the shared backbone. We gave them their papers' networks too, and began again.
-#
-# `reprolib cite` takes these ids as well, such as `tuned-minesweeper-gcn`, and says which search made the score.
-
-# %% tags=["remove-input", "side"]
-waiting = stand_ins().score.unstack(0, sort=False).fillna("")
-tables.table(
-    waiting.rename(columns=lambda name: SOURCES[name].title).reset_index(names="Method"),
-    "The scores of the search on one split. The area under the ROC curve (%), with 95% intervals.",
-)

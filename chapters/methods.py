@@ -93,7 +93,7 @@
 # | Where | Splits of a set of graphs | Splits of one graph's nodes |
 # |---|---|---|
 # | a verdict on a published result | not widened | not widened |
-# | other recorded results in the papers' chapters, {ref}`the check of Luo's GCN <outside-check>` and {ref}`the search on one split <one-split>` | widened | not widened, and nor are splits of its edges |
+# | other recorded results in the papers' chapters, and {ref}`the check of Luo's GCN <outside-check>` | widened | not widened, and nor are splits of its edges |
 # | {doc}`comparison` and {doc}`leaderboard` but for their public splits, the differences in {doc}`tuning`, `reprolib train`, `reprolib compare` and the live sections | widened | widened |
 #
 # A widened interval speaks of further examples of the same kind. One that is not widened speaks only of the examples at hand, as a published result does. The book gives the runs behind a verdict no second interval.

@@ -10,12 +10,9 @@ from helpers import require
 
 import reprolib
 from reprolib import paths
-from reprolib.benchmark import tuned
-from reprolib.book import searches
 from reprolib.datasets import load
 from reprolib.datasets.splits import SPLIT_NAMES
 from reprolib.registry import applicable, baselines_for, paper_methods
-from reprolib.report.citation import cite
 
 CLUB = " ".join(f"--{name} '{paths.DATA}/example/{name}.csv'" for name in ("nodes", "edges"))
 # Each paper's protocols for nodes and graphs, briefly.
@@ -104,12 +101,6 @@ def test_train_makes_the_books_runs_and_gives_them_the_claims_interval():
     assert [result.mean, *result.interval] == pytest.approx(
         [claim["mean"], claim.ci_low, claim.ci_high], abs=0.3
     )
-
-
-@pytest.mark.parametrize("dataset", tuned.DATASETS)
-def test_the_search_on_one_split_has_one_interval_in_its_chapter_and_a_citation(dataset):
-    shown = searches.stand_ins().score[dataset, "GCN"]
-    assert f"{shown.low:.2f} to {shown.high:.2f}" in cite(f"tuned-{dataset}-gcn")
 
 
 SPLITS_FOR = {

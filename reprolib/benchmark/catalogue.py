@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from reprolib.benchmark import designs, pruning, tuned
+from reprolib.benchmark import designs, pruning
 from reprolib.benchmark.dropped import dropped
 from reprolib.benchmark.studies import aggregation, selection, surroundings
 from reprolib.errors import unknown
@@ -24,12 +24,11 @@ def chapters() -> dict[str, list[Experiment]]:
         for chapter, own in paper_module(name, "plans").CHAPTERS.items():
             found.setdefault(chapter, []).extend(own)
     compared = found.pop("comparison")
-    searches = [tuned.experiment(dataset) for dataset in tuned.DATASETS]
-    benchmark = [designs.experiment(name) for name in designs.RECORDED]
+    benchmark = [designs.experiment(name) for name in designs.DESIGNS]
     studies = [each.experiment() for each in (surroundings, aggregation, selection)]
     return found | {
         "comparison": compared,
-        "leaderboard": [*benchmark, *pruning.experiments(), *searches],
+        "leaderboard": [*benchmark, *pruning.experiments()],
         "tuning": [*studies, selection.on_graphs()],
     }
 
@@ -42,7 +41,7 @@ def experiments() -> dict[str, Experiment]:
 def find_experiments(names: Sequence[str]) -> list[Experiment]:
     """The experiments with these names. A chapter's name stands for all of its own."""
     found: dict[str, Experiment] = {}
-    planned = _planned()
+    planned = experiments()
     for name in names:
         if name not in chapters() and name not in planned:
             raise unknown("experiment or chapter", name, [*chapters(), *planned])
@@ -52,15 +51,10 @@ def find_experiments(names: Sequence[str]) -> list[Experiment]:
 
 def experiment_of(path: Path) -> Experiment:
     """That of a result file, by its name."""
-    known = dropped() | _planned()
+    known = dropped() | experiments()
     if path.stem not in known:
-        raise unknown("experiment", path.stem, _planned())
+        raise unknown("experiment", path.stem, experiments())
     return known[path.stem]
-
-
-@cache
-def _planned() -> dict[str, Experiment]:
-    return experiments() | {each.name: each for each in map(designs.experiment, designs.DESIGNS)}
 
 
 def recorded_claims() -> pd.DataFrame:

@@ -61,7 +61,7 @@ class Benchmark:
         self.overrides = ({"split": design.split} if design else {}) | dict(overrides)
         # A fault in the data or the split would be every method's, so it is raised now.
         self.data_notes = self._result(baseline).notes_on_data()
-        record = self._on_record(design, seeds) if self.key in designs.RECORDED else []
+        record = self._on_record(design, seeds) if design else []
         self.budget = trials or (designs.TRIALS[examples] if record else TRIALS)
         self.seeds = seeds or (design.runs if design and record else SEEDS)
         if record and self.budget != designs.TRIALS[examples]:

@@ -56,12 +56,6 @@ DESIGNS = {
     "nci1": Design("nci1", "errica", "graphs", 5),
     "esol": Design("esol", "10-fold", "regression", 5, "rmse"),
 }
-# Those whose runs are all in the record. The others can be made with ``reprolib reproduce``.
-RECORDED = (
-    *("cora", "citeseer", "pubmed", "cora-public", "citeseer-public", "pubmed-public"),
-    *("chameleon-filtered", "squirrel-filtered", "actor"),
-    *("mutag", "proteins", "nci1", "esol"),
-)
 SPOT_CHECKS = (("cora", "label-propagation"), ("mutag", "wl-kernel"))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from reprolib.benchmark.designs import DESIGNS, RECORDED, recorded
+from reprolib.benchmark.designs import DESIGNS, recorded
 from reprolib.benchmark.differences import POINT, SHARE_OF_ERROR
 from reprolib.benchmark.uncertainty import TEST_SHARES
 from reprolib.metrics import METRICS
@@ -39,9 +39,9 @@ def cell_id(name: str, method: str) -> str:
 
 @cache
 def leaderboard() -> pd.DataFrame:
-    """A row for each method on each recorded data set. One that has no score has a ``note``."""
+    """A row for each method on each data set. One that has no score has a ``note``."""
     rows = [
-        _cell(name, method, runs) for name in RECORDED for method, runs in recorded(name).items()
+        _cell(name, method, runs) for name in DESIGNS for method, runs in recorded(name).items()
     ]
     return pd.DataFrame(rows, columns=COLUMNS)
 
@@ -132,10 +132,10 @@ def ranks(name: str) -> dict[str, Interval]:
 
 
 def groups() -> dict[str, list[str]]:
-    """The recorded data sets of each group."""
+    """The data sets of each group."""
     found: dict[str, list[str]] = {}
-    for name in RECORDED:
-        found.setdefault(DESIGNS[name].group, []).append(name)
+    for name, design in DESIGNS.items():
+        found.setdefault(design.group, []).append(name)
     return found
 
 

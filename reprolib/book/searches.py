@@ -1,32 +1,23 @@
 """What the comparison and the leaderboard say of their searches."""
 
 from collections.abc import Iterable, Sequence
-from statistics import mean, median
+from statistics import mean
 from typing import Any
 
 import pandas as pd
 
-from reprolib.benchmark import designs, tuned
+from reprolib.benchmark import designs
 from reprolib.benchmark.leaderboard import scores
 from reprolib.book.page import listed
 from reprolib.datasets.registry import SOURCES
 from reprolib.hyperparameters import Range
 from reprolib.registry import title_of
-from reprolib.study.statistics import t_interval
 
 
 def group_title(names: Sequence[str]) -> str:
     own = [designs.DESIGNS[name] for name in names]
     titles = listed(SOURCES[each.dataset].title for each in own)
     return titles + ", public splits" * (own[0].split == "planetoid")
-
-
-def missing() -> str:
-    """The data sets that the benchmark's record lacks, as prose."""
-    titles = {SOURCES[designs.DESIGNS[name].dataset].title for name in designs.RECORDED}
-    lacking = (each for name, each in designs.DESIGNS.items() if name not in designs.RECORDED)
-    own = dict.fromkeys(SOURCES[each.dataset].title for each in lacking)
-    return listed(f"{title}'s public split" if title in titles else title for title in own)
 
 
 def winners(name: str) -> pd.DataFrame:
@@ -46,22 +37,9 @@ def search_seconds() -> pd.DataFrame:
             method: mean(run.cpu_seconds or 0 for run in designs.recorded(name)[method])
             for method in scores(name)
         }
-        for name in designs.RECORDED
+        for name in designs.DESIGNS
     }
     return pd.DataFrame(seconds).T
-
-
-def stand_ins() -> pd.DataFrame:
-    """The scores of the search on one split, with a row for each data set and method."""
-    rows = {
-        (name, title_of(method, designs.DESIGNS[name].examples)): {
-            "score": t_interval(scores, tuned.overlap(name)),
-            "seconds": median(run.cpu_seconds or 0 for run in tuned.tuned_runs(name)[method]),
-        }
-        for name in tuned.DATASETS
-        for method, scores in tuned.scores(name).items()
-    }
-    return pd.DataFrame(rows).T
 
 
 def spaces_table(names: Iterable[str]) -> pd.DataFrame:

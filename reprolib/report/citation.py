@@ -9,12 +9,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from reprolib import __version__, address, paths
-from reprolib.benchmark import tuned
 from reprolib.benchmark.catalogue import experiments
-from reprolib.benchmark.designs import DESIGNS, RECORDED, recorded, store
+from reprolib.benchmark.designs import DESIGNS, recorded, store
 from reprolib.benchmark.leaderboard import cell_id, leaderboard
 from reprolib.benchmark.studies.findings import StudyResult, findings
-from reprolib.datasets.registry import SOURCES
 from reprolib.errors import ReprolibError
 from reprolib.hyperparameters import as_assignments
 from reprolib.metrics import METRICS
@@ -22,8 +20,8 @@ from reprolib.registry import title_of
 from reprolib.report.latex import booktabs, escaped
 from reprolib.report.scoreboard import scoreboard
 from reprolib.study.claims import FEWEST_REPLICATES, claimed_runs, read_papers
-from reprolib.study.experiment import Experiment, Run, to_frame
-from reprolib.study.statistics import Interval, t_interval
+from reprolib.study.experiment import Experiment, to_frame
+from reprolib.study.statistics import Interval
 from reprolib.study.store import RunStore
 
 
@@ -58,21 +56,15 @@ def latex(*ids: str) -> str:
 
 def find(ids: Sequence[str]) -> dict[str, Citation]:
     """Of claims, of the leaderboard's cells and of the studies' findings, in the order given."""
-    cells = {
-        cell_id(name, method): (name, method) for name in RECORDED for method in recorded(name)
-    }
+    cells = {cell_id(name, method): (name, method) for name in DESIGNS for method in recorded(name)}
     found = {each: cell_citation(*cells[each]) for each in ids if each in cells}
-    earlier = tuned.cells() if any(each.startswith("tuned-") for each in ids - found.keys()) else {}
-    found |= {
-        each: _first_cell(each, *earlier[each]) for each in ids - found.keys() if each in earlier
-    }
     studied = {key: x for each in ids for key, x in findings(each.partition("-")[0]).items()}
     found |= {each: _finding(studied[each]) for each in ids if each in studied}
     if missing := [each for each in ids if each not in found]:
         board = scoreboard()
         found |= citations(board[board.id.isin(missing)])
         for unknown in (each for each in missing if each not in found):
-            near = ", ".join(get_close_matches(unknown, {*board.id, *cells, *earlier, *studied}, 5))
+            near = ", ".join(get_close_matches(unknown, {*board.id, *cells, *studied}, 5))
             raise ReprolibError(
                 f"Unknown claim {unknown!r}.{f' Near it are: {near}.' * bool(near)} `reprolib "
                 "claims` lists the papers' claims, and a tuned score is tuned-DATASET-METHOD."
@@ -106,29 +98,26 @@ def citations(board: pd.DataFrame) -> dict[str, Citation]:
 
 def cell_citation(name: str, method: str) -> Citation:
     design, runs, cell = DESIGNS[name], recorded(name)[method], cell_id(name, method)
-    row = leaderboard().set_index("id").loc[cell]
+    row, record = leaderboard().set_index("id").loc[cell], store(name)
     if row.note:
         raise ReprolibError(f"{cell} has no score. {row.note}")
-    search = f"each split tuned anew with {row.trials} trials on its own validation set"
-    chosen = (as_assignments(run.outcome.extras["chosen"]) or "the defaults" for run in runs)
-    note = "\n".join(f"Split {seed}: {values}" for seed, values in enumerate(chosen))
-    score = Interval(row["mean"], row.ci_low, row.ci_high)
-    found = _tuned(cell, runs, store(name), design.title, score, search)
+    metric, title = METRICS[design.metric], title_of(method, design.examples)
+    score, spec = Interval(row["mean"], row.ci_low, row.ci_high), metric.format
+    made = (batch for batch in record.batches if any(run.spec in batch.runs for run in runs))
+    commits = (batch.environment["commit"] for batch in made)
     link = address.site() and f" {address.page_url('leaderboard')}#{cell}"
-    return found._replace(
-        sentence=found.sentence + link, note=f"The hyperparameters chosen:\n{note}"
+    sentence = (
+        f"For {title} on {design.title}, {address.config()['title']} obtains {metric.title} "
+        f"{score.mean:{spec}}{metric.unit} (95% t interval over {len(runs)} '{design.split}' "
+        f"splits: {score.low:{spec}} to {score.high:{spec}}), each split tuned anew with "
+        f"{row.trials} trials on its own validation set "
+        f"{_provenance(f'cell {cell}', record.experiment, commits)}.{link}"
     )
-
-
-def _first_cell(cell: str, dataset: str, method: str) -> Citation:
-    runs, name = tuned.tuned_runs(dataset)[method], DESIGNS[dataset].metric
-    score = t_interval(tuned.scores(dataset)[method], tuned.overlap(dataset))
-    trials = len(tuned.trials(dataset)[method])
-    search = f"with the best of {trials} trials on the first split's validation set"
-    title, score = SOURCES[dataset].title, score.within(*METRICS[name].range)
-    values = as_assignments(tuned.chosen(runs[0].spec.config)) or "the defaults"
-    found = _tuned(cell, runs, tuned.store(dataset), title, score, search)
-    return found._replace(note=f"The hyperparameters chosen: {values}.")
+    chosen = (as_assignments(run.outcome.extras["chosen"]) or "the defaults" for run in runs)
+    splits = (f"Split {seed}: {values}" for seed, values in enumerate(chosen))
+    note = "\n".join(["The hyperparameters chosen:", *splits])
+    line = title, design.title, metric.label, "", format(score, spec), ""
+    return Citation(sentence, _book_entry(), note, record.experiment.name, line)
 
 
 def _finding(finding: StudyResult) -> Citation:
@@ -150,26 +139,6 @@ def _provenance(name: str, experiment: Experiment, commits: Iterable[str]) -> st
         f"({name}; experiment {experiment.name}, revision {experiment.revision}; reprolib "
         f"{__version__}; runs made at commit {' and '.join(dict.fromkeys(commits))})"
     )
-
-
-def _tuned(
-    cell: str, runs: list[Run], record: RunStore, data: str, score: Interval, search: str
-) -> Citation:
-    config, experiment = runs[0].spec.config, record.experiment
-    metric, method = (
-        METRICS[config.metric],
-        title_of(config.protocol.method, config.protocol.examples),
-    )
-    made = (batch for batch in record.batches if any(run.spec in batch.runs for run in runs))
-    commits, spec = (batch.environment["commit"] for batch in made), metric.format
-    sentence = (
-        f"For {method} on {data}, {address.config()['title']} obtains {metric.title} "
-        f"{score.mean:{spec}}{metric.unit} (95% t interval over {len(runs)} '{config.split}' "
-        f"splits: {score.low:{spec}} to {score.high:{spec}}), {search} "
-        f"{_provenance(f'cell {cell}', experiment, commits)}."
-    )
-    row = method, data, metric.label, "", format(score, spec), ""
-    return Citation(sentence, _book_entry(), "", experiment.name, row)
 
 
 def _sentence(claim: pd.Series, runs: pd.DataFrame, experiment: Experiment, book: str) -> str:

@@ -60,7 +60,6 @@ class Experiment:
         revision: Raised whenever the same config and seed would give another result.
         is_search: Whether its runs are trials, of which one that fails is kept, without scores.
         small: From a planned config to one for its step check.
-        step_check: Makes that.
     """
 
     name: str
@@ -71,9 +70,6 @@ class Experiment:
     is_search: bool = False
     small: Callable[[Config], Config] = lambda config: config.override(
         config.protocol.step_overrides
-    )
-    step_check: Callable[[Config], Sequence[float]] = lambda config: config.protocol.step_check(
-        config
     )
 
     def specs(self, seeds: int | None = None) -> list[RunSpec]:

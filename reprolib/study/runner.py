@@ -63,7 +63,7 @@ def finished_path(experiment: Experiment) -> Path:
 def _train(store: RunStore, specs: list[RunSpec], compute: Compute) -> list[Batch]:
     """A batch for each protocol, machine and way of executing, with its step checks."""
     experiment = store.experiment
-    checks = {small: step_check(experiment, small) for small in experiment.checked_for(specs)}
+    checks = {small: step_check(small) for small in experiment.checked_for(specs)}
     for _ in store.get(specs, compute, experiment.is_search):
         pass
     batches = []

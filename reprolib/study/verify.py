@@ -54,9 +54,9 @@ def verify(experiment: Experiment) -> Verification:
     return found
 
 
-def step_check(experiment: Experiment, small: Config) -> list[float]:
+def step_check(small: Config) -> list[float]:
     with one_thread():
-        return [float(f"{value:.9g}") for value in experiment.step_check(small)]
+        return [float(f"{value:.9g}") for value in small.protocol.step_check(small)]
 
 
 def step_drift(experiment: Experiment, batches: Sequence[Batch]) -> list[str]:
@@ -64,7 +64,7 @@ def step_drift(experiment: Experiment, batches: Sequence[Batch]) -> list[str]:
     drift, made = [], dict[Config, list[float]]()
     for batch in batches:
         for small in experiment.checked_for(batch.runs):
-            made[small] = made.get(small) or step_check(experiment, small)
+            made[small] = made.get(small) or step_check(small)
             recorded, today = batch.checks.get(small, []), made[small]
             name = f"the step check of {batch.protocol.method} {small}".replace("  ", " ")
             if len(recorded) != len(today):

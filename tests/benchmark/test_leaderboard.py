@@ -19,6 +19,7 @@ from reprolib.metrics import METRICS
 from reprolib.registry import books_method
 from reprolib.report.citation import cite
 from reprolib.study import execution
+from reprolib.study.experiment import RunSpec
 
 BRIEF = {"trials": 2, "epochs": 2, "min_steps": 0}
 
@@ -39,7 +40,7 @@ def test_a_planned_search_is_the_one_that_compare_makes(name):
     assert designs.find(design.dataset, design.split) == name
 
 
-@pytest.mark.parametrize("name", designs.RECORDED)
+@pytest.mark.parametrize("name", designs.DESIGNS)
 def test_every_split_has_the_whole_budget_and_tests_its_best_on_validation(name):
     trials = reprolib.trials(designs.experiment(name).name)
     by_split = trials.groupby(["method", "seed"])
@@ -51,7 +52,7 @@ def test_every_split_has_the_whole_budget_and_tests_its_best_on_validation(name)
     assert list(runs.validation[best.index]) == pytest.approx(list(best), abs=1e-3)
 
 
-@pytest.mark.parametrize("name", designs.RECORDED)
+@pytest.mark.parametrize("name", designs.DESIGNS)
 def test_a_cell_has_the_interval_that_compare_and_cite_give(name):
     design = designs.DESIGNS[name]
     require(design.dataset)
@@ -64,6 +65,26 @@ def test_a_cell_has_the_interval_that_compare_and_cite_give(name):
     spec = METRICS[design.metric].format
     assert f"{cell.ci_low:{spec}} to {cell.ci_high:{spec}}" in cite(cell.name)
     assert len(row["chosen"]) == cite(cell.name).count("Split ") == design.runs
+
+
+def test_every_cell_with_a_score_can_be_cited():
+    ids = reprolib.leaderboard().query("runs > 0").id
+    every = cite(*ids)
+    assert all(f"cell {name};" in every for name in ids)
+    with pytest.raises(reprolib.ReprolibError, match=r"Near it are: .*tuned-mutag-gcn"):
+        cite("tuned-mutag-gnc")
+
+
+def test_the_repaired_dcnn_is_not_cited_as_its_papers():
+    assert cite("tuned-mutag-dcnn").startswith("For repaired DCNN on MUTAG")
+    assert cite("tuned-cora-dcnn").startswith("For DCNN on Cora")
+
+
+def test_a_refused_search_has_no_scores():
+    spec = RunSpec(designs.searches("cora")["agcn"].override(dataset="cora-linqs"), 0)
+    outcome = execution.make_runs([spec], "cpu", is_search=True)[0].outcome
+    assert outcome.scores == {}
+    assert "limited to 2,000" in outcome.extras["failure"]
 
 
 def test_a_cell_without_a_score_says_why():

@@ -12,6 +12,7 @@ from reprolib.baselines.label_propagation import propagate_labels
 from reprolib.datasets import load
 from reprolib.datasets.inputs import ColumnScaling
 from reprolib.graph import adjacency
+from reprolib.protocols.common import with_backbone
 from reprolib.training.loop import run
 
 NODE_METHODS, GRAPH_METHODS = papers_on("nodes"), papers_on("graphs")
@@ -77,3 +78,23 @@ def test_self_loops_and_the_order_of_edges_change_nothing_unless_the_loops_are_a
         False,
     ]
     assert "Self-loops are left out: 450." in dropped.notes
+
+
+@pytest.mark.parametrize(
+    ("method", "overrides", "own"),
+    [
+        ("gcn", {"layers": 5, "hidden": 64}, True),
+        ("gcn", {"residual": True}, False),
+        ("chebnet", {"degree": 3, "dropout": 0.2}, True),
+        ("dgcn", {"layers": 3}, False),
+        ("dcnn", {"hops": 3, "dropout": 0.5}, True),
+        ("dcnn", {"layers": 2}, False),
+        ("graphsage", {"dropout": 0.5, "layers": 3}, True),
+        ("neural-fp", {}, False),
+    ],
+)
+def test_a_method_keeps_its_papers_network_while_that_can_take_a_trial(method, overrides, own):
+    protocol = NODE_METHODS[method]
+    config = protocol("sample-nodes", **with_backbone(protocol, overrides))
+    model = config.build(config.problem(0, "cpu"), 0).model
+    assert (type(model).__name__ != "NodeBackbone") == own

@@ -1,6 +1,5 @@
 import pytest
 
-from reprolib.benchmark import tuned
 from reprolib.book.searches import winners
 
 LATER = {"SGC", "APPNP", "GAT", "GIN"}
@@ -48,15 +47,21 @@ def test_appnp_leads_on_each_citation_network_and_significantly_over_all(page):
 
 
 def test_the_advice_on_heterophily(page):
-    minesweeper = tuned.scores("minesweeper").mean()
-    for means in [*(page.means.loc[name] for name in page.groups()["heterophilous"]), minesweeper]:
-        assert 0 < means.chebnet - means.gcn < 2.5
-    assert page.means.loc["actor"].idxmax() == "mlp"
-    assert abs(minesweeper.mlp - 50) < 1
+    means = page.means.loc[page.groups()["heterophilous"]]
+    assert (means.chebnet - means.gcn).between(0, 2.5).all()
+    assert means.loc["actor"].idxmax() == "mlp"
+    assert abs(means.mlp["minesweeper"] - 50) < 2
 
 
-def test_on_minesweeper_the_edges_help_in_every_split():
-    assert (tuned.scores("minesweeper").gcn - tuned.scores("minesweeper").mlp).min() > 5
+def test_under_heterophily_the_gain_from_edges_comes_from_minesweeper(page):
+    others = [name for name in page.groups()["heterophilous"] if name != "minesweeper"]
+    assert not with_verdict(page.contrasts(others, "no edges"), "better")
+    assert "GCN" in with_verdict(page.tests["heterophilous", "no edges"], "better")
+    assert "Spectral Network" not in with_verdict(page.contrasts(others, "gcn"), "worse")
+    most = max(
+        page.designs.searches("minesweeper")["spectral-network"].protocol.space["frequencies"]
+    )
+    assert set(winners("minesweeper").frequencies["spectral-network"]) == {most}
 
 
 def test_the_advice_on_whole_graphs_names_the_best_methods(page):
@@ -86,6 +91,7 @@ def test_on_whole_graphs_tuning_gives_gcn_no_clear_gain(page):
 def test_the_external_check_is_within_a_point_of_its_paper(page):
     for name, runs in page.luo_scores.items():
         assert abs(runs.mean() - page.luo_published[name]) < 1
+        assert round(page.means.loc[name].max() - page.means.gcn[name]) in (2, 3)
 
 
 def test_only_leads_over_a_baseline_survive_and_most_others_are_not_refuted(page):

@@ -21,6 +21,11 @@ def test_on_the_wikipedia_graphs_we_are_above_platonov_and_not_above_luo(at):
     assert (ahead.platonov < 0).all() and (ahead.luo > -0.2).all()
 
 
+def test_on_minesweeper_we_are_below_luo_and_our_gcn_is_above_platonovs(at):
+    cells = at("from_shchur").beside.query("dataset == 'minesweeper'").set_index("method")
+    assert (cells.ours < cells.luo).all() and cells.ours["gcn"] > cells.platonov["gcn"]
+
+
 @pytest.mark.parametrize("name", ["proteins", "nci1"])
 def test_we_are_on_either_side_of_errica(at, name):
     ahead = at("from_errica").ahead.errica[name]
