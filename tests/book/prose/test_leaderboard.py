@@ -16,14 +16,9 @@ def test_on_pubmed_we_are_between_shchur_and_luo(at):
     assert ahead.shchur.max() < 0 < ahead.luo.min()
 
 
-def test_on_the_wikipedia_graphs_we_are_above_platonov_and_not_above_luo(at):
-    ahead = at("from_shchur").ahead.loc[["chameleon-filtered", "squirrel-filtered"]]
+def test_under_heterophily_we_are_above_platonov_and_not_above_luo(at):
+    ahead = at("from_shchur").ahead.loc[["chameleon-filtered", "squirrel-filtered", "minesweeper"]]
     assert (ahead.platonov < 0).all() and (ahead.luo > -0.2).all()
-
-
-def test_on_minesweeper_we_are_below_luo_and_our_gcn_is_above_platonovs(at):
-    cells = at("from_shchur").beside.query("dataset == 'minesweeper'").set_index("method")
-    assert (cells.ours < cells.luo).all() and cells.ours["gcn"] > cells.platonov["gcn"]
 
 
 @pytest.mark.parametrize("name", ["proteins", "nci1"])
