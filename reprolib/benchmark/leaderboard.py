@@ -146,10 +146,10 @@ def contrasts(names: list[str], against: str) -> pd.DataFrame:
     one-sided tests. Each has Holm's correction over the methods that take all the data sets.
     """
     other = against if against == "gcn" else edgeless(names[0])
-    first, *rest = map(scores, names)
+    (first, *rest), least = map(scores, names), tolerance(names[0])
     rows = {
         title_of(method, DESIGNS[names[0]].examples): _pooled(
-            {name: leads(name, method, other) for name in names}, tolerance(names[0])
+            {name: leads(name, method, other) for name in names}, least
         )
         for method in first
         if method != other and all(method in own for own in rest)

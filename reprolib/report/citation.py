@@ -10,7 +10,7 @@ import pandas as pd
 
 from reprolib import __version__, address, paths
 from reprolib.benchmark.catalogue import experiments
-from reprolib.benchmark.designs import DESIGNS, recorded, store
+from reprolib.benchmark.designs import DESIGNS, recorded, searches, store
 from reprolib.benchmark.leaderboard import cell_id, leaderboard
 from reprolib.benchmark.studies.findings import StudyResult, findings
 from reprolib.errors import ReprolibError
@@ -56,7 +56,7 @@ def latex(*ids: str) -> str:
 
 def find(ids: Sequence[str]) -> dict[str, Citation]:
     """Of claims, of the leaderboard's cells and of the studies' findings, in the order given."""
-    cells = {cell_id(name, method): (name, method) for name in DESIGNS for method in recorded(name)}
+    cells = {cell_id(name, method): (name, method) for name in DESIGNS for method in searches(name)}
     found = {each: cell_citation(*cells[each]) for each in ids if each in cells}
     studied = {key: x for each in ids for key, x in findings(each.partition("-")[0]).items()}
     found |= {each: _finding(studied[each]) for each in ids if each in studied}
