@@ -155,7 +155,7 @@ tables.table(
 )
 
 # %% [markdown]
-# GCN's defaults were made for the citation networks, and there the search adds up to about two points. On the heterophilous graphs it adds more than any other method then leads by. Of all the networks that the searches chose on Squirrel, {glue:text}`norm_on_squirrel`% have batch normalisation, and on Cora {glue:text}`norm_on_cora`%.
+# GCN's defaults were made for the citation networks, and there the search adds about two points at most. On the heterophilous graphs it adds more than any other method then leads by, though only on Squirrel and Actor does the gain's interval exclude zero. Of all the networks that the searches chose on Squirrel, {glue:text}`norm_on_squirrel`% have batch normalisation, and on Cora {glue:text}`norm_on_cora`%.
 #
 # On the citation networks Neural FP gains most, {glue:text}`fp_gains` points. By default it has a matrix for each degree, and nearly every search there chose one matrix for all. On whole graphs, eight trials give GCN no clear gain.
 #

@@ -79,7 +79,7 @@ headline_table(main)
 # - **Small gains over GCN are not confirmed.** With {doc}`one protocol and an equal search <comparison>`, none of the other ten is significantly better than GCN on any group of data sets.
 #   The papers on DGCN and LGCN report such a gain, and we reach neither paper's main result.
 # - **Edges do not always help.** They plainly do on the citation networks, Minesweeper and NCI1. On MUTAG, PROTEINS and Delaney we cannot show that they do.
-# - **Tuning can matter more than the method.** On four graphs whose neighbours differ in class, the search gives GCN more than any other method then leads it by.
+# - **Tuning can matter more than the method.** On four graphs whose neighbours differ in class, the search gives GCN more than any other method then leads it by. On two of them that gain is within the noise.
 # - **One method fails, and we can say why.** {doc}`DCNN on whole graphs <dcnn_graphs>` averages the structure away.
 #
 # ## The chapters

@@ -93,7 +93,7 @@ tables.table(spaces_table(["mutag", "esol"]), "The search space on sets of graph
 # A trial that is behind is stopped early, or *pruned*. On nodes it must be among the best third of the trials so far after 25 steps, and again after 75, 225 and 675. On graphs that is asked once, half way. The first trial is never pruned.
 #
 # We committed this design before its runs. The results of an earlier search on the same data, which chose on one split alone, informed it. So did a few unpruned searches with GCN, outside the record, whose validation scores set the point at which pruning starts.
-# For cost, some data sets have five splits and not ten, for all methods alike. We made that cut for Cora, Delaney, PROTEINS and NCI1 after committing the design.
+# For cost, most data sets have five splits and not ten, for all methods alike. We made that cut for Cora, Delaney, PROTEINS and NCI1 after committing the design.
 #
 # ### What pruning costs
 #

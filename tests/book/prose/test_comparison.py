@@ -75,6 +75,15 @@ def test_under_heterophily_tuning_gives_gcn_more_than_any_method_leads_it_by(pag
         assert page.gained[name].gcn.mean() > page.means.loc[name].max() - page.means.gcn[name]
 
 
+def test_under_heterophily_that_gain_is_clear_only_on_squirrel_and_actor(page):
+    clear = {
+        name
+        for name in page.groups()["heterophilous"]
+        if page.t_interval(page.gained[name].gcn, page.overlap(name)).low > 0
+    }
+    assert clear == {"squirrel-filtered", "actor"}
+
+
 def test_on_the_citation_networks_neural_fp_gains_most_and_mostly_takes_one_matrix(page):
     for name in page.CITATIONS:
         assert page.gained[name].mean().idxmax() == "neural-fp"
