@@ -2,16 +2,23 @@
 (() => {
   const SMALLEST_MATHS = 0.8;
   const overflows = element => element.scrollWidth > element.clientWidth + 1;
+  const frameOf = part => part.closest(".scrolls, .pst-scrollable-table-container, .output:has(.dataframe)");
 
   // A table that is too wide becomes a list if it has words or verdicts. A table of numbers
   // scrolls under its first column, and says so.
-  function fitTable(table) {
-    const frame = table.closest(".scrolls, .pst-scrollable-table-container, .output:has(.dataframe)");
-    if (!frame) return;
+  function fitTables(tables) {
+    const framed = tables.filter(frameOf);
+    for (const table of framed) {
+      table.classList.remove("listed");
+      frameOf(table).classList.remove("more");
+    }
+    const wide = framed.filter(table => overflows(frameOf(table)));
+    wide.forEach(listIfWords);
+    wide.map(frameOf).filter(overflows).forEach(frame => frame.classList.add("more"));
+  }
+
+  function listIfWords(table) {
     const headings = [...table.querySelectorAll("thead th")].map(each => each.textContent.trim());
-    table.classList.remove("listed");
-    frame.classList.remove("more");
-    if (!overflows(frame)) return;
     const cells = [...table.querySelectorAll("tbody td")];
     const wordy = cells.some(cell => cell.cellIndex && /\p{L}{4}.*\s.*\p{L}{4}/u.test(cell.textContent));
     const hasWords = wordy || headings.includes("Verdict") || !table.matches(".results");
@@ -19,31 +26,38 @@
       cells.forEach(cell => { cell.dataset.label = headings[cell.cellIndex] ?? ""; });
       table.classList.add("listed");
     }
-    frame.classList.toggle("more", overflows(frame));
   }
 
   // Equations are written to fit a phone. One that is a little too wide is set smaller.
-  function fitEquation(frame) {
-    const formula = frame.querySelector("mjx-math");
-    if (!formula) return;
-    formula.style.fontSize = "";
-    const room = formula.parentElement.clientWidth, width = formula.offsetWidth;
-    if (width > room) formula.style.fontSize = `${Math.max(room / width - 0.01, SMALLEST_MATHS)}em`;
-    frame.classList.toggle("more", formula.offsetWidth > room + 1);
+  function fitEquations(formulas) {
+    for (const formula of formulas) {
+      formula.style.fontSize = "";
+      formula.closest(".math").classList.remove("more");
+    }
+    const wide = formulas
+      .map(formula => ({formula, room: formula.parentElement.clientWidth, width: formula.offsetWidth}))
+      .filter(({room, width}) => width > room);
+    for (const {formula, room, width} of wide) {
+      formula.style.fontSize = `${Math.max(room / width - 0.01, SMALLEST_MATHS)}em`;
+    }
+    wide.filter(({formula, room}) => formula.offsetWidth > room + 1)
+      .forEach(({formula}) => formula.closest(".math").classList.add("more"));
   }
 
   // A formula in a line of text cannot be broken. One that is wider than the line scrolls.
-  function fitInline(frame) {
-    frame.classList.remove("wide");
-    const edge = frame.closest("p, li, td, dd, article").getBoundingClientRect().right;
-    const formula = frame.querySelector("mjx-math");
-    if (formula) frame.classList.toggle("wide", formula.getBoundingClientRect().right > edge + 1);
+  function fitInline(formulas) {
+    const right = element => element.getBoundingClientRect().right;
+    formulas.forEach(formula => formula.closest(".math").classList.remove("wide"));
+    formulas.filter(formula => right(formula) > right(formula.closest("p, li, td, dd, article")) + 1)
+      .forEach(formula => formula.closest(".math").classList.add("wide"));
   }
 
-  function fit() {
-    document.querySelectorAll("article span.math").forEach(fitInline);
-    document.querySelectorAll("article table").forEach(fitTable);
-    document.querySelectorAll("article div.math").forEach(fitEquation);
+  // Each step measures all before it changes any, since a change makes the browser lay out again.
+  function fit(part = document) {
+    const all = selector => [...part.querySelectorAll(`article ${selector}`)];
+    fitInline(all("span.math mjx-math"));
+    fitTables(all("table"));
+    fitEquations(all("div.math mjx-math"));
   }
 
   function enlarge(image) {
@@ -94,11 +108,11 @@
     event.preventDefault();  // The same key would press the button that closes it.
     enlarge(event.target);
   });
-  document.addEventListener("toggle", fit, true);
-  addEventListener("resize", fit);
+  document.addEventListener("toggle", ({target}) => fit(frameOf(target) ?? target), true);
+  addEventListener("resize", () => fit());
   addEventListener("load", () => {
     document.querySelectorAll("article figure img").forEach(image => { image.tabIndex = 0; });
     window.fitted = Promise.resolve(window.MathJax?.startup?.promise)
-      .then(() => document.fonts.ready).then(fit);
+      .then(() => document.fonts.ready).then(() => fit());
   });
 })();
