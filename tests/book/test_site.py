@@ -72,19 +72,38 @@ def browser():
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for all tests, since a new one has to compile the theme's and MathJax's scripts."""
+    return browser.new_page(offline=True, permissions=["clipboard-read", "clipboard-write"])
+
+
+def blank(tab, size, theme):
+    tab.goto("about:blank")
+    tab.set_viewport_size(size)
+    tab.emulate_media(color_scheme=theme)
+    return tab
+
+
 @pytest.fixture
-def phone(browser):
-    with browser.new_context(viewport=PHONE, offline=True) as context:
-        yield context.new_page()
+def phone(tab):
+    return blank(tab, PHONE, "light")
 
 
 @pytest.fixture(params=[(PHONE, "light"), (PHONE, "dark"), (DESKTOP, "light"), (DESKTOP, "dark")])
-def screen(browser, request):
-    size, theme = request.param
-    permissions = ["clipboard-read", "clipboard-write"]
-    options = {"viewport": size, "color_scheme": theme, "permissions": permissions}
-    with browser.new_context(offline=True, **options) as context:
-        yield context.new_page()
+def screen(tab, request):
+    return blank(tab, *request.param)
+
+
+@pytest.fixture
+def events(phone):
+    heard = {name: [] for name in ("request", "requestfailed", "pageerror")}
+    listeners = {name: lambda event, name=name: heard[name].append(event) for name in heard}
+    for each in listeners.items():
+        phone.on(*each)
+    yield heard
+    for each in listeners.items():
+        phone.remove_listener(*each)
 
 
 def visit(page, name):
@@ -104,14 +123,10 @@ def leads_somewhere(url):
 
 
 @pytest.mark.parametrize("path", sorted(PAGES.rglob("*.html")), ids=lambda path: path.stem)
-def test_a_page_renders_offline_on_a_phone_and_a_desktop(phone, path):
-    requests, errors = [], []
-    phone.on("request", lambda request: requests.append(request.url))
-    phone.on("requestfailed", lambda request: errors.append(request.url))
-    phone.on("pageerror", lambda error: errors.append(error.message))
+def test_a_page_renders_offline_on_a_phone_and_a_desktop(phone, events, path):
     visit(phone, path.relative_to(PAGES).as_posix())
-    assert [url for url in requests if url.startswith("http")] == []
-    assert errors == []
+    assert {urlsplit(request.url).scheme for request in events["request"]} == {"file"}
+    assert events["requestfailed"] == events["pageerror"] == []
     faults = ".math:not(:has(mjx-container)), mjx-merror, .stderr, .traceback, .problematic"
     assert phone.locator(faults).count() == 0
     assert phone.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
@@ -247,6 +262,8 @@ def test_a_chapter_leads_to_a_row_that_can_be_read_and_cited(screen):
     assert "Worse means that" in row.inner_text()
     if screen.viewport_size == DESKTOP:
         expect(screen.get_by_role("button", name="Verdict")).to_be_in_viewport()
+    is_dark = screen.evaluate("matchMedia('(prefers-color-scheme: dark)').matches")
+    expect(screen.locator("html")).to_have_attribute("data-theme", "dark" if is_dark else "light")
     assert min(row.locator("a").evaluate_all(CONTRASTS)) >= 4.5
     for part in ("sentence", "BibTeX"):
         row.get_by_role("button", name=f"Copy the {part}").click()
