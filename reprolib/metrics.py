@@ -93,14 +93,11 @@ class Metric(NamedTuple):
         """A score for each target, or one if it pools them. NaN means nothing to score."""
         if y.dim() == 1 or self.function is micro_f1:
             return self.function(values, y)[None]
-        columns = zip(values.double().split(1, dim=1), y.unbind(dim=1), strict=True)
         if "multi-label" in self.tasks:
-            return torch.stack(
-                [
-                    self.function(torch.cat([1 - yes, yes], dim=1), truth.nan_to_num(-1))
-                    for yes, truth in columns
-                ]
-            )
+            yes = values.double().T
+            classes = torch.stack([1 - yes, yes], dim=2)
+            return torch.vmap(self.function)(classes, y.T.nan_to_num(-1).contiguous())
+        columns = zip(values.double().split(1, dim=1), y.unbind(dim=1), strict=True)
         return torch.stack([self.function(*column) for column in columns])
 
     def __call__(self, values: Tensor, y: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ A paper's protocol on a named data set has the claims' rule, since a claim is ab
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ TEST_SHARES = {name: 1 / count for name, count in (FOLDS | {"errica": 10}).items
 ENOUGH_TEST_SETS = 10
 # Many test labels get fewer resamples, and have a narrow interval anyway.
 MOST_RESAMPLES, FEWEST_RESAMPLES, RESAMPLED_LABELS = 100, 30, 2_000_000
+VALUES_AT_ONCE = 200_000
 TAILS = (1 - LEVEL) / 2, (1 + LEVEL) / 2
 
 
@@ -76,14 +77,25 @@ def resampled_means(tested: Sequence[Tested], metric: str) -> np.ndarray:
     """The runs' mean score under a Poisson bootstrap of the examples, alike for all methods."""
     random, ones = generator(0, "data"), torch.ones(max(int(run.rows.max()) for run in tested) + 1)
     affordable = RESAMPLED_LABELS // sum(run.y.numel() for run in tested)
-    means = []
-    for _ in range(np.clip(affordable, FEWEST_RESAMPLES, MOST_RESAMPLES)):
-        copies, scores = torch.poisson(ones, random).long(), []
-        for rows, values, y in tested:
-            drawn = torch.repeat_interleave(copies[rows])
-            scores.append(METRICS[metric](values[drawn], y[drawn]))
-        means.append(torch.stack(scores).nanmean().item())
+    count, means = int(np.clip(affordable, FEWEST_RESAMPLES, MOST_RESAMPLES)), []
+    at_once = max(1, VALUES_AT_ONCE // max(len(ones), *(run.values.numel() for run in tested)))
+    of_each: Callable[..., Tensor] = torch.vmap(METRICS[metric].__call__)
+    for resamples in torch.arange(count).split(at_once):
+        copies = torch.poisson(ones.expand(len(resamples), -1), random).long()
+        scores = [of_each(*_repeated(run, copies)) for run in tested]
+        means += torch.stack(scores, dim=1).nanmean(dim=1).tolist()
     return np.array(means)
+
+
+def _repeated(run: Tested, copies: Tensor) -> list[Tensor]:
+    """A resample for each row of ``copies``. Examples with no label make them equally long."""
+    counts = copies[:, run.rows]
+    sizes = counts.sum(dim=1, keepdim=True)
+    counts = torch.cat([counts, sizes.max() + 1 - sizes], dim=1)
+    drawn = torch.arange(counts.size(1)).repeat(len(counts)).repeat_interleave(counts.flatten())
+    missing = torch.full_like(run.y[:1], torch.nan if run.y.is_floating_point() else -1)
+    padded = torch.cat([run.values, run.values[:1]]), torch.cat([run.y, missing])
+    return [each.index_select(0, drawn).unflatten(0, (len(counts), -1)) for each in padded]
 
 
 def _sampling_limits(score: float, metric: str, tested: Sequence[Tested]) -> np.ndarray:

@@ -10,8 +10,11 @@ from torch_geometric.utils import degree
 from user_files import rings_and_stars
 
 import reprolib
-from benchmarks.coverage import METRIC_NAMES, SPLITS, coverage
+from benchmarks.coverage import METRIC_NAMES, SPLITS, coverage, draw
 from reprolib.baselines.forest import Trees
+from reprolib.benchmark import uncertainty
+from reprolib.metrics import METRICS
+from reprolib.seeds import generator
 
 
 def table(nodes=200, columns=3):
@@ -132,6 +135,20 @@ def test_forty_test_rows_allow_no_narrow_interval(protocol):
         data.y = (data.y > 90).long()
         low, high = reprolib.train("gcn", data, protocol="paper", seeds=5, epochs=20).interval
         assert high - low > 15
+
+
+@pytest.mark.parametrize("metric", METRIC_NAMES)
+@pytest.mark.parametrize("examples", [3, 40])
+def test_resamples_that_are_scored_together_score_as_each_does_alone(metric, examples, monkeypatch):
+    monkeypatch.setattr(uncertainty, "VALUES_AT_ONCE", 1000)
+    y = draw(examples, metric, torch.Generator().manual_seed(0)).y
+    values, rows = torch.rand(examples, 2).round(decimals=1), 2 * torch.randperm(examples)
+    random, alone = generator(0, "data"), []
+    for _ in range(uncertainty.MOST_RESAMPLES):
+        copies = torch.poisson(torch.ones(rows.max() + 1), random).long()[rows]
+        alone.append(METRICS[metric](*(each.repeat_interleave(copies, 0) for each in (values, y))))
+    together = uncertainty.resampled_means([uncertainty.Tested(rows, values, y)], metric)
+    np.testing.assert_allclose(together, alone, rtol=1e-6)
 
 
 @pytest.mark.parametrize("metric", METRIC_NAMES)
