@@ -61,6 +61,12 @@ def test_the_methods_train_on_nodes_and_images(command, line, split, nodes):
     assert report["mean"] > 55
 
 
+def test_too_few_splines_are_refused_before_the_graph_is_decomposed(command, monkeypatch):
+    monkeypatch.delattr("reprolib.graph.fourier.fourier_basis")
+    line = "train spectral-network --dataset cora-linqs --set splines=2"
+    assert "at least 4 splines" in command(line)[0]
+
+
 @pytest.mark.parametrize(
     ("line", "split", "metric", "low", "high"),
     [
@@ -99,7 +105,6 @@ def test_the_methods_for_whole_graphs_learn(command, line, split, metric, low, h
         ("train spectral-network --dataset mutag", "does not train on sets of graphs"),
         ("train gcn --dataset cora-linqs --set propagation=gat", "Unknown propagation"),
         ("train chebnet --dataset mnist-5k --metric auc", "only by accuracy"),
-        ("train spectral-network --dataset cora-linqs --set splines=2", "at least 4 splines"),
         ("reproduce dcnn_hop", "Unknown experiment"),
         ("reproduce --record", "Name an experiment"),
         ("book dcn", "Unknown chapter"),

@@ -19,6 +19,11 @@ from reprolib.graph.fourier import Axis
 from reprolib.methods.chain import ConvChain
 
 
+def require_filter(frequencies: int, splines: int) -> None:
+    if frequencies < 1 or (splines != 0 and splines < 4):
+        raise ReprolibError("A spectral filter needs a frequency, and 0 or at least 4 splines.")
+
+
 class SpectralConv(nn.Module):
     r"""The layer :math:`z_j = U \sum_i \diag(g_{ij})\, U^\top x_i`. It has no bias.
 
@@ -53,8 +58,7 @@ class SpectralConv(nn.Module):
         one_zero: bool = True,
     ) -> None:
         super().__init__()
-        if frequencies < 1 or (splines != 0 and splines < 4):
-            raise ReprolibError("A spectral filter needs a frequency, and 0 or at least 4 splines.")
+        require_filter(frequencies, splines)
         if axis not in get_args(Axis):
             raise unknown("axis", axis, get_args(Axis))
         self.frequencies, self.splines, self.axis = frequencies, splines, axis

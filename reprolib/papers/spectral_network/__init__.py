@@ -4,10 +4,12 @@ import inspect
 
 import torch
 from scipy.sparse import coo_array
+from torch_geometric.data import Data
 
 from reprolib.caching import on_disk
 from reprolib.graph import FourierBasis, SparseMatrix, eigenvectors, fourier, operators
 from reprolib.methods import SpectralConv, SpectralNetwork
+from reprolib.methods.spectral_network import require_filter
 from reprolib.papers.spectral_network.images import SPECTRAL_IMAGES
 from reprolib.protocols.common_nodes import ONE_LAYER, can_stack, in_backbone, on_nodes
 from reprolib.protocols.method import Method
@@ -28,13 +30,12 @@ def _keep_basis(config: Config, learner: Learner) -> None:
     learner.model.register_buffer("basis", basis.vectors)
 
 
-_ON_ONE_GRAPH = {
-    "check_data": lambda config, data: fourier.require_decomposable(
-        data.num_nodes, config.frequencies
-    ),
-    "settle": _keep_basis,
-    "transfers": False,
-}
+def _check_before_decomposing(config: Config, data: Data) -> None:
+    require_filter(config.frequencies, config.splines)
+    fourier.require_decomposable(data.num_nodes, config.frequencies)
+
+
+_ON_ONE_GRAPH = {"check_data": _check_before_decomposing, "settle": _keep_basis, "transfers": False}
 
 
 def _as_in_gcn_paper(config: Config, features: int, classes: int) -> SpectralNetwork:
