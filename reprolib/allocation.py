@@ -8,6 +8,8 @@ import platform
 
 # The names of glibc's settings, with their numbers for `mallopt` and our values in bytes.
 MALLOC = {"TRIM_THRESHOLD": (-1, 256 << 20), "MMAP_THRESHOLD": (-3, 32 << 20)}
+# The first line for another interpreter that will import PyTorch.
+QUICK_START = "from reprolib.allocation import collect_garbage_seldom as tune; tune(); del tune"
 
 
 def use_huge_pages() -> None:

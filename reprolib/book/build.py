@@ -19,6 +19,7 @@ from markdown_it.tree import SyntaxTreeNode
 from nbformat import NotebookNode
 
 from reprolib import address, paths
+from reprolib.allocation import QUICK_START
 from reprolib.book.execute import NOTEBOOK, ExecutedChapters, execute, key_of
 from reprolib.book.myst import directive, rewrite
 from reprolib.book.parameters import check, declared
@@ -26,7 +27,11 @@ from reprolib.book.standalone import standalone
 from reprolib.errors import ReprolibError, unknown
 from reprolib.writing import obstacle
 
-JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+JUPYTER_BOOK = [
+    sys.executable,
+    "-c",
+    f"{QUICK_START}; from jupyter_book.cli.main import main; main()",
+]
 # By a cell's tag, what its fold is called.
 FOLDS = {
     "parameters": "this chapter's parameters, which you can change when you re-execute it",

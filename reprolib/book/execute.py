@@ -16,6 +16,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from nbformat import NotebookNode
 
 from reprolib import paths
+from reprolib.allocation import QUICK_START
 from reprolib.errors import ON_THE_CPU, PROGRESS, ReprolibError
 from reprolib.study.provenance import code_digest
 from reprolib.writing import whole
@@ -24,8 +25,7 @@ NOTEBOOK = "executed.ipynb"
 KERNEL_OPTIONS = [
     # An idle kernel may log the signal that shuts it down as an error.
     "--log-level=CRITICAL",
-    "--IPKernelApp.exec_lines="
-    "from reprolib.allocation import collect_garbage_seldom as tune; tune(); del tune",
+    f"--IPKernelApp.exec_lines={QUICK_START}",
 ]
 
 

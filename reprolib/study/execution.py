@@ -17,6 +17,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from threadpoolctl import ThreadpoolController
 
+from reprolib.allocation import collect_garbage_seldom
 from reprolib.errors import OutOfMemory, ReprolibError, memory_errors, tell
 from reprolib.metrics import rounded
 from reprolib.study.cluster import map_on_cluster
@@ -91,7 +92,12 @@ def execute(
     if compute.scheduler:
         finished = map_on_cluster(make, list(enumerate(groups)), compute.scheduler)
     else:
-        parallel = Parallel(compute.jobs, return_as="generator_unordered", batch_size=1)
+        parallel = Parallel(
+            compute.jobs,
+            return_as="generator_unordered",
+            batch_size=1,
+            initializer=collect_garbage_seldom,
+        )
         finished = parallel(map(delayed(make), enumerate(groups)))
     runs = (
         Run(spec, *rest)
