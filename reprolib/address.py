@@ -1,6 +1,7 @@
 """Where the book is published. It is the setting ``html.baseurl`` of ``_config.yml``."""
 
 import re
+from functools import cache
 from typing import Any
 
 import yaml
@@ -12,7 +13,13 @@ ARCHIVE = f"reprolib-{__version__}.tar.gz"
 
 
 def config() -> dict[str, Any]:
-    return yaml.safe_load((paths.BOOK / "_config.yml").read_bytes())
+    return _parsed((paths.BOOK / "_config.yml").read_bytes())
+
+
+@cache
+def _parsed(text: bytes) -> dict[str, Any]:
+    """Each citation asks several times, and a page has hundreds."""
+    return yaml.safe_load(text)
 
 
 def site() -> str:

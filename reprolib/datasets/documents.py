@@ -32,10 +32,11 @@ def newsgroups(archive: Path) -> Data:
         len(words) >= FEWEST_WORDS and words.count("ax") < ENCODED
         for words in map(str.split, texts)
     ]
-    counter = CountVectorizer(stop_words="english").fit(texts[trained])
-    counts = counter.transform(texts)
-    # Ties go by the alphabet, on every machine.
-    commonest = np.argsort(-counts[trained].sum(axis=0).A1, kind="stable")[:VOCABULARY]
+    counter = CountVectorizer(stop_words="english")
+    counts = counter.fit_transform(texts)
+    # Only the training messages choose the words. Ties go by the alphabet, on every machine.
+    uses = counts[trained].sum(axis=0).A1
+    commonest = np.argsort(-uses, kind="stable")[: min(VOCABULARY, np.count_nonzero(uses))]
     counts = counts[:, commonest]
     kept = (trained | tested) & (counts.sum(axis=1).A1 >= FEWEST_KNOWN)
     classes, y = np.unique(groups[kept], return_inverse=True)

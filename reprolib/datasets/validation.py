@@ -143,7 +143,8 @@ def _features(values: Tensor, name: str, rows: int) -> Tensor:
     values = values[:, None] if values.dim() == 1 else values
     if values.dim() != 2 or len(values) != rows or not values.size(1):
         raise ReprolibError(f"{name} must have shape ({rows}, F), not {tuple(values.shape)}.")
-    if not (finite := values.isfinite().all(dim=1)).all():
+    # A sum is far quicker, and is finite unless a value is not, or it overflows.
+    if not values.sum().isfinite() and not (finite := values.isfinite().all(dim=1)).all():
         raise ReprolibError(f"Row {int(finite.byte().argmin())} of {name} is not finite.")
     return values if values.is_floating_point() else values.double()
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from reprolib import paths
@@ -70,7 +71,10 @@ def judge(claims: pd.DataFrame, results: Mapping[str, pd.DataFrame]) -> pd.DataF
 
 def select(runs: pd.DataFrame, **values: Any) -> pd.DataFrame:
     """The runs that have these hyperparameters, indexed by seed so that scores pair up."""
-    chosen = runs[(runs[list(values)] == pd.Series(values, dtype=object)).all(axis=1)]
+    matches = np.ones(len(runs), dtype=bool)
+    for name, value in values.items():
+        matches &= (runs[name] == value).to_numpy()
+    chosen = runs[matches]
     if chosen.empty or chosen.seed.duplicated().any():
         raise ReprolibError(f"{values} must pick out one variant, with one run per seed.")
     return chosen.set_index("seed")

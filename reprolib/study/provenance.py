@@ -20,7 +20,7 @@ def environment(device: str, hardware: str) -> dict[str, str]:
         "reprolib": __version__,
         "commit": _commit(),
         "python": platform.python_version(),
-        **{library: version(library) for library in LIBRARIES},
+        **_versions(),
         "device": device,
         "hardware": hardware,
     }
@@ -32,7 +32,7 @@ def code_digest() -> str:
 
     It is the same on a laptop and a cluster, whatever their builds of PyTorch and their line ends.
     """
-    versions = (version(library).partition("+")[0] for library in LIBRARIES)
+    versions = (each.partition("+")[0] for each in _versions().values())
     digest = hashlib.sha256(" ".join(versions).encode())
     sources = [*paths.PACKAGE.rglob("*.py"), *paths.PACKAGE.rglob("files.csv")]
     # A wheel has the chapters inside the package, and a checkout beside it.
@@ -40,6 +40,11 @@ def code_digest() -> str:
         if "_book" not in source.relative_to(paths.PACKAGE).parts:
             digest.update(source.read_text(encoding="utf-8").encode())
     return digest.hexdigest()[:12]
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {library: version(library) for library in LIBRARIES}
 
 
 @cache

@@ -129,9 +129,10 @@ def expected_best(merits: ArrayLike, scores: ArrayLike, count: int) -> float:
     The one of rank r wins the subsets whose other members all rank below it. Those that tie are
     equally likely to be chosen.
     """
-    ranked = pd.Series(np.asarray(scores), np.asarray(merits)).sort_index()
+    _, level, tied = np.unique(merits, return_inverse=True, return_counts=True)
+    ranked = np.repeat(np.bincount(level, np.asarray(scores)) / tied, tied)
     wins = [math.comb(below, count - 1) for below in range(len(ranked))]
-    return float(np.average(ranked.groupby(level=0).transform("mean"), weights=wins))
+    return float(np.average(ranked, weights=wins))
 
 
 def jackknife(whole: float, each_left_out: ArrayLike) -> Interval:

@@ -57,13 +57,13 @@ def test_a_laptop_and_a_cluster_have_the_same_digest(tmp_path, monkeypatch):
         source.write_bytes(source.read_bytes().replace(b"\n", b"\r\n"))
     (package / "_book").mkdir()
     (package / "_book" / "chapter.py").write_text("print()")
-    version = provenance.version
+    theirs = {
+        name: f"{each.partition('+')[0]}+cu130" for name, each in provenance._versions().items()
+    }
     monkeypatch.setattr(paths, "PACKAGE", package)
-    monkeypatch.setattr(
-        provenance, "version", lambda name: version(name).partition("+")[0] + "+cu130"
-    )
+    monkeypatch.setattr(provenance, "_versions", lambda: theirs)
     assert digest() == here
-    monkeypatch.setattr(provenance, "version", lambda name: "1.0")
+    theirs["scipy"] = "1.0"
     assert digest() != here
 
 
