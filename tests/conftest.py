@@ -10,11 +10,13 @@ from unittest.mock import patch
 import pytest
 
 from reprolib import paths
-from reprolib.allocation import collect_garbage_seldom
+from reprolib.allocation import collect_garbage_seldom, keep_freed_memory, use_huge_pages
 from reprolib.cli import main
 
 # Two test processes, and those that they start, share the cores.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+use_huge_pages()
+keep_freed_memory()
 collect_garbage_seldom()
 LONGEST = ("test_site", "test_wheel", "test_build", "test_notebooks", "test_github")
 
@@ -82,6 +84,12 @@ def command(monkeypatch, capsys):
         return stop.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def few_trees(monkeypatch):
+    """For tests in which boosting is only a baseline, whose score is not looked at."""
+    monkeypatch.setattr("reprolib.baselines.tabular.MOST_TREES", 2)
 
 
 @pytest.fixture(scope="session")

@@ -14,6 +14,7 @@ from torch.testing import assert_close
 from benchmarks import __main__ as bench
 from benchmarks import epochs, fields, filters, gpu, stock_layers, timing, workloads
 from reprolib import paths
+from reprolib.allocation import QUICK_START
 from reprolib.datasets import dataset, load, registry
 from reprolib.graph import adjacency, renormalized_adjacency, scaled_laplacian
 from reprolib.graph.fields import field_edges, field_nodes
@@ -129,7 +130,8 @@ def test_make_gpu_rehearsed_on_the_cpu_gives_a_file_that_the_cost_page_shows(sma
     assert len(glued["epochs"].axes) == 2
 
 
-WITHOUT_BOOK = """
+WITHOUT_BOOK = f"""
+{QUICK_START}
 import sys
 for name in "pooch rdkit igraph optuna papermill jupytext myst_nb matplotlib seaborn".split():
     sys.modules[name] = None

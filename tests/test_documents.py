@@ -55,7 +55,7 @@ def test_the_librarys_examples_run_and_their_assertions_hold(example, tmp_path, 
 
 @pytest.mark.parametrize(("dataset", "recorded"), [("cora", 14), ("cora-linqs", 0)])
 def test_the_page_on_a_custom_method_leads_to_its_table(
-    command, tmp_path, monkeypatch, dataset, recorded
+    command, tmp_path, monkeypatch, few_trees, dataset, recorded
 ):
     require(dataset)
     page = (paths.BOOK / "chapters/manual/own-method.md").read_text(encoding="utf-8")

@@ -51,7 +51,7 @@ def readers_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def two_steps(monkeypatch):
+def two_steps(monkeypatch, few_trees):
     whole = Config.trainer
     monkeypatch.setattr(
         Config, "trainer", lambda *given: replace(whole(*given), epochs=1, most_steps=2)

@@ -40,7 +40,7 @@ SAMPLING = [
 
 
 @pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
+def elsewhere(tmp_path, monkeypatch, few_trees):
     monkeypatch.chdir(tmp_path)
 
 
@@ -119,6 +119,8 @@ def test_every_split_serves_both_protocols_and_compare_alike(split, monkeypatch)
         "reprolib.benchmark.comparing.baselines_for",
         lambda dataset: {"no_graph": baselines_for(dataset)["no_graph"][:1]},
     )
+    # No interval is looked at, and a report has one for each metric.
+    monkeypatch.setattr("reprolib.benchmark.uncertainty.MOST_RESAMPLES", 2)
     require(
         dataset := SPLITS_FOR.get(split, "cora-linqs"), *["errica-enzymes"] * (split == "errica")
     )

@@ -15,6 +15,7 @@ from user_files import write_tu
 
 import reprolib
 from reprolib import ReprolibError, paths
+from reprolib.allocation import QUICK_START
 from reprolib.book import live
 from reprolib.study.claims import read_papers
 
@@ -23,10 +24,17 @@ HANDED_OUT = paths.BOOK / "_build" / "notebooks"
 MYST = r"\{[a-z:]+\}`|```\{|\$\$ \(eq-|^\([\w-]+\)=$"
 
 
+@pytest.fixture(autouse=True)
+def quick_kernels(tmp_path, monkeypatch):
+    (startup := tmp_path / "startup.py").write_text(QUICK_START)
+    monkeypatch.setenv("PYTHONSTARTUP", str(startup))
+
+
 def through_the_pipe(folder, chapter, *parameters):
     """Execute a chapter as the manual shows."""
     convert = [sys.executable, "-m", "jupytext", "--to", "ipynb", "-o", "-", chapter]
     papermill = [sys.executable, "-m", "papermill", "-", "out.ipynb", *parameters]
+    papermill.append("--no-request-save-on-cell-execute")
     done = subprocess.run(
         papermill, input=subprocess.check_output(convert), cwd=folder, capture_output=True
     )

@@ -12,6 +12,7 @@ import yaml
 from helpers import assert_executed
 
 from reprolib import paths
+from reprolib.allocation import QUICK_START
 
 SITE = "https://owner.github.io/book"
 
@@ -60,7 +61,7 @@ def test_a_build_with_an_address_has_urls_buttons_and_a_wheel_that_installs(tmp_
         target,
         site / wheel,
     )
-    code = "import json, reprolib; from reprolib.report.citation import cite; "
+    code = f"{QUICK_START}; import json, reprolib; from reprolib.report.citation import cite; "
     code += "print(json.dumps([reprolib.__file__, cite('gcn-cora', 'tuned-cora-gcn')]))"
     source, cited = json.loads(run("-c", code, package=target, folder=tmp_path))
     assert source.startswith(str(target))

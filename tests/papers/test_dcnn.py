@@ -50,9 +50,11 @@ WITHOUT_BOOK = """
 import sys
 for name in ("pooch", "rdkit", "igraph", "papermill", "jupytext", "myst_nb", "matplotlib"):
     sys.modules[name] = None
-from reprolib.cli import app
-app(sys.argv[1:], standalone_mode=False)
-print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1])
+from reprolib.cli import main
+try:
+    main()
+finally:
+    print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1])
 """
 
 

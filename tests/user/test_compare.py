@@ -155,7 +155,7 @@ def test_an_ordinary_model_is_fixed_by_its_seed_saved_and_compared(command):
     ],
 )
 def test_an_interrupted_model_resumes_unless_its_code_or_data_changed(
-    command, tmp_path, verb, edited, made_again
+    command, tmp_path, few_trees, verb, edited, made_again
 ):
     Path("mine.py").write_text(MINE + COUNTED)
     Path("helper.py").touch()

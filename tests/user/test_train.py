@@ -16,6 +16,7 @@ from torch_geometric.data import Data
 from user_files import BRIEF, FILES, papers_on, rings_and_stars, rows, write_molecules, write_tu
 
 import reprolib
+from reprolib.allocation import QUICK_START
 
 NODE_METHODS, GRAPH_METHODS = papers_on("nodes"), papers_on("graphs")
 
@@ -131,7 +132,7 @@ def start(line, absent=(), **environment):
         "e.QUIET_SECONDS = 0; import reprolib.__main__"
     )
     return subprocess.Popen(
-        [sys.executable, "-c", script, "train", *line.split()],
+        [sys.executable, "-c", f"{QUICK_START}; {script}", "train", *line.split()],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
