@@ -41,4 +41,6 @@ else
 	@echo "On Linux, PyTorch may bring about 3 GB of CUDA packages. TORCH=cpu avoids them."
 endif
 	$(BIN)/python -m pip install -r requirements.txt
+# pip compiles what it installs, but not an editable package.
+	$(BIN)/python -m compileall -q reprolib
 	touch $@

@@ -1,3 +1,4 @@
+import gc
 import os
 import shlex
 import shutil
@@ -5,6 +6,7 @@ import subprocess
 import sys
 import warnings
 from contextlib import contextmanager
+from dataclasses import replace
 from unittest.mock import patch
 
 import pytest
@@ -18,12 +20,20 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 use_huge_pages()
 keep_freed_memory()
 collect_garbage_seldom()
-LONGEST = ("test_site", "test_wheel", "test_build", "test_notebooks", "test_github")
+LONGEST = {
+    *("test_site", "test_notebooks", "test_wheel", "test_train", "test_one_path", "test_manual"),
+    *("test_github", "test_build", "test_compare", "test_scores"),
+}
 
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that the two processes finish together."""
     items.sort(key=lambda item: item.path.stem not in LONGEST)
+
+
+def pytest_sessionfinish():
+    """pytest ends with several collections of garbage, which need not go through PyTorch."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -84,6 +94,17 @@ def command(monkeypatch, capsys):
         return stop.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def two_steps(monkeypatch):
+    """For tests of what is done with a run, whatever it scores."""
+    from reprolib.training import Config
+
+    whole = Config.trainer
+    monkeypatch.setattr(
+        Config, "trainer", lambda *given: replace(whole(*given), epochs=1, most_steps=2)
+    )
 
 
 @pytest.fixture

@@ -149,7 +149,7 @@ def test_claims_are_judged_without_opening_a_data_set(command, monkeypatch):
     assert claims[0]["id"] in command("claims")[1]
 
 
-def test_reproduce_lists_experiments_and_sets_new_runs_beside_the_record(command):
+def test_reproduce_lists_experiments_and_sets_new_runs_beside_the_record(command, two_steps):
     listing = command("reproduce")[1]
     assert all(name in listing for name in experiments())
     status, output, _ = command("reproduce dcnn_range --seeds 1 --retrain")

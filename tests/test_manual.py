@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,6 @@ from helpers import require
 from user_files import write_molecules, write_tu
 
 from reprolib import paths
-from reprolib.training import Config
 
 PAGES = [paths.BOOK / "README.md", *sorted((paths.BOOK / "chapters/manual").glob("*.md"))]
 FILES = "--nodes nodes.csv --edges edges.csv"
@@ -50,14 +48,6 @@ def readers_folder(tmp_path, monkeypatch):
         shutil.move(table, "MY_GRAPHS")
 
 
-@pytest.fixture(autouse=True)
-def two_steps(monkeypatch, few_trees):
-    whole = Config.trainer
-    monkeypatch.setattr(
-        Config, "trainer", lambda *given: replace(whole(*given), epochs=1, most_steps=2)
-    )
-
-
 def test_the_pages_have_commands():
     assert {line.split()[0] for lines in sequences() for line in lines} == {
         *("train", "compare", "predict", "claims", "cite", "reproduce")
@@ -65,7 +55,7 @@ def test_the_pages_have_commands():
 
 
 @pytest.mark.parametrize("lines", sequences(), ids=" && ".join)
-def test_a_command_of_the_manual_works(command, lines):
+def test_a_command_of_the_manual_works(command, two_steps, few_trees, lines):
     for line in lines:
         require(*re.findall(r"--dataset (\S+)", line))
         if line.startswith("compare") and "--dataset" in line and "--trials" not in line:

@@ -1,7 +1,6 @@
-"""Each chapter's own layer and its live sweep, for one step on the pretend GPU."""
+"""Each chapter's own layer and its live sweep, for two steps on the pretend GPU."""
 
 import re
-from dataclasses import replace
 
 import jupytext
 import matplotlib.pyplot as plt
@@ -10,15 +9,10 @@ import pytest
 from reprolib import paths
 from reprolib.book import page
 from reprolib.study.claims import read_papers
-from reprolib.training import Config
 
 
 @pytest.mark.parametrize("name", ["dcnn_graphs", *read_papers().index.str.replace("-", "_")])
-def test_the_cells_that_train_do_so_on_the_device(name, on_the_pretend_gpu, monkeypatch):
-    whole = Config.trainer
-    monkeypatch.setattr(
-        Config, "trainer", lambda *given: replace(whole(*given), epochs=1, most_steps=1)
-    )
+def test_the_cells_that_train_do_so_on_the_device(name, on_the_pretend_gpu, two_steps, monkeypatch):
     monkeypatch.setattr(page, "glue", lambda *_, **__: None)
     cells = jupytext.read(paths.BOOK / "chapters" / f"{name}.py").cells
     parameters, *cells = (cell for cell in cells if cell.cell_type == "code")

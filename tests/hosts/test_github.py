@@ -23,8 +23,9 @@ def test_a_build_with_an_address_has_urls_buttons_and_a_wheel_that_installs(tmp_
 
     # The other pages have no more of the address in them than these.
     for page in (root / "chapters").rglob("*"):
-        if page.suffix in (".py", ".md") and page.stem not in ("index", "scoreboard", "gcn"):
+        if page.suffix in (".py", ".md") and page.stem not in ("scoreboard", "gcn"):
             page.unlink()
+    (root / "chapters/index.md").write_text("# The book\n\n```{downloads}\n```\n")
     pages = "[file: chapters/scoreboard, file: chapters/gcn]"
     (root / "_toc.yml").write_text(f"format: jb-book\nroot: chapters/index\nchapters: {pages}")
 
