@@ -12,13 +12,11 @@ from unittest.mock import patch
 import pytest
 
 from reprolib import paths
-from reprolib.allocation import collect_garbage_seldom, keep_freed_memory, use_huge_pages
+from reprolib.allocation import collect_garbage_seldom
 from reprolib.cli import main
 
 # Two test processes, and those that they start, share the cores.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-use_huge_pages()
-keep_freed_memory()
 collect_garbage_seldom()
 LONGEST = {
     *("test_site", "test_notebooks", "test_wheel", "test_train", "test_one_path", "test_manual"),

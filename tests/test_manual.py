@@ -27,7 +27,8 @@ def sequences():
     found = []
     for line in (line for page in PAGES for line in commands(page)):
         found += [[*found.pop(), line]] if line.startswith("predict") else [[line]]
-    return found
+    # The README repeats some of the manual's.
+    return list(dict.fromkeys(map(tuple, found)))
 
 
 @pytest.fixture(autouse=True)
