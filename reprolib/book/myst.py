@@ -15,6 +15,7 @@ from markdown_it.tree import SyntaxTreeNode
 from myst_parser.config.main import MdParserConfig
 from myst_parser.parsers.directives import parse_directive_text
 from myst_parser.parsers.mdit import create_md_parser
+from pybtex.backends.plaintext import Backend as PlainText
 from pybtex.database import Entry, parse_file
 from pybtex.richtext import Text
 
@@ -157,7 +158,7 @@ def _bibliography() -> dict[str, Entry]:
 
 
 def _plain(latex: str) -> str:
-    return Text.from_latex(latex).render_as("text")
+    return Text.from_latex(latex).render(PlainText())
 
 
 def _prose(file: str) -> str:

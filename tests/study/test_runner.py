@@ -217,7 +217,9 @@ def runs_in(path):
     return [line for line in map(json.loads, lines) if line["kind"] == "run"]
 
 
-def test_a_killed_study_resumes_with_nothing_lost_or_doubled(checkout, command, monkeypatch):
+def test_a_killed_study_resumes_with_nothing_lost_or_doubled(
+    checkout, command, two_steps, monkeypatch
+):
     path = checkout.root / "data" / "results" / "dcnn_range.jsonl"
     path.unlink()
     line = "reproduce dcnn_range --seeds 1 --record --device cpu"
