@@ -124,8 +124,8 @@ tables.table(
 # %% [markdown]
 # On the citation networks the edges plainly help, and the better layers are within a few points of each other. The public splits decide more, but only about their own test nodes.
 #
-# Two groups owe their answers to one data set. Among the heterophilous graphs it is Minesweeper, whose cells can only be told from their neighbours: without it, no method is significantly better than the MLP. Among the sets of graphs with a class it is NCI1, the largest.
-# The Spectral Network is worse than GCN only through Minesweeper, where every search chose the most frequencies that we allow.
+# Two groups owe their answers to one data set. Among the heterophilous graphs it is Minesweeper, whose cells can only be told from their neighbours: without it, no method is significantly better than the MLP. Nor is the Spectral Network then worse than GCN. On Minesweeper its every search chose the most frequencies that we allow.
+# Among the sets of graphs with a class, the answer rests on NCI1, the largest.
 #
 # Almost everything else is undecided. That does not make the methods equal: the intervals allow leads of several points.
 #

@@ -183,7 +183,7 @@ tables.table(
 
 # %% [markdown]
 # On Cora we are within {glue:text}`from_shchur` points of Shchur, but {glue:text}`below_luo` below Luo. On Citeseer we are {glue:text}`below_on_citeseer` points below both studies.
-# On Pubmed we are between the two. On the three heterophilous graphs we are above Platonov, and level with Luo or below. On PROTEINS and NCI1 we are within {glue:text}`from_errica` points of Errica, either way.
+# On Pubmed we are between the two. On Chameleon, Squirrel and Minesweeper we are above Platonov, and level with Luo or below. On PROTEINS and NCI1 we are within {glue:text}`from_errica` points of Errica, either way.
 #
 # Shchur keeps only the largest component. When we did so too, in five searches outside the record, GCN's gap to that study on Citeseer closed. We have not isolated the cause of the gaps to Luo.
 # That study has far wider networks and one split of each citation network. The split matters: on Citeseer's public one, our search gives GCN {glue:text}`public_gcn`%.
